@@ -1,0 +1,3 @@
+from cody.cli.main import main
+
+main()

@@ -1,0 +1,89 @@
+"""The entry point, and the one place where failures become messages and exit codes."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from cody import __version__
+from cody.cli import verbs
+from cody.cli.output import print_json, warn
+from cody.core.errors import CodyError
+from cody.core.route import RouteClosed
+
+INTERRUPTED = 130
+BUG = 70
+
+
+class Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (name.removesuffix(".py") for name in os.listdir(verbs.__path__[0]))
+        return sorted(name for name in names if name.isalpha())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{verbs.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="cody %(version)s")
+def cody() -> None:
+    """Hand a coding task to a worker paid from prepaid API credit, and get a checked patch back.
+
+    Start with `cody demo`, which spends nothing, then `cody setup` and `cody run "a task"`.
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        # On Windows click would expand `*`, `~` and `%NAME%` inside a task.
+        code = cody.main(prog_name="cody", standalone_mode=False, windows_expand_args=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        code = 0
+    except click.UsageError as error:
+        verb = error.ctx.command_path if error.ctx else "cody"
+        code = _fail(CodyError(f"{error.format_message().rstrip('.')}. See `{verb} --help`."))
+    except CodyError as error:
+        code = _fail(error)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        cause = error.strerror or error
+        code = _fail(CodyError(f"{place}{cause}. Check the path, its rights and the free space."))
+    except click.Abort:
+        code = INTERRUPTED
+    except Exception as error:
+        code = _report_bug(error)
+    sys.exit(code)
+
+
+def _fail(error: CodyError) -> int:
+    if "--json" in sys.argv:
+        figures = error.route.figures() if isinstance(error, RouteClosed) else {}
+        print_json({"ok": False, "error": str(error), **figures})
+    warn(str(error))
+    return error.exit_code
+
+
+def _report_bug(error: Exception) -> int:
+    import tempfile
+    import traceback
+
+    from cody.core.secrets import mask
+
+    with tempfile.NamedTemporaryFile(
+        "w", encoding="utf-8", errors="replace", prefix="cody-bug-", suffix=".log", delete=False
+    ) as log:
+        log.write(f"cody {__version__}, Python {sys.version}\n{mask(traceback.format_exc())}")
+    _fail(CodyError(f"This is a bug in cody ({error!r}). Please report it with {log.name}."))
+    return BUG

@@ -1,0 +1,56 @@
+"""Options and ways of input that several verbs share."""
+
+from __future__ import annotations
+
+import math
+import sys
+
+import click
+
+from cody.core.errors import CodyError
+from cody.core.files import MB, decode_text, read_text
+from cody.core.money import parse_usd
+
+PROMPT_LIMIT = 2 * MB
+
+
+def amount(typed: str | int) -> int:
+    """A click type: dollars as typed, converted to nano-dollars."""
+    return typed if isinstance(typed, int) else parse_usd(typed)
+
+
+def seconds(typed: str | float) -> float:
+    """A click type."""
+    if not 0 <= float(typed) < math.inf:
+        raise ValueError(f"{typed} is not a number of seconds")
+    return float(typed)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+run_argument = click.argument("run_id", metavar="[ID]", default="last")
+
+
+def read_input(file: str, limit: int = PROMPT_LIMIT) -> str:
+    """The text of a file, or of standard input for `-`."""
+    if file == "-":
+        return decode_text(sys.stdin.buffer.read(limit + 1), "The input", limit)
+    return read_text(file, limit)
+
+
+def given_text(text: str | None, file: str | None, what: str) -> str:
+    """From the argument, the file or a pipe, whichever the user chose."""
+    if text is not None and file is not None:
+        raise CodyError(f"Give the {what} as an argument or in a file, not both.")
+    if text is None or text == "-":
+        text = read_input(file or "-") if file or text or not sys.stdin.isatty() else ""
+    if not text.strip():
+        raise CodyError(
+            f"The {what} is empty. Give it as an argument, in a file or through a pipe."
+        )
+    return text
+
+
+def confirm(question: str, flag: str = "--yes") -> bool:
+    if not sys.stdin.isatty():
+        raise CodyError(f"There is no terminal to ask in. Pass {flag} to go ahead.")
+    return click.confirm(question)

@@ -1,0 +1,1 @@
+"""The user's `config.toml` and a project's `cody.toml`: models, loading and editing."""

@@ -1,0 +1,68 @@
+"""A repository's `cody.toml`, and the user's trust in it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from cody.config.base import CONFIG_LIMIT, Section, parse_toml, validate
+from cody.config.work import Check, Copy
+from cody.core.files import read_text, write_atomically
+from cody.core.paths import Folders
+
+PROJECT_FILE = "cody.toml"
+POLICY_GLOBS = (PROJECT_FILE, ".cody/rules/*.rules", ".cody/agents/*.md")
+
+
+class ProjectSettings(Section):
+    test: str | None = Field(None, description="The test command. It needs `cody trust`.")
+    copying: Copy = Field(default_factory=Copy, alias="copy")
+    check: Check = Field(default_factory=Check)
+
+
+@dataclass(frozen=True)
+class Project:
+    """What tightens counts at once. What loosens or runs something counts only if `trusted`."""
+
+    root: Path
+    settings: ProjectSettings
+    files: dict[str, str]  # the text of each policy file, by its path from the root
+    trusted: bool
+
+    @property
+    def test(self) -> str | None:
+        return self.settings.test if self.trusted else None
+
+
+def parse_project(text: str, source: Path | str) -> ProjectSettings:
+    return validate(ProjectSettings, parse_toml(text, source), source)
+
+
+def load_project(root: Path, folders: Folders) -> Project:
+    """Each file is read once, so that what is used is what was compared with the trust."""
+    files = {
+        path.relative_to(root).as_posix(): read_text(path, CONFIG_LIMIT)
+        for pattern in POLICY_GLOBS
+        for path in sorted(root.glob(pattern))
+    }
+    record = trust_record(root, folders)
+    trusted = record.is_file() and record.read_bytes() == _fingerprint(files)
+    settings = parse_project(files.get(PROJECT_FILE, ""), root / PROJECT_FILE)
+    return Project(root, settings, files, trusted)
+
+
+def trust(project: Project, folders: Folders) -> None:
+    write_atomically(trust_record(project.root, folders), _fingerprint(project.files))
+
+
+def trust_record(root: Path, folders: Folders) -> Path:
+    place = os.fsencode(os.path.normcase(root.resolve()))
+    return Path(folders.state, "trust", hashlib.sha256(place).hexdigest()[:32])
+
+
+def _fingerprint(files: dict[str, str]) -> bytes:
+    return hashlib.sha256(ascii(sorted(files.items())).encode()).hexdigest().encode()

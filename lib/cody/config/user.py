@@ -1,0 +1,137 @@
+"""The user's `config.toml`. Every key has a default."""
+
+from __future__ import annotations
+
+import locale
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator
+
+from cody.config.base import CONFIG_LIMIT, AnyCase, Section, parse_toml, validate
+from cody.config.credit import Credit
+from cody.config.session import Gate, Tail
+from cody.config.work import DEFAULT_TIERS, Check, Copy, NamedProject, Price, Tier, TierName, Worker
+from cody.core.errors import CodyError
+from cody.core.files import read_text, stamp
+from cody.core.paths import Folders, relocated_folders
+
+
+def _locale_language() -> Literal["en", "ko"]:
+    names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)
+    return "ko" if name.lower().startswith(("ko_", "ko-", "korean")) else "en"
+
+
+def _over(defaults: dict[str, Any], given: Any, spell: Any = str) -> Any:
+    """The given tables laid over the default ones, key by key."""
+    if not isinstance(given, dict):
+        return given
+    merged = dict(defaults)
+    for name, table in given.items():
+        default = defaults.get(spell(name), {})
+        merged[spell(name)] = {**default, **table} if isinstance(table, dict) else table
+    return merged
+
+
+class Api(Section):
+    key_file: str = Field(
+        "secrets.env", description="Holds `ANTHROPIC_CREDIT_API_KEY=...`; relative to the config."
+    )
+    base_url: str = Field(
+        "https://api.anthropic.com", description="Where the meter sends requests."
+    )
+
+    @field_validator("base_url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("write an address like https://api.anthropic.com")
+        return url.rstrip("/")
+
+
+class Settings(Section):
+    language: Annotated[Literal["en", "ko"], AnyCase] = Field(
+        default_factory=_locale_language,
+        description="`en` or `ko`, for the session, notices and dashboard. Follows the locale.",
+    )
+    api: Api = Field(default_factory=Api)
+    credit: Credit = Field(default_factory=Credit)
+    tiers: dict[TierName, Tier] = Field({}, validate_default=True)
+    prices: dict[str, Price] = Field({}, validate_default=True)
+    worker: Worker = Field(default_factory=Worker)
+    projects: dict[str, NamedProject] = Field({})
+    copying: Copy = Field(default_factory=Copy, alias="copy")
+    check: Check = Field(default_factory=Check)
+    gate: Gate = Field(default_factory=Gate)
+    tail: Tail = Field(default_factory=Tail)
+
+    @field_validator("tiers", mode="before")
+    @classmethod
+    def _over_default_tiers(cls, given: Any) -> Any:
+        return _over(DEFAULT_TIERS, given, str.upper)
+
+    @field_validator("prices", mode="before")
+    @classmethod
+    def _over_shipped_prices(cls, given: Any) -> Any:
+        shipped = Path(__file__).with_name("prices.toml")
+        return _over(parse_toml(shipped.read_text(encoding="utf-8"), shipped), given)
+
+
+@dataclass(frozen=True)
+class Config:
+    """The settings as they were read, and where they came from."""
+
+    folders: Folders
+    settings: Settings
+    read_stamp: list[int] | None
+
+    def path(self, written: str) -> Path:
+        """A path from the config file, which may start with `~` or be relative to that file."""
+        return Path(self.folders.config, os.path.expanduser(written))
+
+    @property
+    def key_file(self) -> Path:
+        return self.path(self.settings.api.key_file)
+
+    def current(self) -> Config:
+        """This config, or a fresh one if the file has been edited since."""
+        unchanged = stamp(self.folders.config_file) == self.read_stamp
+        return self if unchanged else load_config(self.folders)
+
+    def priced_model(self, name: str) -> str:
+        """The id behind a model's id or alias. A model without a price is never used."""
+        prices = self.settings.prices
+        for model, price in reversed(prices.items()):
+            if name.strip().lower() in (known.lower() for known in (model, *price.aliases)):
+                return model
+        raise CodyError(
+            f"The model {name!r} has no price. Use one of {', '.join(prices)}, "
+            f"or add [prices.{name}] to {self.folders.config_file}."
+        )
+
+
+def user_folders() -> Folders:
+    if folders := relocated_folders():
+        return folders
+    import platformdirs
+
+    return Folders(
+        os.path.realpath(platformdirs.user_config_dir("cody", appauthor=False)),
+        os.path.realpath(platformdirs.user_state_dir("cody", appauthor=False)),
+    )
+
+
+def parse_settings(text: str, source: str) -> Settings:
+    return validate(Settings, parse_toml(text, source), source)
+
+
+def load_config(folders: Folders | None = None) -> Config:
+    folders = folders or user_folders()
+    seen = stamp(folders.config_file)
+    text = read_text(folders.config_file, CONFIG_LIMIT) if seen else ""
+    return Config(folders, parse_settings(text, folders.config_file), seen)

@@ -1,0 +1,83 @@
+"""Settings for the work itself: tiers, prices, the worker, the copy and the check."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from cody.config.base import AnyCase, OneOrMany, Regex, Section, Usd
+
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+EFFORTS: tuple[Effort, ...] = get_args(Effort)
+TierName = Annotated[
+    Literal["L1", "L2", "L3", "L4", "L5"], BeforeValidator(lambda name: str(name).upper())
+]
+DEFAULT_TIERS = {
+    "L1": {"model": "claude-sonnet-5-6", "effort": "medium", "budget_usd": 2},
+    "L2": {"model": "claude-sonnet-5-6", "effort": "high", "budget_usd": 5},
+    "L3": {"model": "claude-opus-5-6", "effort": "high", "budget_usd": 10},
+    "L4": {"model": "claude-opus-5-6", "effort": "xhigh", "budget_usd": 20},
+    "L5": {"model": "claude-opus-5-6", "effort": "max", "budget_usd": 30},
+}
+REVIEWED_TIERS = ("L4", "L5")
+Names = Annotated[list[str], OneOrMany]
+
+
+class Tier(Section):
+    model: str = Field(description="A priced model's id, or an alias such as `opus`.")
+    effort: Annotated[Effort, AnyCase] = Field(description="`low` to `max`.")
+    budget: Usd = Field(alias="budget_usd", gt=0, description="The most that a run may spend.")
+
+
+class Price(Section):
+    aliases: Names = Field([], description="Other names for the model in `--model` and tiers.")
+    input: Usd = Field(description="Dollars for a million input tokens.")
+    output: Usd = Field(description="For a million output tokens.")
+    cache_write_5m: Usd = Field(description="For a million tokens cached for five minutes.")
+    cache_write_1h: Usd = Field(description="For a million tokens cached for an hour.")
+    cache_read: Usd = Field(description="For a million tokens read from the cache.")
+    long_context_above: int | None = Field(
+        None, gt=0, description="Above this many input and cached tokens, the factor applies."
+    )
+    long_context_factor: float = Field(1, ge=1, description="Multiplies the whole request's cost.")
+
+
+class Worker(Section):
+    tier: TierName = Field("L2", description="The tier of a run without `--tier`.")
+    tier_table: str | None = Field(
+        None, description="A Markdown file whose table gives each tier's model and effort."
+    )
+    rule_files: Names = Field([], description="Files that every worker must read.")
+    sandbox: Annotated[Literal["auto", "required", "off"], AnyCase] = Field(
+        "auto", description="`auto` uses one where it works, `required` refuses to run without."
+    )
+    claude: str | None = Field(None, description="The `claude` program, if not the one on PATH.")
+    timeout_s: float = Field(3600, gt=0, description="The time limit of a run without `--timeout`.")
+    stall_s: float = Field(900, gt=0, description="Stop a worker that is silent for this long.")
+    test_timeout_s: float = Field(900, gt=0, description="The time limit of the test command.")
+    fix_rounds: int = Field(
+        2, ge=0, le=10, description="How often a worker is sent back to failing tests."
+    )
+    pass_env: Names = Field([], description="More variables for the worker and the tests.")
+
+
+class NamedProject(Section):
+    rule_files: Names = Field([], description="Files that this project's workers must read.")
+
+
+class Copy(Section):
+    limit_mb: float = Field(500, gt=0, description="The largest folder without git that is copied.")
+    share: Names = Field([], description="More ignored folders to link into the copy, as globs.")
+
+
+class ContentRule(Section):
+    id: str = Field(description="The name in findings.")
+    pattern: Regex = Field(description="Searched for in each added line.")
+    why: str = Field(description="The reason that a finding gives.")
+    paths: Names = Field(["*"], description="Globs of the files that it applies to.")
+
+
+class Check(Section):
+    off: Names = Field([], description="Ids of content rules to switch off.")
+    rules: list[ContentRule] = Field([], description="More content rules.")

@@ -1,0 +1,74 @@
+"""Reading what users write, and writing so that no reader sees half a file."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from cody.core.errors import CodyError
+
+KB = 1024
+MB = 1024 * KB
+
+
+def size_label(size: int) -> str:
+    return f"{size / MB:,.0f} MB" if size >= MB else f"{size / KB:,.0f} kB"
+
+
+def decode_text(data: bytes, name: str, limit: int) -> str:
+    """UTF-8 with or without a BOM. Any kind of line end becomes a line feed."""
+    if len(data) > limit:
+        raise CodyError(f"{name} is larger than the limit of {size_label(limit)}. Shorten it.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise CodyError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str | os.PathLike[str], limit: int) -> str:
+    """A file that a person wrote, of at most `limit` bytes."""
+    try:
+        with open(path, "rb") as file:
+            return decode_text(file.read(limit + 1), os.fspath(path), limit)
+    except OSError as error:
+        raise CodyError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def write_atomically(
+    path: str | os.PathLike[str], data: bytes, *, mode: int = 0o600, durable: bool = False
+) -> None:
+    """Replace `path` in one step. A `durable` file also survives a power cut."""
+    os.makedirs(os.path.dirname(os.path.abspath(path)), mode=0o700, exist_ok=True)
+    draft = f"{os.fspath(path)}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        replace(draft, path)
+    except BaseException:
+        if os.path.exists(draft):
+            os.unlink(draft)
+        raise
+
+
+def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    """`os.replace`, patient on Windows, where it fails while a reader has the target open."""
+    for pause in (0.01, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ():
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(source, target)
+
+
+def stamp(path: str | os.PathLike[str]) -> list[int] | None:
+    """Differs after any edit of the file; None if there is no such file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return [status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino]

@@ -1,0 +1,163 @@
+"""The one decision between API and subscription, shared by the ledger, the CLI and the hooks."""
+
+from __future__ import annotations
+
+import os
+
+from cody.core.errors import CodyError
+from cody.core.money import brief_usd, dollars, usd
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class Expiry(TypedDict):
+        at: float
+        utc_offset: int  # seconds, in the user's zone at that instant
+
+    class Standing(TypedDict):
+        """All that the decision needs, as plain values that stay true while time passes."""
+
+        enabled: bool
+        kind: str
+        has_key: bool
+        blocked: str | None  # "key_rejected" or "empty"
+        grant: int
+        balance: int
+        held: int
+        floor: int
+        emergency_floor: int
+        burn_floor: int
+        burn_seconds: float
+        starts_at: float | None
+        expiries: list[Expiry]  # this cycle's, then those of its renewals
+        anchored_at: float | None  # of the cycle's last anchor that was not an estimate
+        estimated: bool  # false only while nothing was charged since such an anchor
+        day_ends_at: float
+        spent_today: int
+        emergency_today: int
+
+
+ENTRYPOINT_VARIABLE = "CLAUDE_CODE_ENTRYPOINT"
+_UNCOVERED_HOSTS = ("vscode", "jetbrains", "desktop", "github-action")
+HOST_ADVICE = (
+    "plan credit does not cover runs started from an IDE extension, the desktop app or the "
+    "GitHub Action. Run cody from a terminal yourself, or use purchased credit"
+)
+_CLOSED = {
+    "off": "cody is switched off. Switch it on with `cody on`",
+    "not_set_up": "cody knows of no credit yet. Run `cody setup`",
+    "no_key": "there is no API key. Give it with `cody key set`",
+    "not_started": "the credit's cycle has not started. Check `cody config get credit.cycle`",
+    "expired": "the credit has expired. Enter the new cycle with `cody setup`",
+    "key_rejected": "the API rejected the key. Replace it with `cody key set`",
+    "empty": "the API says that the balance is empty. Use `cody ledger anchor` or `topup`",
+    "host": HOST_ADVICE,
+}
+
+
+def host_entrypoint() -> str:
+    return os.environ.get(ENTRYPOINT_VARIABLE, "")
+
+
+def is_covered(kind: str, entrypoint: str) -> bool:
+    return kind != "plan" or not any(host in entrypoint for host in _UNCOVERED_HOSTS)
+
+
+def as_of(standing: Standing, now: float) -> Standing:
+    """The standing once the day and cycle boundaries up to `now` have passed."""
+    current = standing.copy()
+    if now >= current["day_ends_at"]:
+        current["spent_today"] = current["emergency_today"] = 0
+    while current["expiries"] and now >= current["expiries"][0]["at"]:
+        ended, *renewals = current["expiries"]
+        if not renewals:
+            current["balance"] = 0
+            break
+        current["starts_at"], current["expiries"] = ended["at"], renewals
+        current["balance"] = current["grant"]
+        current["anchored_at"], current["estimated"] = None, True
+    return current
+
+
+class Route:
+    """Whether the API may be used for `budget` now, and the figures that say why.
+
+    `reason` is `ok`, `burn` or `emergency` on an open route, naming the floor in force.
+    On a closed one it is `floor` or a key of `_CLOSED`.
+    """
+
+    def __init__(
+        self,
+        standing: Standing,
+        now: float,
+        *,
+        budget: int = 1,
+        emergency: bool = False,
+        entrypoint: str = "",
+    ) -> None:
+        self.standing = standing = as_of(standing, now)
+        self.budget = budget
+        self.expires_at = standing["expiries"][0]["at"] if standing["expiries"] else None
+        left = None if self.expires_at is None else self.expires_at - now
+        self.expired = left is not None and left <= 0
+        self.burning = left is not None and 0 < left <= standing["burn_seconds"]
+        self.floor_kind, self.floor = self._floor_in_force(emergency)
+        self.room = standing["balance"] - standing["held"] - self.floor
+        obstacle = self._obstacle(now, entrypoint)
+        self.is_open = obstacle is None
+        self.reason = obstacle or self.floor_kind
+
+    def _floor_in_force(self, emergency: bool) -> tuple[str, int]:
+        floors = {"ok": self.standing["floor"]}
+        if self.burning:
+            floors["burn"] = self.standing["burn_floor"]
+        if emergency:
+            floors["emergency"] = self.standing["emergency_floor"]
+        return min(floors.items(), key=lambda item: item[1])
+
+    def _obstacle(self, now: float, entrypoint: str) -> str | None:
+        standing = self.standing
+        starts_at = standing["starts_at"]
+        obstacles = (
+            ("off", not standing["enabled"]),
+            ("expired", self.expired),
+            ("not_set_up", standing["grant"] == 0 and standing["balance"] == 0),
+            ("not_started", starts_at is not None and now < starts_at),
+            (standing["blocked"], standing["blocked"] is not None),
+            ("host", not is_covered(standing["kind"], entrypoint)),
+            ("floor", self.room < self.budget),
+            ("no_key", not standing["has_key"]),
+        )
+        return next((reason for reason, applies in obstacles if applies), None)
+
+    def explain(self) -> str:
+        """Why a closed route is closed, and what opens it."""
+        if self.reason != "floor":
+            return _CLOSED[self.reason]
+        budget = f" - budget {usd(self.budget)}" if self.budget > 1 else ""
+        smaller = self.budget > 1 and self.room > 0
+        fix = f"Use a --budget of at most {usd(self.room)}" if smaller else "Add credit"
+        return (
+            f"balance {usd(self.standing['balance'])} - held {usd(self.standing['held'])}{budget} "
+            f"does not stay above the floor of {brief_usd(self.floor)}. {fix}, or lower the floor"
+        )
+
+    def figures(self) -> dict[str, object]:
+        return {
+            "route": "api" if self.is_open else "subscription",
+            "reason": self.reason,
+            "balance_usd": dollars(self.standing["balance"]),
+            "reserved_usd": dollars(self.standing["held"]),
+            "floor_usd": dollars(self.floor),
+        }
+
+
+class RouteClosed(CodyError):
+    """The API may not be used now, and nothing was spent."""
+
+    def __init__(self, route: Route) -> None:
+        super().__init__(f"The API route is closed: {route.explain()}.")
+        self.route = route
+        # A missing key is a fault of the setup, not a state of the credit.
+        self.exit_code = 2 if route.reason == "no_key" else 3

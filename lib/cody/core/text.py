@@ -1,0 +1,36 @@
+"""Making other people's text safe to show."""
+
+from __future__ import annotations
+
+import sys
+
+_CONTROLS = dict.fromkeys(
+    [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
+    "\ufffd",
+)
+
+
+def printable(text: str) -> str:
+    """Without the characters that would command a terminal or reorder what it shows."""
+    return text.replace("\r\n", "\n").translate(_CONTROLS)
+
+
+def one_line(text: str, width: int = 100) -> str:
+    line = " ".join(text[: width * 8].split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def shell_word(word: str) -> str:
+    """One word of a POSIX shell line. Claude Code's shell on Windows is Git Bash."""
+    if word and all(letter.isalnum() or letter in "@%+=:,./-_" for letter in word):
+        return word
+    return "'" + word.replace("'", "'\"'\"'") + "'"
+
+
+def shell_path(path: str) -> str:
+    """With forward slashes, which Git Bash, PowerShell and Windows itself all accept."""
+    return shell_word(path.replace("\\", "/") if sys.platform == "win32" else path)

@@ -1,0 +1,1 @@
+"""What runs inside a host's session. Each hook is a module with `main(folders) -> int`."""

@@ -1,0 +1,109 @@
+"""Confining a command: bubblewrap on Linux, Seatbelt on macOS."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cody.process.environment import system_environment
+
+_CREDENTIALS = """.ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials
+    .claude .claude.json .codex .config/gh .config/gcloud .config/git/credentials
+    .cargo/credentials.toml Library/Keychains"""
+_SEATBELT = "/usr/bin/sandbox-exec"
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """No network, and all else read-only. Of two nested paths, the deeper one decides."""
+
+    writable: Sequence[Path]
+    hidden: Sequence[Path] = ()
+    readable: Sequence[Path] = ()
+    links: Mapping[Path, Path] = field(default_factory=dict)  # shown inside hidden folders (Linux)
+
+
+def credential_files() -> list[Path]:
+    """The usual places of logins and keys, as far as this user has them."""
+    places = [Path.home() / name for name in _CREDENTIALS.split()]
+    places += map(Path, filter(None, [os.environ.get("CLAUDE_CONFIG_DIR")]))
+    return [place for place in places if os.path.exists(place)]
+
+
+@functools.cache
+def why_no_sandbox() -> str | None:
+    """None where commands can be confined; otherwise the cause and its fix."""
+    if sys.platform == "darwin":
+        return None if os.path.exists(_SEATBELT) else f"{_SEATBELT} is missing"
+    if sys.platform != "linux":
+        return "Windows has no sandbox; run cody in WSL 2 to get one"
+    if not shutil.which("bwrap"):
+        return "bubblewrap is missing; install the packages bubblewrap and socat"
+    trial = confine(["/bin/sh", "-c", ":"], Confinement(writable=()), Path("/"))
+    done = subprocess.run(trial, capture_output=True, env=system_environment(), check=False)
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip()
+        return f"bubblewrap cannot start ({cause}); allow it to use user namespaces"
+    return None
+
+
+def confine(command: Sequence[str], confinement: Confinement, cwd: Path) -> list[str]:
+    if sys.platform == "darwin":
+        return [_SEATBELT, "-p", seatbelt_profile(confinement), *command]
+    return [
+        *(shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--new-session"),
+        *("--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
+        *_mounts(confinement),
+        *("--chdir", str(cwd), "--", *command),
+    ]
+
+
+def _layers(confinement: Confinement) -> list[tuple[Path, str]]:
+    def existing(paths: Iterable[Path], access: str) -> dict[Path, str]:
+        return {path.resolve(): access for path in paths if os.path.exists(path)}
+
+    layers = existing(confinement.readable, "read") | existing(confinement.hidden, "hide")
+    layers |= existing(confinement.writable, "write")
+    return sorted(layers.items(), key=lambda layer: len(layer[0].parts))
+
+
+def _mounts(confinement: Confinement) -> list[str]:
+    # A read-only mount still lets a process connect to the sockets on it, such as Docker's.
+    masks = [Path(name) for name in ("/run",) if os.path.isdir(name)]
+    mounts = [word for mask in masks for word in ("--tmpfs", str(mask))]
+    mounts += ["--ro-bind-try", "/run/current-system", "/run/current-system"]  # NixOS's programs
+    for path, access in _layers(confinement):
+        if access != "hide":
+            mounts += ["--bind" if access == "write" else "--ro-bind", str(path), str(path)]
+        elif path.is_dir():
+            mounts += ["--tmpfs", str(path)]
+            masks.append(path)
+        else:
+            mounts += ["--ro-bind", os.devnull, str(path)]
+    for link, target in confinement.links.items():
+        mounts += ["--symlink", str(target), str(link)]
+    return mounts + [word for mask in masks for word in ("--remount-ro", str(mask))]
+
+
+def seatbelt_profile(confinement: Confinement) -> str:
+    """Seatbelt lets the last matching rule decide, so the deepest path comes last."""
+    rules = {
+        "hide": "deny file-read-data file-write*",
+        "read": "allow file-read-data",
+        "write": "allow file-read-data file-write*",
+    }
+    lines = [
+        "(version 1) (allow default) (deny network*) (deny file-write*) (deny appleevent-send)",
+        '(deny mach-lookup (global-name "com.apple.SecurityServer"))',
+        '(allow file-write* (subpath "/dev"))',
+    ]
+    for path, access in _layers(confinement):
+        lines.append(f"({rules[access]} (subpath {json.dumps(str(path), ensure_ascii=False)}))")
+    return "\n".join(lines)

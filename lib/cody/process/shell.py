@@ -1,0 +1,78 @@
+"""Running a project's command line to its end, confined or not, with bounded time and output."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import subprocess
+import threading
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import cast
+
+from cody.core.files import KB
+from cody.core.secrets import mask
+from cody.process.sandbox import Confinement, confine
+from cody.process.tree import process_tree
+
+OUTPUT_KEPT = 256 * KB
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_code: int | None  # None if it was ended from outside
+    output: str  # the end of stdout and stderr, with secrets masked
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def could_not_start(self) -> bool:
+        """The shell's own verdict: 126 and 127 on POSIX, 9009 from cmd.exe."""
+        return self.exit_code in (126, 127, 9009)
+
+
+@dataclass(frozen=True)
+class Shell:
+    """Where, and with which rights, commands run."""
+
+    cwd: Path
+    env: Mapping[str, str]
+    confinement: Confinement | None = None
+    tree: str = field(default_factory=lambda: uuid.uuid4().hex)
+    should_stop: Callable[[], object] = lambda: False
+
+    def run(self, command: Sequence[str] | str, timeout: float) -> Finished:
+        """A `command` given as one string is a line for the system's shell."""
+        if self.confinement:
+            words = ["/bin/sh", "-c", command] if isinstance(command, str) else command
+            command = confine(words, self.confinement, self.cwd)
+        started = time.monotonic()
+        tail = bytearray()
+        try:
+            with process_tree(command, name=self.tree, cwd=self.cwd, env=self.env) as process:
+                reader = threading.Thread(target=_keep_tail, args=(process, tail), daemon=True)
+                reader.start()
+                exit_code = self._wait(process, started + timeout)
+        except (FileNotFoundError, PermissionError) as error:
+            return Finished(127, str(error), 0)
+        reader.join(2)
+        return Finished(exit_code, mask(tail.decode(errors="replace")), time.monotonic() - started)
+
+    def _wait(self, process: subprocess.Popen[bytes], deadline: float) -> int | None:
+        while time.monotonic() < deadline and not self.should_stop():
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return process.wait(0.05)
+        return None
+
+
+def _keep_tail(process: subprocess.Popen[bytes], tail: bytearray) -> None:
+    with cast(io.BufferedReader, process.stdout) as output:
+        while chunk := output.read1(64 * KB):
+            tail += chunk
+            del tail[:-OUTPUT_KEPT]

@@ -1,0 +1,108 @@
+"""A process with all that it starts, ended as one on every platform.
+
+A child can leave its parent and its process group, and process ids get reused. So each tree is
+marked with a variable that its descendants inherit, and is found by that mark even after the
+process that started it has died.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+Stream = int | IO[Any]
+
+
+def _mark(name: str) -> str:
+    return "CODY_TREE_" + name.upper().replace("-", "_")
+
+
+def _apart() -> dict[str, Any]:
+    """Out of reach of the terminal's Ctrl-C: whoever starts a tree decides how it ends."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}
+
+
+def start(
+    command: Sequence[str] | str,
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    stdin: Stream = subprocess.DEVNULL,
+    stdout: Stream = subprocess.PIPE,
+    stderr: Stream = subprocess.STDOUT,
+) -> subprocess.Popen[bytes]:
+    """A process that outlives its caller. A `command` given as one string goes to the shell."""
+    return subprocess.Popen(
+        command,
+        shell=isinstance(command, str),
+        cwd=cwd,
+        env=env,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        **_apart(),
+    )
+
+
+@contextlib.contextmanager
+def process_tree(
+    command: Sequence[str] | str,
+    *,
+    name: str,
+    cwd: Path,
+    env: Mapping[str, str],
+    **streams: Stream,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """When the block is left, nothing that the process started is alive."""
+    process = start(command, cwd=cwd, env={**env, _mark(name): "1"}, **streams)
+    try:
+        yield process
+    finally:
+        end_tree(name, process)
+        process.wait()
+
+
+def end_tree(name: str, root: subprocess.Popen[bytes] | None = None) -> None:
+    """Kill every process of the named tree, and return once they are gone."""
+    members = _members(name, root)
+    if root and sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(root.pid, signal.SIGKILL)
+    deadline = time.monotonic() + 10
+    while members and time.monotonic() < deadline:
+        for member in members:
+            with contextlib.suppress(psutil.Error):
+                member.kill()
+        time.sleep(0.01)
+        members = {*filter(_is_alive, members), *_members(name, None)}
+
+
+def _members(name: str, root: subprocess.Popen[bytes] | None) -> set[psutil.Process]:
+    mark = _mark(name)
+    found = set()
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            is_root = root is not None and root.returncode is None and pid == root.pid
+            if is_root or mark in process.environ():
+                found.add(process)
+                found.update(process.children(recursive=True))
+    return set(filter(_is_alive, found))
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

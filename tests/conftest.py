@@ -1,0 +1,35 @@
+import contextlib
+import os
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from cody.testing.api import MockAPI
+from tests.support import User
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def user(tmp_path):
+    """A made-up user. The test's own process takes on their environment too."""
+    user = User(tmp_path.resolve())
+    kept = {name: os.environ[name] for name in ("CI", "PYTEST_CURRENT_TEST") if name in os.environ}
+    with mock.patch.dict(os.environ, {**user.env, **kept}, clear=True):
+        yield user
+
+
+@pytest.fixture
+def serve():
+    """`serve(script)` starts a scripted API that lasts as long as the test."""
+    with contextlib.ExitStack() as servers:
+        yield lambda script: servers.enter_context(MockAPI(script))

@@ -1,0 +1,154 @@
+"""A made-up user, with a home, a state folder and repositories of their own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from cody.core.paths import Folders
+from cody.process.sandbox import why_no_sandbox
+from cody.testing.api import Turn
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+KEY = "sk-ant-" + "api03-made-up-credit-key-0123456789abcdefghij"
+SESSION_KEY = "sk-ant-" + "made-up-session-key-0123456789abcdefghij"
+NOWHERE = "http://127.0.0.1:9"
+
+
+def require(present, reason):
+    """Skip a test whose tool is missing. CI installs every tool, so there it fails instead."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def require_sandbox():
+    require(why_no_sandbox() is None and shutil.which("socat"), why_no_sandbox() or "no socat")
+
+
+def pinned_claude():
+    found = sorted(TOOLS.glob("node_modules/@anthropic-ai/claude-code-*/claude*"))
+    require(found, "the pinned claude is missing; run `python3 tests/run.py`")
+    return found[0]
+
+
+def until(condition, seconds=30):
+    """Wait for something that another process does, and return it."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.03)
+    return value
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def tree_bytes(folder):
+    """Every file and link below `folder`, `.git` included."""
+    return {
+        path.relative_to(folder).as_posix(): os.readlink(path)
+        if path.is_symlink()
+        else (path.read_bytes(), path.stat().st_mode)
+        for path in folder.rglob("*")
+        if path.is_symlink() or path.is_file()
+    }
+
+
+def bash(command, **usage):
+    return Turn(tools=[("Bash", {"command": command})], **usage)
+
+
+def done(summary="Done.", questions=(), **usage):
+    answer = {"summary": summary, "questions": list(questions)}
+    return Turn(tools=[("StructuredOutput", answer)], **usage)
+
+
+def tool_results(request_body):
+    """The text of each tool result that a request carries back to the model."""
+    return [
+        block["content"] if isinstance(block["content"], str) else json.dumps(block["content"])
+        for message in request_body["messages"]
+        if isinstance(message["content"], list)
+        for block in message["content"]
+        if block["type"] == "tool_result"
+    ]
+
+
+class User:
+    """Every process that a test starts gets `env`, which is built from nothing."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home 집"
+        self.state = self.home / "cody state"
+        self.state.mkdir(parents=True)
+        self.folders = Folders(str(self.state), str(self.state))
+        claude = [path.parent for path in TOOLS.glob("node_modules/@anthropic-ai/claude-code-*/*")]
+        git = shutil.which("git")
+        path = [Path(sys.executable).parent, *claude[:1], *([Path(git).parent] if git else [])]
+        self.env = {
+            "PATH": os.pathsep.join([*map(str, path), "/usr/local/bin", os.defpath]),
+            "HOME": str(self.home),
+            "USERPROFILE": str(self.home),
+            "LANG": "C.UTF-8",
+            "CODY_AGENT_STATE": str(self.state),
+            "CLAUDE_CONFIG_DIR": str(self.home / ".claude"),
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "ANTHROPIC_BASE_URL": NOWHERE,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_ALLOW_PROTOCOL": "file",
+            **{f"GIT_{role}_NAME": "Test" for role in ("AUTHOR", "COMMITTER")},
+            **{f"GIT_{role}_EMAIL": "test@example.invalid" for role in ("AUTHOR", "COMMITTER")},
+            **{name: os.environ[name] for name in ("SYSTEMROOT", "PATHEXT") if name in os.environ},
+        }
+
+    def configure(self, url=NOWHERE, credit="grant_usd = 200", more="", top=""):
+        """Write the key and a config. `credit` is the body of that table; `more` has others."""
+        config = f'{top}\n[api]\nbase_url = "{url}"\n[credit]\n{credit}\n{more}\n'
+        key = f"ANTHROPIC_CREDIT_API_KEY={KEY}\n"
+        write_files(self.state, {"config.toml": config, "secrets.env": key})
+        (self.state / "secrets.env").chmod(0o600)
+
+    def run(self, *command, cwd=None, input="", env=None, expect=0):
+        """Run a program to its end. `expect=None` takes any exit code."""
+        finished = subprocess.run(
+            [str(word) for word in command],
+            cwd=cwd or self.home,
+            env={**self.env, **(env or {})},
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=240,
+        )
+        assert expect in (None, finished.returncode), finished.stdout + finished.stderr
+        return finished
+
+    def cody(self, *arguments, **options):
+        return self.run(sys.executable, "-I", "-m", "cody", *arguments, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.cody(*arguments, "--json", **options).stdout)
+
+    def git(self, repo, *arguments):
+        return self.run("git", *arguments, cwd=repo).stdout
+
+    def repo(self, files, name="my 저장소", commit=True):
+        repo = self.folder / name
+        repo.mkdir()
+        write_files(repo, files)
+        self.git(repo, "init", "-q", "-b", "main")
+        if commit:
+            self.git(repo, "add", "-A")
+            self.git(repo, "commit", "-q", "--allow-empty", "-m", "Start")
+        return repo
