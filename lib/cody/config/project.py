@@ -10,6 +10,8 @@ from pathlib import Path
 from pydantic import Field
 
 from cody.config.base import CONFIG_LIMIT, Section, parse_toml, validate
+from cody.config.gauntlet import Gauntlet
+from cody.config.guard import Guard
 from cody.config.work import Check, Copy
 from cody.core.files import read_text, write_atomically
 from cody.core.paths import Folders
@@ -22,6 +24,8 @@ class ProjectSettings(Section):
     test: str | None = Field(None, description="The test command. It needs `cody trust`.")
     copying: Copy = Field(default_factory=Copy, alias="copy")
     check: Check = Field(default_factory=Check)
+    guard: Guard = Field(default_factory=Guard)
+    gauntlet: Gauntlet | None = None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pydantic import Field, field_validator
 
 from cody.config.base import CONFIG_LIMIT, AnyCase, Section, parse_toml, validate
 from cody.config.credit import Credit
+from cody.config.guard import Guard, Rules
 from cody.config.session import Gate, Tail
 from cody.config.work import DEFAULT_TIERS, Check, Copy, NamedProject, Price, Tier, TierName, Worker
 from cody.core.errors import CodyError
@@ -67,6 +68,8 @@ class Settings(Section):
     projects: dict[str, NamedProject] = Field({})
     copying: Copy = Field(default_factory=Copy, alias="copy")
     check: Check = Field(default_factory=Check)
+    rules: Rules = Field(default_factory=Rules)
+    guard: Guard = Field(default_factory=Guard)
     gate: Gate = Field(default_factory=Gate)
     tail: Tail = Field(default_factory=Tail)
 
