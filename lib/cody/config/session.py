@@ -2,16 +2,55 @@
 
 from __future__ import annotations
 
-from pydantic import Field
+from typing import Annotated, Any, Literal
 
-from cody.config.base import Section
+from pydantic import BeforeValidator, Field, field_validator
+
+from cody.config.base import Section, Usd
+from cody.core.money import USD
+
+
+def _spelled(target: object) -> str:
+    word = str(target).strip()
+    return word.upper() if len(word) == 2 else word.lower()
+
+
+Target = Annotated[
+    Literal["L1", "L2", "L3", "L4", "L5", "consult", "off"], BeforeValidator(_spelled)
+]
+DEFAULT_AGENTS = {
+    "worker-sonnet-medium": "L1",
+    "worker-sonnet-high": "L2",
+    "worker-opus-high": "L3",
+    "worker-opus-xhigh": "L4",
+    "worker-opus-max": "L5",
+    "opus-max-consult": "consult",
+}
 
 
 class Gate(Section):
     enabled: bool | None = Field(
         None, description="Send mapped agents' work to the credit. On by default with plan credit."
     )
+    agents: dict[str, Target] = Field(
+        {},
+        validate_default=True,
+        description="Agent names (globs), each with a tier, `consult` or `off`. "
+        "The first match counts, and cody's own agents come last.",
+    )
+    consult_budget: Usd = Field(
+        3 * USD, alias="consult_budget_usd", gt=0, description="The budget of a consultation."
+    )
+
+    @field_validator("agents", mode="before")
+    @classmethod
+    def _before_own_agents(cls, given: Any) -> Any:
+        return {**given, **DEFAULT_AGENTS, **given} if isinstance(given, dict) else given
 
 
 class Tail(Section):
+    enabled: bool = Field(True, description="End each answer with the context and the balance.")
     enforce: bool = Field(False, description="Block once when an answer lacks the tail.")
+    context_window: int | None = Field(
+        None, gt=0, description="The tokens that count as 100%. Follows the session by default."
+    )
