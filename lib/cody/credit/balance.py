@@ -1,0 +1,77 @@
+"""From the rows and the `[credit]` settings to the figures that decide."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cody.config.credit import Credit
+from cody.core.clock import HOUR
+from cody.core.cycles import day_bounds, days_left, local
+from cody.core.route import Route
+from cody.store.books import Books
+
+if TYPE_CHECKING:
+    from cody.core.route import Expiry, Standing
+
+
+def balance(books: Books, credit: Credit, starts_at: float | None) -> int:
+    """The cycle's last anchor or else its grant, plus later top-ups, less later charges."""
+    start = starts_at or 0
+    anchors = books.anchors(start)
+    if not anchors:
+        charged = books.charged_since(start)[0] if start else books.charged_until()
+        return credit.grant + books.topped_up(since=start) - charged
+    anchor = anchors[0]
+    charged = books.charged_until() - books.charged_until(anchor.last_charge_id)
+    # A figure that the user gave already holds the true cost of the runs before it.
+    given_at = next((given.at for given in anchors if given.source != "cycle"), start)
+    charged -= books.late_corrections(anchor.last_charge_id, given_at)
+    return anchor.amount + books.topped_up(after_id=anchor.last_topup_id) - charged
+
+
+def standing(books: Books, credit: Credit, now: float, *, has_key: bool) -> Standing:
+    starts_at, expiries = credit.bounds(now)
+    day_starts_at, day_ends_at = day_bounds(now, credit.zone)
+    spent_today, emergency_today = books.charged_since(day_starts_at)
+    anchors = books.anchors(starts_at or 0)
+    exact = next((anchor for anchor in anchors if not anchor.estimated), None)
+    still_exact = (
+        exact is not None
+        and exact is anchors[0]
+        and books.charged_until(exact.last_charge_id) == books.charged_until()
+    )
+    return {
+        "enabled": credit.enabled,
+        "kind": credit.kind,
+        "has_key": has_key,
+        "blocked": books.last_event("blocked").get("cause"),
+        "grant": credit.grant,
+        "balance": balance(books, credit, starts_at),
+        "held": sum(max(0, hold.amount - hold.spent) for hold in books.open_holds()),
+        "floor": credit.floor,
+        "emergency_floor": min(credit.emergency.floor, credit.floor),
+        "burn_floor": credit.burn.floor,
+        "burn_seconds": credit.burn.hours * HOUR if credit.burn.enabled else 0,
+        "starts_at": starts_at,
+        "expiries": [_expiry(at, credit) for at in expiries],
+        "anchored_at": exact.at if exact else None,
+        "estimated": not still_exact,
+        "day_ends_at": day_ends_at,
+        "spent_today": spent_today,
+        "emergency_today": emergency_today,
+    }
+
+
+def _expiry(at: float, credit: Credit) -> Expiry:
+    offset = local(at, credit.zone).utcoffset()
+    return {"at": at, "utc_offset": int(offset.total_seconds()) if offset else 0}
+
+
+def pace(route: Route, credit: Credit, now: float) -> int | None:
+    """What today may use so that the credit lasts until it expires. None if it never does."""
+    if route.expires_at is None:
+        return None
+    if route.burning or route.expired:
+        return max(0, route.room)
+    room_this_morning = route.room + route.standing["spent_today"]
+    return max(0, room_this_morning) // days_left(now, route.expires_at, credit.zone)

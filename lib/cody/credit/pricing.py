@@ -1,0 +1,76 @@
+"""What a request cost, and the most that one can cost."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from cody.config.work import Price
+from cody.store.books import Usage
+
+MILLION = 1_000_000
+USEFUL_REPLY = 1024
+
+
+def read_usage(reported: Mapping[str, Any], *, long_cache: bool) -> Usage:
+    """The API's `usage` object. Writes that it does not split count at the request's dearest."""
+    split = reported.get("cache_creation") or {}
+    short = int(split.get("ephemeral_5m_input_tokens") or 0)
+    long = int(split.get("ephemeral_1h_input_tokens") or 0)
+    unsplit = max(0, int(reported.get("cache_creation_input_tokens") or 0) - short - long)
+    return Usage(
+        input_tokens=int(reported["input_tokens"]),
+        output_tokens=int(reported["output_tokens"]),
+        cache_write_5m_tokens=short if long_cache else short + unsplit,
+        cache_write_1h_tokens=long + unsplit if long_cache else long,
+        cache_read_tokens=int(reported.get("cache_read_input_tokens") or 0),
+    )
+
+
+def cost(usage: Usage, price: Price) -> int:
+    per_million = (
+        usage.input_tokens * price.input
+        + usage.output_tokens * price.output
+        + usage.cache_write_5m_tokens * price.cache_write_5m
+        + usage.cache_write_1h_tokens * price.cache_write_1h
+        + usage.cache_read_tokens * price.cache_read
+    )
+    return math.ceil(per_million * _factor(price, usage.context) / MILLION)
+
+
+def _factor(price: Price, context: int) -> Fraction:
+    is_long = price.long_context_above is not None and context > price.long_context_above
+    return Fraction(str(price.long_context_factor)) if is_long else Fraction(1)
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A request before it leaves. Its worst case is a full reply after a miss of the cache."""
+
+    model: str
+    price: Price
+    input_bound: int
+    max_tokens: int
+    long_cache: bool = False
+
+    def worst_case(self, reply_tokens: int) -> int:
+        price = self.price
+        writes = (price.cache_write_5m, price.cache_write_1h if self.long_cache else 0)
+        dearest = max(price.input, price.cache_read, *writes)
+        per_million = self.input_bound * dearest + reply_tokens * price.output
+        return math.ceil(per_million * _factor(price, self.input_bound) / MILLION)
+
+    @property
+    def least(self) -> int:
+        """What must be left for a reply that is worth having."""
+        return self.worst_case(min(self.max_tokens, USEFUL_REPLY))
+
+    def longest_reply(self, room: int) -> int:
+        """The most tokens that `room` pays for, which is at least `least`."""
+        if self.worst_case(self.max_tokens) <= room:
+            return self.max_tokens
+        a_token = self.price.output * _factor(self.price, self.input_bound) / MILLION
+        return math.floor((room - self.worst_case(0)) / a_token)

@@ -1,0 +1,104 @@
+"""Spending from one hold: each request is reserved before it leaves, and charged once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cody.core import clock
+from cody.core.errors import CodyError
+from cody.core.money import fine_usd
+from cody.core.route import Route, RouteClosed, host_entrypoint
+from cody.credit.ledger import Ledger
+from cody.credit.pricing import Quote, cost
+from cody.store.books import NO_USAGE, ChargeKind, Hold, Reservation, Usage
+from cody.store.records import Run
+
+
+class BudgetSpent(CodyError):
+    """Too little of the hold is left for a useful reply."""
+
+    exit_code = 1
+
+
+@dataclass(frozen=True)
+class Permit:
+    quote: Quote
+    reservation: Reservation
+    max_tokens: int
+
+
+@dataclass
+class Tab:
+    ledger: Ledger
+    hold: Hold
+    spent: int = 0
+
+    def reserve(self, quote: Quote) -> Permit:
+        """For the longest reply that both the hold and the floor, as it is now, allow."""
+        books = self.ledger.books
+        with self.ledger.changing(publish=False):
+            pending = books.open_reservations()
+            # The holds were admitted already. Only requests under way can pass the floor now.
+            standing = self.ledger.standing()
+            standing["held"] = sum(other.amount for other in pending)
+            route = Route(
+                standing,
+                clock.now(),
+                budget=max(1, quote.least),
+                emergency=self.hold.emergency is not None,
+                entrypoint=host_entrypoint(),
+            )
+            if not route.is_open and route.reason != "floor":
+                raise RouteClosed(route)
+            left = sum(h.amount - h.spent for h in books.open_holds() if h.id == self.hold.id)
+            left -= sum(own.amount for own in pending if own.hold_id == self.hold.id)
+            if left < route.budget:
+                raise BudgetSpent(
+                    f"The budget is used up: {fine_usd(max(0, left))} is left, and the next "
+                    f"request needs {fine_usd(quote.least)} set aside."
+                )
+            if not route.is_open:
+                raise RouteClosed(route)
+            max_tokens = quote.longest_reply(min(left, route.room))
+            amount = quote.worst_case(max_tokens)
+            reservation = books.add_reservation(clock.now(), self.hold.id, quote.model, amount)
+            return Permit(quote, reservation, max_tokens)
+
+    def charge(self, permit: Permit, usage: Usage | None) -> None:
+        """A reply that never gave its final `usage` is charged its reservation, as an estimate."""
+        if usage is None:
+            self._close(permit, "estimate", permit.reservation.amount, NO_USAGE)
+        else:
+            self._close(permit, "usage", cost(usage, permit.quote.price), usage)
+
+    def release(self, permit: Permit) -> None:
+        """The API refused the request, or never got it."""
+        self._close(permit, "free", 0, NO_USAGE)
+
+    def _close(self, permit: Permit, kind: ChargeKind, amount: int, usage: Usage) -> None:
+        books = self.ledger.books
+        with self.ledger.changing():
+            if permit.reservation in books.open_reservations():
+                books.add_charge(clock.now(), permit.reservation, kind, amount, usage)
+                self.spent += amount
+
+
+def correct(ledger: Ledger, run: Run, actual: int | None) -> None:
+    """Replace a run's estimates: by its `actual` whole cost, or by all of its last hold."""
+    with ledger.changing():
+        run = ledger.find(run.id)
+        last = ledger.books.last_hold(run.id)
+        if run.status == "running" or last is None:
+            state = "is still running" if run.status == "running" else "used no credit"
+            raise CodyError(f"Run {run.id} {state}, so there is nothing to correct.")
+        hold, settled_at = last
+        measured = ledger.books.cost_of(run.id, "usage")
+        if actual is None:
+            earlier_legs = ledger.books.cost_of(run.id, "usage", "estimate") - hold.spent
+            actual = max(run.cost, earlier_legs + hold.amount)
+        elif actual < measured:
+            raise CodyError(
+                f"The API itself reported {fine_usd(measured)} for run {run.id}. "
+                "Give the run's whole cost, which is at least that."
+            )
+        ledger.books.add_correction(settled_at, hold.id, run.model, actual - run.cost)

@@ -1,0 +1,1 @@
+"""What users read: results, status, the dashboard and notices."""

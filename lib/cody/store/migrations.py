@@ -1,0 +1,71 @@
+"""The ledger's formats, oldest first. A released migration is never edited.
+
+Amounts are nano-dollars, and `at` is seconds since the epoch.
+"""
+
+_APPEND_ONLY = ("holds", "reservations", "charges", "settlements", "anchors", "topups", "events")
+
+_FORMAT_1 = [
+    """CREATE TABLE holds (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, run_id TEXT NOT NULL,
+        amount INTEGER NOT NULL, emergency TEXT)""",
+    "CREATE INDEX holds_by_run ON holds (run_id)",
+    """CREATE TABLE reservations (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, hold_id INTEGER NOT NULL REFERENCES holds,
+        model TEXT NOT NULL, amount INTEGER NOT NULL)""",
+    # `total` is the sum of all charges up to this one, so that a balance needs no scan.
+    """CREATE TABLE charges (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, hold_id INTEGER NOT NULL REFERENCES holds,
+        reservation_id INTEGER UNIQUE REFERENCES reservations,
+        kind TEXT NOT NULL CHECK (kind IN ('usage', 'estimate', 'free', 'correction')),
+        model TEXT NOT NULL, amount INTEGER NOT NULL, overshoot INTEGER NOT NULL,
+        total INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+        cache_write_5m_tokens INTEGER NOT NULL, cache_write_1h_tokens INTEGER NOT NULL,
+        cache_read_tokens INTEGER NOT NULL)""",
+    "CREATE INDEX charges_by_time ON charges (at)",
+    "CREATE INDEX charges_by_hold ON charges (hold_id)",
+    "CREATE INDEX corrections ON charges (id) WHERE kind = 'correction'",
+    """CREATE TABLE settlements (
+        hold_id INTEGER PRIMARY KEY REFERENCES holds, at REAL NOT NULL, amount INTEGER NOT NULL)""",
+    # The ids say which rows an anchor already includes. A clock that jumps cannot change that.
+    """CREATE TABLE anchors (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, amount INTEGER NOT NULL,
+        estimated INTEGER NOT NULL, source TEXT NOT NULL, expected INTEGER NOT NULL,
+        last_charge_id INTEGER NOT NULL, last_topup_id INTEGER NOT NULL)""",
+    "CREATE TABLE topups (id INTEGER PRIMARY KEY, at REAL NOT NULL, amount INTEGER NOT NULL)",
+    """CREATE TABLE events (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, kind TEXT NOT NULL, detail TEXT NOT NULL)""",
+    "CREATE INDEX events_by_kind ON events (kind, id)",
+    *(
+        f"""CREATE TRIGGER {table}_no_{action} BEFORE {action} ON {table}
+            BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"""
+        for table in _APPEND_ONLY
+        for action in ("update", "delete")
+    ),
+    """CREATE TABLE runs (
+        id TEXT PRIMARY KEY, at REAL NOT NULL, status TEXT NOT NULL, record TEXT NOT NULL)""",
+    "CREATE INDEX runs_by_status ON runs (status)",
+    # Summaries that triggers keep, and that `cody ledger verify` recomputes.
+    "CREATE TABLE open_holds (hold_id INTEGER PRIMARY KEY, spent INTEGER NOT NULL)",
+    "CREATE TABLE open_reservations (reservation_id INTEGER PRIMARY KEY)",
+    """CREATE TABLE hours (
+        hour INTEGER PRIMARY KEY, spent INTEGER NOT NULL, in_emergency INTEGER NOT NULL)""",
+    """CREATE TRIGGER on_hold AFTER INSERT ON holds
+        BEGIN INSERT INTO open_holds VALUES (new.id, 0); END""",
+    """CREATE TRIGGER on_settlement AFTER INSERT ON settlements
+        BEGIN DELETE FROM open_holds WHERE hold_id = new.hold_id; END""",
+    """CREATE TRIGGER on_reservation AFTER INSERT ON reservations
+        BEGIN INSERT INTO open_reservations VALUES (new.id); END""",
+    """CREATE TRIGGER on_charge AFTER INSERT ON charges BEGIN
+        DELETE FROM open_reservations WHERE reservation_id = new.reservation_id;
+        UPDATE open_holds SET spent = spent + new.amount WHERE hold_id = new.hold_id;
+        INSERT INTO hours
+            SELECT CAST(new.at / 3600 AS INTEGER), new.amount, new.amount * (emergency IS NOT NULL)
+            FROM holds WHERE id = new.hold_id
+            ON CONFLICT (hour) DO UPDATE SET
+                spent = spent + excluded.spent, in_emergency = in_emergency + excluded.in_emergency;
+    END""",
+]
+
+MIGRATIONS = [_FORMAT_1]
