@@ -1,0 +1,160 @@
+"""The command lines, settings and environments that `claude` is started with."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cody.core.files import write_atomically
+from cody.core.route import ENTRYPOINT_VARIABLE
+from cody.core.text import shell_word
+from cody.process.environment import inherited, without_secrets
+from cody.process.sandbox import Confinement
+from cody.worker.claude import Launch
+from cody.worker.meter import Meter
+from cody.worker.stream import ANSWER_SCHEMA
+
+ALL_TOOLS = ("Read", "Edit", "Write", "Glob", "Grep", "Bash")
+_HEADLESS = (
+    *("-p", "--output-format", "stream-json", "--verbose", "--restricted"),
+    *("--strict-mcp-config", "--disable-slash-commands", "--permission-prompts", "none"),
+)
+_METERED = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "4",
+    "CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING": "1",
+}
+# Each of these would make `claude` pay with something other than the user's login.
+_PAYING = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CREDIT_API_KEY")
+_OTHER_PROVIDERS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """Who speaks, and where it is kept. `private` is a folder that the worker cannot read."""
+
+    claude: Path
+    private: Path
+    model: str
+    effort: str
+    id: str
+    resumed: bool
+
+    def command(self, settings: Mapping[str, Any]) -> list[str]:
+        return [
+            *(str(self.claude), *_HEADLESS, "--model", self.model, "--effort", self.effort),
+            *("--settings", self.keep("settings.json", json.dumps(settings))),
+            *("--resume" if self.resumed else "--session-id", self.id),
+        ]
+
+    def keep(self, name: str, text: str) -> str:
+        write_atomically(self.private / name, text.encode(errors="replace"))
+        return str(self.private / name)
+
+    def metered(self, meter: Meter, env: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+        """The key helper and the environment that send it to the meter.
+
+        Given as a variable, the token would lose to a login under some hosts, and Bash would see it.
+        """
+        if sys.platform == "win32":  # the one command that cmd.exe and Git Bash share
+            helper = f"echo {meter.token}"
+        else:
+            helper = f"cat {shell_word(self.keep('token', meter.token))}"
+        return helper, {
+            **env,
+            **_METERED,
+            **inherited([ENTRYPOINT_VARIABLE]),
+            "ANTHROPIC_BASE_URL": meter.url,
+            "CLAUDE_CONFIG_DIR": str(config_folder(self.private)),
+            "NO_PROXY": "127.0.0.1",
+        }
+
+
+def config_folder(private: Path) -> Path:
+    return private / "claude"
+
+
+def is_saved(private: Path, conversation_id: str) -> bool:
+    """Whether a metered conversation got far enough to be resumed."""
+    return any(config_folder(private).glob(f"projects/*/{conversation_id}.jsonl"))
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """Where a worker works, and what holds it there."""
+
+    copy: Path
+    env: Mapping[str, str]
+    rules: Path | None
+    hooks: Mapping[str, Any]
+    confinement: Confinement | None
+
+
+def worker_launch(
+    conversation: Conversation, meter: Meter, place: Workplace, system: str, tools: Sequence[str]
+) -> Launch:
+    helper, env = conversation.metered(meter, place.env)
+    env |= {"CLAUDE_CODE_TMPDIR": env["TMPDIR"], "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "32000"}
+    settings: dict[str, Any] = {"apiKeyHelper": helper, "hooks": place.hooks}
+    if place.confinement:
+        settings["sandbox"] = _sandbox(place.confinement, place.rules)
+    if place.rules:
+        settings["permissions"] = {"deny": [f"Edit({_absolute_pattern(place.rules)}/**)"]}
+    command = [
+        *conversation.command(settings),
+        *("--tools", ",".join(tools), "--permission-mode", "acceptEdits"),
+        *(("--allowedTools", "Bash") if "Bash" in tools else ()),
+        *(("--add-dir", str(place.rules)) if place.rules else ()),
+        *("--append-system-prompt-file", conversation.keep("system.md", system)),
+        *("--json-schema", json.dumps(ANSWER_SCHEMA)),
+    ]
+    return Launch(command, place.copy, env)
+
+
+def _absolute_pattern(folder: Path) -> str:
+    """Permission rules write `/a` as `//a`, and `C:\\a` as `//c/a`."""
+    drive = "/" + folder.drive[0].lower() if folder.drive else ""
+    return "/" + drive + folder.as_posix().removeprefix(folder.drive)
+
+
+def _sandbox(confinement: Confinement, rules: Path | None) -> dict[str, Any]:
+    return {
+        "enabled": True,
+        "failIfUnavailable": True,
+        "allowUnsandboxedCommands": False,
+        "network": {"allowedDomains": []},
+        "filesystem": {
+            "denyRead": [str(path) for path in confinement.hidden],
+            "allowRead": [str(path) for path in (*confinement.readable, *confinement.writable)],
+            "allowWrite": [str(path) for path in confinement.writable],
+            "denyWrite": [str(rules)] if rules else [],
+        },
+    }
+
+
+def text_launch(
+    conversation: Conversation,
+    system: str,
+    cwd: Path,
+    metered: tuple[Meter, Mapping[str, str]] | None,
+    *,
+    saved: bool,
+) -> Launch:
+    """A call with no tools: through a meter, or else on the user's own login."""
+    settings: dict[str, Any] = {"disableAllHooks": True}
+    if metered:
+        settings["apiKeyHelper"], env = conversation.metered(*metered)
+    else:
+        env = without_secrets() | inherited(["CLAUDE_CODE_OAUTH_TOKEN"])
+        env = {name: env[name] for name in env if name not in (*_PAYING, *_OTHER_PROVIDERS)}
+    command = [
+        *conversation.command(settings),
+        *("--safe-mode", "--tools", ""),
+        *("--system-prompt-file", conversation.keep("system.md", system)),
+        *(() if saved else ("--no-session-persistence",)),
+    ]
+    return Launch(command, cwd, env)

@@ -1,0 +1,146 @@
+"""What Claude Code's `stream-json` output shows: the steps, the files read, and the ending."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from cody.core.text import one_line
+from cody.store.records import Question, Record
+
+ANSWER_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "summary": {"type": "string"},
+        "questions": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "properties": {
+                    "question": {"type": "string"},
+                    "options": {"type": "array", "items": {"type": "string"}},
+                    "recommended": {"type": "string"},
+                },
+                "required": ["question"],
+            },
+        },
+    },
+    "required": ["summary"],
+}
+QUESTIONS_MARK = "<<<QUESTIONS"
+_BLOCK_END = re.compile(r"\s*>>>\s*(```\s*)?$")
+_SUBJECTS = ("command", "file_path", "pattern")
+
+
+class Answer(Record):
+    summary: str = ""
+    questions: list[Question] = []
+
+
+def split_questions(text: str) -> Answer:
+    """A block of questions counts only where it ends the text."""
+    before, mark, block = text.rpartition(QUESTIONS_MARK)
+    if mark and (end := _BLOCK_END.search(block[-200:])):
+        try:
+            asked = Answer.model_validate_json(block[: -len(end[0])])
+        except ValidationError:
+            return Answer(summary=text)
+        return Answer(
+            summary=before.rstrip().removesuffix("```").rstrip(), questions=asked.questions
+        )
+    return Answer(summary=text)
+
+
+@dataclass
+class Observed:
+    """One `claude` process, as its own output shows it. No cost is taken from here."""
+
+    on_step: Callable[[str, str], None] = lambda kind, text: None
+    started: bool = False
+    sandboxed: bool = False
+    at_limit: bool = False
+    result: dict[str, Any] | None = None
+    noise: str = ""  # the last of what was no event, which is how `claude` says it cannot start
+    read_whole: set[str] = field(default_factory=set)
+    _lines_read: dict[str, set[int]] = field(default_factory=dict)
+    _asking_text: str = ""
+
+    def take(self, line: bytes) -> None:
+        try:
+            event = json.loads(line)
+            handle = getattr(self, "_on_" + event["type"], None)
+            if handle:
+                handle(event)
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+            self.noise = (self.noise + line[-1000:].decode(errors="replace"))[-1000:]
+
+    @property
+    def completed(self) -> bool:
+        result = self.result or {}
+        return result.get("terminal_reason") == "completed" and not result.get("is_error")
+
+    @property
+    def text(self) -> str:
+        return str((self.result or {}).get("result") or "")
+
+    @property
+    def error(self) -> str:
+        errors = " ".join(map(str, (self.result or {}).get("errors") or []))
+        return one_line(self.text or errors or self.noise or "claude ended without a result", 400)
+
+    def answer(self) -> Answer | None:
+        """None if the worker ended with neither the structured answer nor questions."""
+        if not self.completed:
+            return None
+        in_text = split_questions(self._asking_text)
+        try:
+            answer = Answer.model_validate((self.result or {}).get("structured_output"))
+        except ValidationError:
+            return in_text if in_text.questions else None
+        if not answer.questions:
+            answer = split_questions(answer.summary)
+        return Answer(summary=answer.summary, questions=answer.questions or in_text.questions)
+
+    def _on_system(self, event: dict[str, Any]) -> None:
+        if event["subtype"] == "init":
+            self.started, self.sandboxed = True, event.get("sandbox_enabled") is True
+        elif event["subtype"] == "api_retry":
+            self.on_step("retry", f"{event.get('error_status') or ''} {event.get('error')}".strip())
+
+    def _on_assistant(self, event: dict[str, Any]) -> None:
+        for block in event["message"]["content"]:
+            if block["type"] == "text":
+                self.on_step("says", block["text"])
+                # Claude Code asks once more for the structured answer, so this may not be last.
+                if QUESTIONS_MARK in block["text"]:
+                    self._asking_text = block["text"]
+            elif block["type"] == "tool_use" and block["name"] != "StructuredOutput":
+                self._asking_text = ""
+                subject = next(filter(None, map(block["input"].get, _SUBJECTS)), "")
+                self.on_step("tool", f"{block['name']} {subject}")
+
+    def _on_user(self, event: dict[str, Any]) -> None:
+        outcome = event.get("tool_use_result")
+        if isinstance(outcome, str) and outcome.startswith("Error"):
+            self.on_step("error", outcome.removeprefix("Error: "))
+        if isinstance(outcome, dict) and outcome.get("type") == "text":
+            file = outcome["file"]
+            lines = self._lines_read.setdefault(file["filePath"], set())
+            lines.update(range(file["startLine"], file["startLine"] + file["numLines"]))
+            # The total counts the empty line after the last line end.
+            if len(lines) >= file["totalLines"] - 1:
+                self.read_whole.add(file["filePath"])
+                lines.clear()
+
+    def _on_rate_limit_event(self, event: dict[str, Any]) -> None:
+        limit = event["rate_limit_info"]
+        self.at_limit = limit["status"] == "rejected" and not limit.get("isUsingOverage")
+
+    def _on_result(self, event: dict[str, Any]) -> None:
+        self.result = event
+        self.at_limit |= event.get("api_error") == "usage_limit_reached"
