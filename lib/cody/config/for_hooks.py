@@ -5,18 +5,45 @@ from __future__ import annotations
 from typing import Any
 
 from cody.config.user import Config
+from cody.core.errors import CodyError
+from cody.process.sandbox import why_no_sandbox
 
 
 def hook_settings(config: Config) -> dict[str, Any]:
     settings = config.settings
-    gate = settings.gate
-    budgets = {name: tier.budget for name, tier in settings.tiers.items()}
+    gate, worker = settings.gate, settings.worker
     return {
         "language": settings.language,
         "gate": {
             "enabled": settings.credit.kind == "plan" if gate.enabled is None else gate.enabled,
             "agents": list(gate.agents.items()),
-            "budgets": {**budgets, "consult": gate.consult_budget},
+            "budgets": _budgets(config),
+            "files": _paths(config, [*worker.rule_files, worker.tier_table]),
+            "project_files": {
+                name.lower(): _paths(config, [*project.rule_files])
+                for name, project in settings.projects.items()
+            },
+            "copy_limit_mb": settings.copying.limit_mb,
         },
         "tail": settings.tail.model_dump(),
     }
+
+
+def _paths(config: Config, written: list[str | None]) -> list[str]:
+    """Files without which no run starts."""
+    return [str(config.path(name)) for name in written if name]
+
+
+def _budgets(config: Config) -> dict[str, int]:
+    """Of each target that can start, so that the gate never recommends one that cannot."""
+    settings = config.settings
+    budgets = {"consult": settings.gate.consult_budget}
+    if settings.worker.sandbox == "required" and why_no_sandbox():
+        return budgets
+    for name, tier in settings.tiers.items():
+        try:
+            config.priced_model(tier.model)
+        except CodyError:
+            continue
+        budgets[name] = tier.budget
+    return budgets

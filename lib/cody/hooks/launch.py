@@ -1,9 +1,16 @@
 """Starts one hook: `python -I -S launch.py NAME [--folders CONFIG STATE] [ARGUMENT...]`.
 
 `-S` keeps site-packages out of the fast path. A hook that needs a library calls `full_python()`.
+An error that escapes a hook is logged and blocks nothing, so a guard catches its own.
 """
 
+import os
 import sys
+
+from cody.core.files import MB, replace
+from cody.core.paths import Folders, relocated_folders
+
+LOG_LIMIT = 1 * MB
 
 
 def full_python() -> None:
@@ -13,18 +20,44 @@ def full_python() -> None:
         site.main()
 
 
-def main() -> int:
-    from cody.core.paths import Folders, relocated_folders
+def append_to_log(folders: Folders, name: str, line: str) -> None:
+    """A full log becomes `NAME.1`, in place of the one before. A log never stops a hook."""
+    path = os.path.join(folders.state, name)
+    try:
+        with open(path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as log:
+            log.write(line.encode(errors="replace") + b"\n")
+            full = log.tell() > LOG_LIMIT
+        if full:
+            replace(path, path + ".1")
+    except OSError:
+        pass
 
-    name = sys.argv.pop(1)
+
+def _folders() -> Folders:
     folders = relocated_folders()
     if sys.argv[1:2] == ["--folders"]:
         folders = folders or Folders(sys.argv[2], sys.argv[3])
         del sys.argv[1:4]
-    if folders is None:
-        full_python()
-        from cody.config.user import user_folders
+    if folders:
+        return folders
+    full_python()
+    from cody.config.user import user_folders
 
-        folders = user_folders()
-    code: int = __import__("cody.hooks." + name, fromlist=["main"]).main(folders)
+    return user_folders()
+
+
+def main() -> int:
+    folders = None
+    try:
+        name = sys.argv.pop(1)
+        folders = _folders()
+        code: int = __import__("cody.hooks." + name, fromlist=["main"]).main(folders)
+    except Exception:
+        import traceback
+
+        from cody.core.secrets import mask
+
+        if folders:
+            append_to_log(folders, "hook-errors.log", mask(traceback.format_exc()))
+        return 0
     return code
