@@ -14,7 +14,6 @@ from cody import __version__
 from cody.cli import verbs
 from cody.cli.output import print_json, warn
 from cody.core.errors import CodyError
-from cody.core.route import RouteClosed
 
 INTERRUPTED = 130
 BUG = 70
@@ -53,7 +52,8 @@ def main() -> NoReturn:
         code = 0
     except click.UsageError as error:
         verb = error.ctx.command_path if error.ctx else "cody"
-        code = _fail(CodyError(f"{error.format_message().rstrip('.')}. See `{verb} --help`."))
+        message = f"{error.format_message().rstrip('.')}. See `{verb} --help`."
+        code = _fail(CodyError(message, wrong_call=True))
     except CodyError as error:
         code = _fail(error)
     except OSError as error:
@@ -69,8 +69,7 @@ def main() -> NoReturn:
 
 def _fail(error: CodyError) -> int:
     if "--json" in sys.argv:
-        figures = error.route.figures() if isinstance(error, RouteClosed) else {}
-        print_json({"ok": False, "error": str(error), **figures})
+        print_json({"ok": False, "error": str(error), **error.details})
     warn(str(error))
     return error.exit_code
 

@@ -6,6 +6,10 @@ class CodyError(Exception):
 
     exit_code = 2
 
+    def __init__(self, message: str, **details: object) -> None:
+        super().__init__(message)
+        self.details = details  # more fields for `--json`
+
 
 class Refused(CodyError):
     """A check stands between the patch and the user's files."""

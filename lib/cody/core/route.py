@@ -157,7 +157,7 @@ class RouteClosed(CodyError):
     """The API may not be used now, and nothing was spent."""
 
     def __init__(self, route: Route) -> None:
-        super().__init__(f"The API route is closed: {route.explain()}.")
+        super().__init__(f"The API route is closed: {route.explain()}.", **route.figures())
         self.route = route
         # A missing key is a fault of the setup, not a state of the credit.
         self.exit_code = 2 if route.reason == "no_key" else 3

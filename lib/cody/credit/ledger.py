@@ -38,6 +38,12 @@ class Ledger:
         self._key: str | None = None
         self._key_stamp: list[int] | None = None
 
+    def __enter__(self) -> Ledger:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
     def close(self) -> None:
         self.database.close()
 

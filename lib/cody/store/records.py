@@ -57,6 +57,12 @@ class Finding(Record):
     path: str | None = None
     line: int | None = None
 
+    def describe(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part)
+        return (
+            f"[{self.rule}] {place}: {self.message}" if place else f"[{self.rule}] {self.message}"
+        )
+
 
 class Run(Record):
     """Whoever holds the run's lock may change its record."""
@@ -71,6 +77,7 @@ class Run(Record):
     caller: str = ""
     session: str = ""  # of the Claude Code that last started or resumed it
     root: str = ""
+    started_in: str = ""  # the folder below the root that the task was given in
 
     tier: str | None = None
     model: str = ""
@@ -93,7 +100,9 @@ class Run(Record):
 
     finished: bool = False  # the worker gave its last answer, and nothing cut it short
     reason: str = ""  # why it failed or stopped
+    refused: bool = False  # the API route closed before its last leg had spent anything
     summary: str = ""
+    summaries: dict[int, str] = {}  # by stage; `summary` joins them
     questions: list[Question] = []
     answer_by: float | None = None
     warnings: list[str] = []
@@ -124,6 +133,11 @@ class Run(Record):
     @property
     def unread_rules(self) -> list[str]:
         return [name for name in self.rule_files if name not in self.rules_seen]
+
+    @property
+    def gauntlet_passed(self) -> bool | None:
+        gauntlet = self.current(self.gauntlet)
+        return gauntlet.passed if gauntlet else None
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:

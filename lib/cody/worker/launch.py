@@ -58,7 +58,7 @@ class Conversation:
     def metered(self, meter: Meter, env: Mapping[str, str]) -> tuple[str, dict[str, str]]:
         """The key helper and the environment that send it to the meter.
 
-        Given as a variable, the token would lose to a login under some hosts, and Bash would see it.
+        As a variable, the token would lose to a login under some hosts, and Bash would see it.
         """
         if sys.platform == "win32":  # the one command that cmd.exe and Git Bash share
             helper = f"echo {meter.token}"

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from cody.core.text import one_line
+from cody.credit.pricing import read_usage
 from cody.store.records import Question, Record
 
 ANSWER_SCHEMA = {
@@ -87,6 +88,14 @@ class Observed:
     @property
     def text(self) -> str:
         return str((self.result or {}).get("result") or "")
+
+    @property
+    def usage(self) -> dict[str, int]:
+        """By Claude Code's own count: good enough for a call that the ledger has no part in."""
+        try:
+            return read_usage((self.result or {})["usage"], long_cache=True)._asdict()
+        except (LookupError, TypeError, ValueError):
+            return {}
 
     @property
     def error(self) -> str:

@@ -1,0 +1,50 @@
+"""What a run did, a line a step: short, masked and bounded, however much the worker prints."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from cody.core.files import MB
+from cody.core.secrets import mask
+
+STEP_LIMIT = 2_000  # characters
+LOG_LIMIT = 20 * MB
+
+
+class Step(NamedTuple):
+    at: float
+    kind: str  # "cody" for the supervisor's own; else "says", "tool", "error" or "retry"
+    text: str
+    cost: int  # of the run so far
+
+
+def shortened(text: str, limit: int) -> str:
+    """Masked first, so that no half of a secret is left."""
+    text = mask(text[: limit + 2_000]).encode(errors="replace").decode()
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def append(log: Path, step: Step) -> None:
+    """A full disk costs the log, never the run."""
+    with contextlib.suppress(OSError), log.open("ab") as file:
+        if file.tell() < LOG_LIMIT:
+            file.write(json.dumps(step._asdict()).encode() + b"\n")
+
+
+class LogReader:
+    def __init__(self, log: Path) -> None:
+        self._log = log
+        self._position = 0
+
+    def new_steps(self) -> list[Step]:
+        steps = []
+        with contextlib.suppress(FileNotFoundError), self._log.open("rb") as file:
+            file.seek(self._position)
+            while (line := file.readline()).endswith(b"\n"):
+                self._position += len(line)
+                with contextlib.suppress(ValueError):  # a line that a kill cut in two
+                    steps.append(Step(**json.loads(line)))
+        return steps

@@ -1,0 +1,73 @@
+"""Opening the ledger, and finishing first whatever a kill or the clock has left open.
+
+Every command comes through here, so the usual case loads nothing that a repair would need.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from pathlib import Path
+
+from cody.config.user import load_config
+from cody.core import clock
+from cody.core.errors import CodyError
+from cody.core.locks import is_held
+from cody.core.paths import Folders
+from cody.credit.ledger import Ledger
+from cody.store.records import Run
+
+
+def open_ledger(folders: Folders | None = None) -> Ledger:
+    ledger = Ledger(load_config(folders))
+    try:
+        recover(ledger)
+    except BaseException:
+        ledger.close()
+        raise
+    return ledger
+
+
+def journals_folder(folders: Folders) -> Path:
+    return Path(folders.state, "journals")
+
+
+def recover(ledger: Ledger) -> None:
+    for run in ledger.runs(("running", "waiting")):
+        is_due = run.status == "running" or has_expired(run)
+        if is_due and not is_held(ledger.folders.run_lock(run.id)):
+            _take_over(ledger, run.id)
+    journals = journals_folder(ledger.folders)
+    if journals.is_dir() and os.listdir(journals):
+        from cody.workspace.apply import finish_interrupted
+
+        finish_interrupted(journals, lambda run_id, action: _was_recorded(ledger, run_id, action))
+
+
+def has_expired(run: Run) -> bool:
+    return run.status == "waiting" and clock.now() >= (run.answer_by or 0)
+
+
+def _was_recorded(ledger: Ledger, run_id: str, action: str) -> bool:
+    return (ledger.find(run_id).status == "applied") == (action == "apply")
+
+
+def _take_over(ledger: Ledger, run_id: str) -> None:
+    from cody.process.tree import end_tree
+    from cody.runs.folder import Busy, RunFolder
+    from cody.runs.outcome import keep_patch, settle
+
+    folder = RunFolder(ledger.folders, run_id)
+    with contextlib.suppress(Busy), folder.owned():
+        run = ledger.find(run_id)  # it may have ended by itself since the first look
+        if has_expired(run):
+            run.status, run.reason = "expired", "Its questions were not answered in time."
+            ledger.save(run)
+        elif run.status == "running":
+            end_tree(run.id)
+            folder.remove_temp()
+            with contextlib.suppress(CodyError, OSError):  # an ask, or killed before its copy
+                keep_patch(run, folder)
+            run.status, run.finished = "orphan", False
+            run.reason = "Its supervisor died. It was settled from its recorded requests."
+            settle(ledger, run)

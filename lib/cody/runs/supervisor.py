@@ -1,0 +1,187 @@
+"""Seeing the workers of a run through: each role in turn, sent back while cody's checks fail."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+
+from cody.core.errors import CodyError
+from cody.review.check import content_findings, needs_review
+from cody.review.evidence import Examiner
+from cody.runs import briefing
+from cody.runs.leg import CutShort, Leg
+from cody.runs.log import shortened
+from cody.runs.outcome import await_answers, finished_status, keep_patch
+from cody.runs.plan import Plan
+from cody.runs.roles import Role
+from cody.runs.site import Site
+from cody.store.records import Evidence
+from cody.worker.launch import Workplace, is_saved, worker_launch
+from cody.worker.policy import hook_settings, write_policy
+from cody.worker.stream import Answer, Observed
+from cody.workspace.copy import Workspace
+
+SUMMARY_LIMIT = 20_000  # characters
+
+
+def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> None:
+    """Leaves the outcome in `leg.run`. Whatever happens, the patch so far is kept."""
+    run = leg.run
+    try:
+        with leg.folder.temp() as temp:
+            Supervisor(leg, plan, Site(leg.ledger.config, leg.folder, workspace, temp)).work(message)
+    except (CutShort, CodyError, OSError) as cut:
+        run.status = cut.status if isinstance(cut, CutShort) else "failed"
+        run.refused = isinstance(cut, CutShort) and cut.route_closed and not leg.spent
+        run.reason = str(cut)
+        try:
+            keep_patch(run, leg.folder)
+        except (CodyError, OSError) as error:
+            run.warn(f"The latest work is only in {workspace.copy}: {error}")
+    with contextlib.suppress(CodyError, OSError):  # `check` will say why
+        run.findings = content_findings(leg.ledger.config, plan.project, workspace).findings
+
+
+class Supervisor:
+    def __init__(self, leg: Leg, plan: Plan, site: Site) -> None:
+        self.leg, self.run, self.plan, self.site = leg, leg.run, plan, site
+        self.settings = leg.ledger.config.settings.worker
+        self.allowlist = needs_review(self.run) or not site.sandboxes.worker
+        self.examiner = Examiner(
+            self.run,
+            site.workspace,
+            site.shell(leg.is_cancelled),
+            plan.gauntlet,
+            self.settings.test_timeout_s,
+            site.temp,
+        )
+        self.policy = leg.folder.private / "policy.json"
+
+    def work(self, message: str) -> None:
+        run = self.run
+        self._prepare()
+        for run.stage in range(run.stage, len(self.plan.roles)):
+            answer = self._play(self.plan.roles[run.stage], message)
+            if answer.questions:
+                return await_answers(run, answer.questions)
+            message = ""
+        run.finished, run.status = True, finished_status(run)
+        return None
+
+    def _prepare(self) -> None:
+        run, site = self.run, self.site
+        if not self.policy.exists():
+            write_policy(
+                self.policy,
+                self.leg.ledger.config,
+                self.plan.project,
+                copy=site.workspace.copy,
+                allowlist=self.allowlist,
+                test_command=run.test_command,
+            )
+        run.tests_sandboxed = site.sandboxes.tests
+        if site.workspace.shared and not site.sandboxes.worker:
+            names = ", ".join(site.workspace.shared[:10])
+            run.warn(f"Shared with your tree, and writable without a sandbox: {names}.")
+        if run.test_command and run.leg == 1:
+            self.leg.note("Trying the test command")
+            self.examiner.try_out()
+
+    def _play(self, role: Role, message: str) -> Answer:
+        if role.name:
+            self.leg.note(f"Role: {role.name}")
+        answer = self._turn(role, message)
+        if role.edits:
+            return self._until_checks_pass(role, answer)
+        if not answer.questions:
+            patch_hash = self.run.patch_hash or ""
+            self.run.review = Evidence(patch_hash=patch_hash, passed=True, text=answer.summary)
+        return answer
+
+    def _until_checks_pass(self, role: Role, answer: Answer) -> Answer:
+        run = self.run
+        for rounds_left in range(self.settings.fix_rounds, -1, -1):
+            if answer.questions or not (failure := self._examine()) or not rounds_left:
+                break
+            self.leg.note("Sending the worker back")
+            examined = run.patch_hash
+            try:
+                answer = self._turn(role, failure)
+            except CutShort as cut:
+                if cut.status == "stopped" or keep_patch(run, self.leg.folder).hash != examined:
+                    raise
+                run.warn(f"The worker could not go on after the failed checks: {cut}")
+            if run.patch_hash == examined:
+                break
+        return answer
+
+    def _examine(self) -> str | None:
+        """What to tell the worker, if its patch fails. The gauntlet is the last editor's to pass."""
+        run = self.run
+        if self.examiner.has_checks:
+            self.leg.note("Running the gauntlet" if self.plan.gauntlet else "Running the tests")
+            self.examiner.examine()
+            self.leg.heed_cancel()
+            self.leg.ledger.save(run)
+        if run.tests and run.tests_passed is False:
+            return briefing.complaint("tests", run.tests.text)
+        others_follow = any(role.edits for role in self.plan.roles[run.stage + 1 :])
+        if run.gauntlet and run.gauntlet_passed is False and not others_follow:
+            return briefing.complaint("gauntlet", run.gauntlet.text)
+        return None
+
+    def _turn(self, role: Role, message: str) -> Answer:
+        """One start of `claude`, to its answer, with the patch frozen after it."""
+        run, leg, folder = self.run, self.leg, self.leg.folder
+        resumed = is_saved(folder.private, run.conversations.get(run.stage, ""))
+        if resumed:
+            message += "\n\n" + briefing.reading_list(run.unread_rules, folder.rules)
+        else:
+            task = folder.task.read_text(encoding="utf-8")
+            message = f"{briefing.opening(run, role, task, folder.rules)}\n\n{message}"
+        observed = leg.observer()
+        system = briefing.system_prompt(run, role, self.plan.instructions, allowlist=self.allowlist)
+        conversation = leg.conversation(self.plan.claude, resumed=resumed)
+        try:
+            with leg.metering() as meter:
+                launch = worker_launch(conversation, meter, self._workplace(), system, role.tools)
+                leg.converse(launch, message.strip(), observed, meter)
+        finally:
+            self._take_evidence(observed)
+        return self._take_answer(role, observed)
+
+    def _workplace(self) -> Workplace:
+        return Workplace(
+            self.site.workspace.copy,
+            self.site.env,
+            self.leg.folder.rules if self.run.rule_files else None,
+            hook_settings(self.policy),
+            self.site.worker_walls(self.plan.claude),
+        )
+
+    def _take_evidence(self, observed: Observed) -> None:
+        run, copy = self.run, self.site.workspace.copy
+        if observed.started:
+            run.worker_sandboxed = observed.sandboxed
+        read = {Path(copy, path).resolve() for path in observed.read_whole}
+        rules = self.leg.folder.rules.resolve()
+        run.rules_seen += [name for name in run.unread_rules if rules / name in read]
+
+    def _take_answer(self, role: Role, observed: Observed) -> Answer:
+        answer = observed.answer()
+        summary = shortened(answer.summary if answer else observed.text, SUMMARY_LIMIT)
+        if role.edits:
+            self._keep_summary(summary)
+        if answer is None:
+            raise CutShort("failed", "The worker ended without giving its structured answer.")
+        keep_patch(self.run, self.leg.folder)
+        return Answer(summary=summary, questions=answer.questions)
+
+    def _keep_summary(self, summary: str) -> None:
+        run = self.run
+        run.summaries[run.stage] = summary
+        named = len(run.summaries) > 1
+        run.summary = "\n\n".join(
+            f"{self.plan.roles[stage].name}: {text}" if named else text
+            for stage, text in sorted(run.summaries.items())
+        )
