@@ -63,6 +63,10 @@ def trust(project: Project, folders: Folders) -> None:
     write_atomically(trust_record(project.root, folders), _fingerprint(project.files))
 
 
+def distrust(root: Path, folders: Folders) -> None:
+    trust_record(root, folders).unlink(missing_ok=True)
+
+
 def trust_record(root: Path, folders: Folders) -> Path:
     place = os.fsencode(os.path.normcase(root.resolve()))
     return Path(folders.state, "trust", hashlib.sha256(place).hexdigest()[:32])

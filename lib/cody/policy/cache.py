@@ -1,0 +1,44 @@
+"""The compiled policy, kept on disk until a file that it was made from changes."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from cody import __version__
+from cody.core.files import stamp, write_atomically
+from cody.policy.places import project_state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cody.core.paths import Folders
+    from cody.policy.model import Policy
+
+MANAGED_VARIABLE = "CODY_MANAGED_FOLDER"
+
+
+def cached_policy(folders: Folders, root: str | None) -> Policy | None:
+    try:
+        with open(_file(folders, root), "rb") as file:
+            made_by, policy = json.load(file)
+        current = all(stamp(path) == seen for path, seen in policy["sources"].items())
+        return policy if current and made_by == _circumstances(folders, root) else None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def keep_policy(folders: Folders, policy: Policy) -> None:
+    import contextlib
+
+    content = json.dumps([_circumstances(folders, policy["root"]), policy], separators=(",", ":"))
+    with contextlib.suppress(OSError):  # without the cache, the guard is only slower
+        write_atomically(_file(folders, policy["root"]), content.encode())
+
+
+def _file(folders: Folders, root: str | None) -> str:
+    return os.path.join(project_state(folders, root), "policy.json")
+
+
+def _circumstances(folders: Folders, root: str | None) -> list[object]:
+    compiler = stamp(os.path.join(os.path.dirname(__file__), "layers.py"))
+    return [__version__, compiler, root, folders.config, os.environ.get(MANAGED_VARIABLE)]

@@ -1,0 +1,134 @@
+"""A tool call, in the same terms whichever host made it."""
+
+from __future__ import annotations
+
+import os
+
+from cody.core.files import MB
+from cody.policy.places import absolute, relative
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    Replacement = tuple[str, str, bool]  # the old text, the new one, and whether everywhere
+
+TEXT_LIMIT = 16 * MB
+SHELL_TOOLS = ("Bash", "PowerShell", "Monitor", "run_terminal_command")
+EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "write", "search_replace")
+
+
+class Edit:
+    """What an edit tool is about to do. A deletion has no `path`; a move has another `source`."""
+
+    def __init__(
+        self,
+        source: str,
+        path: str | None,
+        content: str | None = None,
+        replacements: Sequence[Replacement] = (),
+    ) -> None:
+        self.source = source
+        self.path = path
+        self.content = content
+        self.replacements = replacements
+
+    def result(self, before: str) -> str | None:
+        """The whole text afterwards. None if a piece to be replaced is not there."""
+        if self.content is not None:
+            return _plain(self.content)
+        text = before
+        for old, new, everywhere in self.replacements:
+            old, new = _plain(old), _plain(new)
+            if old not in text:
+                return None
+            text = text.replace(old, new, -1 if everywhere else 1) if old else text + new
+        return text if self.replacements or self.path != self.source else None
+
+
+class Call:
+    def __init__(self, tool: str, cwd: str, session: str = "") -> None:
+        self.tool = tool
+        self.cwd = cwd
+        self.session = session
+        self.command: str | None = None
+        self.powershell = tool == "PowerShell"
+        self.edits: list[Edit] = []
+        self.reads: list[str] = []
+        self.agent: str | None = None  # None where the host does not say
+        self.shows_success = False  # whether the host reports which commands succeeded
+        self.unreadable: str | None = None  # why it cannot be judged
+
+    @property
+    def acts(self) -> bool:
+        return bool(self.command or self.edits or self.unreadable)
+
+    def subject(self, root: str | None) -> str:
+        """What the verdict log says that it was about."""
+        paths = (os.path.normpath(edit.source) for edit in self.edits)
+        names = ", ".join((root and relative(path, root)) or path for path in paths)
+        return self.command or names or self.tool
+
+
+def read_call(tool: str, given: Any, cwd: str, session: str) -> Call:
+    call = Call(tool, cwd, session)
+    try:
+        _read_input(call, given)
+    except (LookupError, TypeError, AttributeError):
+        call.unreadable = f"The input of {tool} is not in the form that cody knows."
+    return call
+
+
+def _read_input(call: Call, given: Any) -> None:
+    if call.tool in SHELL_TOOLS:
+        call.command = _text(given.get("command", "" if call.tool == "Monitor" else None))
+        call.cwd = absolute(given.get("workdir") or ".", call.cwd)
+    elif call.tool in EDIT_TOOLS:
+        call.edits = [_edit(given, call.cwd)]
+    elif call.tool == "apply_patch":
+        from cody.policy.patch import patch_edits
+
+        call.edits = patch_edits(_text(given["command"]), call.cwd)
+    elif isinstance(given, dict):
+        paths = (given.get(key) for key in ("file_path", "path", "glob"))
+        call.reads = [absolute(path, call.cwd) for path in paths if isinstance(path, str)]
+
+
+def _edit(given: Any, cwd: str) -> Edit:
+    path = absolute(given.get("notebook_path") or given["file_path"], cwd)
+    if "content" in given:
+        return Edit(path, path, _text(given["content"]))
+    if "notebook_path" in given:
+        return Edit(path, path)
+    replacements = [
+        (_text(each["old_string"]), _text(each["new_string"]), bool(each.get("replace_all")))
+        for each in given.get("edits", [given])
+    ]
+    return Edit(path, path, replacements=replacements)
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(value)
+    return value
+
+
+def _plain(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def as_text(data: bytes) -> str:
+    return _plain(data.decode(errors="replace"))
+
+
+def text_now(path: str) -> str | None:
+    """Empty if there is no such file. None if it cannot be read."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(TEXT_LIMIT + 1)
+    except OSError:
+        return None
+    return as_text(data) if len(data) <= TEXT_LIMIT else None

@@ -1,0 +1,38 @@
+"""The commands that have succeeded in a session, for `prerequisite` disciplines."""
+
+from __future__ import annotations
+
+import json
+
+from cody.policy.lines import append_line, last_lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from cody.policy.calls import Call
+    from cody.policy.model import Policy
+
+
+def needs_history(policy: Policy) -> bool:
+    entries = (entry for layer in policy["layers"] for entry in layer["disciplines"])
+    return any(entry["kind"] == "prerequisite" for entry in entries)
+
+
+def note_success(file: str, call: Call, response: Any) -> None:
+    """`pytest || true` and `pytest | tail` exit with 0 whatever the tests do, so neither counts."""
+    from cody.core.secrets import mask
+    from cody.policy.commands import command_texts
+    from cody.policy.shell import split_line
+
+    unfinished = isinstance(response, dict) and any(
+        response.get(key) for key in ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+    )
+    line = split_line(call.command or "", powershell=call.powershell)
+    if line.all_must_succeed and not unfinished:
+        texts = [mask(text[:1000]) for each in line.commands for text in command_texts(each)]
+        append_line(file, json.dumps(texts))
+
+
+def succeeded(file: str) -> list[str]:
+    return [text for texts in last_lines(file) for text in texts]

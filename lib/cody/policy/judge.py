@@ -1,0 +1,167 @@
+"""Judges one tool call by one compiled policy. The session and the worker both come here."""
+
+from __future__ import annotations
+
+import os
+
+from cody.core.errors import CodyError
+from cody.core.text import one_line
+from cody.policy.calls import text_now
+from cody.policy.commands import Ruling, command_texts
+from cody.policy.disciplines import Change, Observed, judge_disciplines
+from cody.policy.findings import ASKED, BLOCKED, Finding, binding, distinct
+from cody.policy.places import relative, spellings
+from cody.policy.prefix import pattern_text
+from cody.policy.protected import fences, judge_path
+from cody.policy.shell import split_line
+from cody.policy.shell.effects import DELETES, MOVES, NAMES, PLACES, WRITES
+from cody.policy.shell.programs import cody_arguments, program_name
+from cody.policy.touches import Touch, located, touches
+from cody.policy.tree import walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from cody.policy.calls import Call, Edit
+    from cody.policy.model import Policy
+    from cody.policy.shell.line import Line
+
+TOUCH_LIMIT = 5000
+
+
+class Judgement:
+    """`succeeded` holds the session's successful commands, where the host reports them."""
+
+    def __init__(self, policy: Policy, call: Call, succeeded: list[str] | None) -> None:
+        self.policy = policy
+        self.call = call
+        self.findings: list[Finding] = []
+        self.allowed = False  # `allow` rules cover the whole line
+        self.line: Line | None = None
+        self.touches: list[Touch] = []
+        self._edits = list(call.edits)
+        try:
+            if call.unreadable:
+                raise CodyError(call.unreadable)
+            if call.command:
+                self._read_line(call.command)
+        except CodyError as error:
+            self.findings.append(binding(Finding(BLOCKED, "unreadable-call", str(error))))
+        self.findings += self._protected()
+        self.findings += self._disciplines(succeeded)
+        self.findings = distinct(self.findings)
+
+    def _read_line(self, text: str) -> None:
+        self.line = line = split_line(text, powershell=self.call.powershell)
+        ruling = Ruling(line, self.policy["layers"])
+        self.allowed = ruling.decision == "allow"
+        self.findings += [*_rule_findings(ruling), *_human_only(line)]
+        self._edits += _patches(line, self.call.cwd)
+        for touch in touches(line, self.call.cwd):
+            self.touches.append(touch)
+            if len(self.touches) > TOUCH_LIMIT:
+                self.touches = []
+                raise CodyError(f"The line names more than {TOUCH_LIMIT:,} files. Split it up.")
+
+    def _protected(self) -> Iterator[Finding]:
+        fenced, root = fences(self.policy), self.policy["root"]
+        for edit in self._edits:
+            for path in dict.fromkeys((edit.source, edit.path or edit.source)):
+                yield from judge_path(fenced, root, path)
+        for touch in self.touches:
+            below = touch.only if touch.effect in (DELETES, MOVES) else None
+            for finding in judge_path(fenced, root, touch.path, below):
+                if touch.effect == NAMES:
+                    finding.message += " This command might change it; read it with `cat`."
+                yield finding
+
+    def _disciplines(self, succeeded: list[str] | None) -> Iterator[Finding]:
+        layers = [layer for layer in self.policy["layers"] if layer["disciplines"]]
+        if not layers:
+            return
+        root = self.policy["root"]
+        observed = Observed("session", list(self._changes(root)) if root else [])
+        observed.commands = (
+            [command_texts(each) for each in self.line.commands] if self.line else []
+        )
+        observed.agent, observed.succeeded = self.call.agent, succeeded
+        for layer in layers:
+            for finding in judge_disciplines(layer["disciplines"], observed):
+                yield binding(finding, layer["name"] == "managed")
+
+    def _changes(self, root: str) -> Iterator[Change]:
+        for edit in self._edits:
+            yield _edit_change(edit, root)
+        for touch in self.touches:
+            yield from _shell_changes(touch, root)
+
+
+def _rule_findings(ruling: Ruling) -> Iterator[Finding]:
+    if ruling.doubt:
+        yield Finding(ASKED, "unreadable-line", f"The rules cannot be applied: {ruling.doubt}.")
+    for part in ruling.parts:
+        command = one_line(" ".join(part.argv))
+        for layer, rule in part.matches:
+            if rule["decision"] == "allow":
+                continue
+            forbidden = rule["decision"] == "forbidden"
+            outcome = "is forbidden" if forbidden else "needs a person's approval"
+            message = f"`{command}` {outcome}. {(rule['justification'] or '').strip()}".strip()
+            name = f"{layer} rule: {one_line(pattern_text(rule), 40)}"
+            yield binding(
+                Finding(BLOCKED if forbidden else ASKED, name, message), layer == "managed"
+            )
+
+
+def _human_only(line: Line) -> Iterator[Finding]:
+    for command in line.commands:
+        verb, *options = cody_arguments(command.argv) or [""]
+        if verb == "witness" and not {"--end", "--help"} & set(options):
+            yield binding(Finding(BLOCKED, "witness", "Only a person can be a witness."))
+        elif verb == "trust":
+            yield Finding(ASKED, "trust", "`cody trust` loosens the policy, so a person decides.")
+
+
+def _patches(line: Line, cwd: str) -> Iterator[Edit]:
+    """Codex also takes `apply_patch` as a shell command."""
+    for command, folders in located(line, cwd):
+        if program_name(command.argv[0]) in ("apply_patch", "applypatch"):
+            from cody.policy.patch import patch_edits
+
+            for folder in folders:
+                yield from patch_edits(command.stdin or "\n".join(command.argv[1:]), folder)
+
+
+def _in_project(path: str | None, root: str) -> str | None:
+    return relative(spellings(path)[-1], root) if path else None
+
+
+def _edit_change(edit: Edit, root: str) -> Change:
+    before = text_now(edit.source)
+    old_path = _in_project(edit.source, root) if os.path.lexists(edit.source) else None
+    change = Change(old_path, _in_project(edit.path, root), before, edit.result(before or ""))
+    if edit.replacements and (before is None or change.after is None):
+        # The tools match more loosely than this, so the edit may well succeed.
+        change.before = "\n".join(old for old, _, _ in edit.replacements)
+        change.after = "\n".join(new for _, new, _ in edit.replacements)
+        change.whole = False
+    return change
+
+
+def _shell_changes(touch: Touch, root: str) -> Iterator[Change]:
+    name = _in_project(touch.path, root)
+    if name is None or touch.effect == NAMES:
+        return
+    if touch.effect in (DELETES, MOVES):
+        below = (path for path, is_file in walk(root, touch.only or ["*"], name) if is_file)
+        gone = [name] if os.path.isfile(touch.path) else below
+        for _, path in zip(range(TOUCH_LIMIT), gone, strict=False):
+            before = text_now(os.path.join(root, path)) if touch.effect == DELETES else ""
+            yield Change(path, None, before, "")
+    elif not os.path.isdir(touch.path):
+        exists = os.path.exists(touch.path)
+        unseen = touch.effect == WRITES or (touch.effect == PLACES and exists)
+        change = Change(name if exists else None, name, "", None if unseen else "")
+        change.by_shell = True
+        yield change

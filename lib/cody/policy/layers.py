@@ -1,0 +1,221 @@
+"""Reads the managed, user and project layers, and compiles them into one policy."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from cody.config.base import CONFIG_LIMIT, parse_toml, validate
+from cody.config.guard import Guard, Managed
+from cody.config.project import Project, load_project, trust_record
+from cody.config.user import Config, load_config
+from cody.core.errors import CodyError
+from cody.core.files import read_text, stamp
+from cody.core.paths import Folders
+from cody.policy.cache import MANAGED_VARIABLE
+from cody.policy.model import Layer, Policy
+from cody.policy.places import (
+    GUARDED_MARK,
+    PROJECT_FILE,
+    PROJECT_RULES,
+    guard_state,
+    is_guarded,
+    relative,
+)
+from cody.policy.rulefile import add_rules, bom_warning, read_rule_file
+from cody.policy.verdicts import default_log
+
+WITNESS_MINUTES = 10
+T = TypeVar("T")
+
+
+def managed_folders() -> list[Path]:
+    """The machine's folder. The variable adds another, so it can only tighten."""
+    places = {
+        "win32": os.path.join(os.environ.get("PROGRAMDATA", "C:\\ProgramData"), "cody"),
+        "darwin": "/Library/Application Support/cody",
+    }
+    folders = (places.get(sys.platform, "/etc/cody"), os.environ.get(MANAGED_VARIABLE))
+    return [Path(os.path.realpath(folder)) for folder in folders if folder]
+
+
+def parse_managed(text: str, source: Path | str) -> Managed:
+    return validate(Managed, parse_toml(text, source), source)
+
+
+def new_layer(name: str, source: Path | str, guard: Guard | None = None) -> Layer:
+    return {
+        "name": name,
+        "source": str(source),
+        "rules": [],
+        "executables": {},
+        "protected": guard.protected if guard else [],
+        "disciplines": [entry.compiled() for entry in guard.disciplines] if guard else [],
+    }
+
+
+def compile_policy(folders: Folders, root: str | None) -> Policy:
+    """All that loads. What does not is listed under `faults`."""
+    compiler = _Compiler(folders, root)
+    compiler.add_user(compiler.attempt(folders.config_file, "user", lambda: load_config(folders)))
+    if root:
+        compiler.read_project(Path(root))
+    return compiler.finish()
+
+
+def policy_of(config: Config, project: Project) -> Policy:
+    """The policy of settings that are already loaded. A fault is an error here."""
+    compiler = _Compiler(config.folders, os.path.realpath(project.root))
+    compiler.add_user(config)
+    compiler.add_project(project)
+    return without_faults(compiler.finish())
+
+
+def without_faults(policy: Policy) -> Policy:
+    if policy["faults"]:
+        raise CodyError(policy["faults"][0]["message"])
+    return policy
+
+
+class _Compiler:
+    def __init__(self, folders: Folders, root: str | None) -> None:
+        self.folders = folders
+        self.managed_log: str | None = None
+        self.minutes: list[float] = []
+        self.policy: Policy = {
+            "root": root,
+            "guarded": False,
+            "layers": [],
+            "own_files": {guard_state(folders): True, os.path.join(folders.state, "trust"): True},
+            "faults": [],
+            "notes": [],
+            "log": default_log(folders),
+            "witness_minutes": WITNESS_MINUTES,
+            "sources": {},
+        }
+        for folder in managed_folders():
+            self.add_managed(folder)
+
+    def watch(self, *paths: Path | str) -> None:
+        """Stamped before it is read, so that an edit in between is noticed."""
+        for path in paths:
+            self.policy["sources"].setdefault(str(path), stamp(path))
+
+    def attempt(self, file: Path | str, kind: str, load: Callable[[], T]) -> T | None:
+        self.watch(file)
+        try:
+            return load()
+        except CodyError as error:
+            self.policy["faults"].append({"file": str(file), "kind": kind, "message": str(error)})
+            return None
+
+    def rule_files(self, folder: Path) -> list[Path]:
+        self.watch(folder)
+        return sorted(folder.glob("*.rules"))
+
+    def add_rule_files(
+        self, layer: Layer, files: Iterable[Path], read: Callable[[Path], str]
+    ) -> None:
+        def add(file: Path) -> None:
+            add_rules(layer, read(file), str(file))
+            self.policy["notes"] += filter(None, [bom_warning(file)])
+
+        for file in files:
+            self.attempt(file, "rules", functools.partial(add, file))
+        self.policy["layers"].append(layer)
+
+    def add_managed(self, folder: Path) -> None:
+        file = folder / PROJECT_FILE
+
+        def load() -> Guard:
+            return parse_managed(read_text(file, CONFIG_LIMIT) if stamp(file) else "", file).guard
+
+        guard = self.attempt(file, "managed", load)
+        if guard and guard.log:
+            self.managed_log = os.path.normpath(folder / os.path.expanduser(guard.log))
+        self.limit_witness(guard)
+        self.policy["own_files"][str(folder)] = True
+        layer = new_layer("managed", file, guard)
+        self.add_rule_files(layer, self.rule_files(folder / "rules"), read_rule_file)
+
+    def add_user(self, config: Config | None) -> None:
+        guard = config.settings.guard if config else None
+        folders = [Path(self.folders.config, "rules")]
+        if config:
+            folders += map(config.path, config.settings.rules.folders)
+            if guard and guard.log:
+                self.policy["log"] = os.path.normpath(config.path(guard.log))
+        self.limit_witness(guard)
+        self.policy["notes"] += [
+            f"There is no rule folder {f}." for f in folders[1:] if not f.is_dir()
+        ]
+        for path in (Path(self.folders.config_file), *folders):
+            self.policy["own_files"].setdefault(os.path.realpath(path), False)
+        files = [file for folder in dict.fromkeys(folders) for file in self.rule_files(folder)]
+        self.add_rule_files(
+            new_layer("user", self.folders.config_file, guard), files, read_rule_file
+        )
+
+    def read_project(self, root: Path) -> None:
+        file = root / PROJECT_FILE
+        agents = root / ".cody" / "agents"
+        self.watch(file, root / GUARDED_MARK, trust_record(root, self.folders), agents)
+        self.watch(*agents.glob("*.md"))
+        self.policy["guarded"] = is_guarded(str(root))
+        unreadable = [
+            rules
+            for rules in self.rule_files(root / PROJECT_RULES)
+            if self.attempt(rules, "rules", functools.partial(read_rule_file, rules)) is None
+        ]
+
+        def load() -> Project:
+            if self.policy["guarded"] and not file.exists():
+                raise CodyError(f"{file} is missing. Restore it, or write a new one.")
+            return load_project(root, self.folders)
+
+        if not unreadable and (project := self.attempt(file, "project", load)):
+            self.add_project(project)
+
+    def add_project(self, project: Project) -> None:
+        guard = project.settings.guard
+        layer = new_layer("project", project.root / PROJECT_FILE, guard)
+        texts = {project.root / name: text for name, text in project.files.items()}
+        self.add_rule_files(layer, (f for f in texts if f.suffix == ".rules"), texts.__getitem__)
+        if project.trusted or (guard.witness_minutes or 0) < WITNESS_MINUTES:
+            self.limit_witness(guard)
+        if guard.log:
+            self.set_project_log(
+                project, os.path.realpath(project.root / os.path.expanduser(guard.log))
+            )
+        allowing = [rule for rule in layer["rules"] if rule["decision"] == "allow"]
+        if allowing and not project.trusted:
+            layer["rules"] = [rule for rule in layer["rules"] if rule["decision"] != "allow"]
+            self.policy["notes"].append("The project's `allow` rules wait for `cody trust`.")
+
+    def set_project_log(self, project: Project, log: str) -> None:
+        """Or a cloned repository could have lines appended to any file of the user's."""
+        inside = relative(log, os.path.realpath(project.root)) is not None
+        if project.trusted or (inside and log.endswith((".log", ".jsonl"))):
+            self.policy["log"] = log
+        else:
+            self.policy["notes"].append(f"The project's log, {log}, waits for `cody trust`.")
+
+    def limit_witness(self, guard: Guard | None) -> None:
+        if guard and guard.witness_minutes:
+            self.minutes.append(guard.witness_minutes)
+
+    def finish(self) -> Policy:
+        policy = self.policy
+        policy["log"] = self.managed_log or policy["log"]
+        policy["own_files"][policy["log"]] = True
+        policy["witness_minutes"] = min(self.minutes, default=WITNESS_MINUTES)
+        policy["layers"] = [
+            layer
+            for layer in policy["layers"]
+            if layer["rules"] or layer["protected"] or layer["disciplines"]
+        ]
+        return policy

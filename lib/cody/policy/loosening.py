@@ -1,0 +1,36 @@
+"""What a project asks for that counts only after `cody trust`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cody.config.project import Project
+from cody.policy.prefix import pattern_text
+from cody.policy.rulefile import add_rules, no_rules
+
+
+def loosenings(project: Project) -> Iterator[tuple[str, str]]:
+    """A kind and a detail for each. A rule file that does not load raises CodyError."""
+    settings = project.settings
+    gauntlet = settings.gauntlet
+    commands = [settings.test, *(gauntlet.command_lines() if gauntlet else ())]
+    yield from (("runs", command) for command in dict.fromkeys(commands) if command)
+    if gauntlet:
+        when = "at the end of each turn" if gauntlet.stop_hook else "when it is called"
+        yield "gauntlet", f"runs the project's code and tools {when}"
+    yield from (("allows", pattern) for pattern in _allowed(project))
+    yield from (("shares", folder) for folder in settings.copying.share)
+    yield from (("skips", f"the check {rule}") for rule in settings.check.off)
+    yield from (("role", name) for name in project.files if name.endswith(".md"))
+    if settings.guard.log:
+        yield "logs to", settings.guard.log
+    if settings.guard.witness_minutes:
+        yield "witness", f"lasts {settings.guard.witness_minutes:g} minutes"
+
+
+def _allowed(project: Project) -> list[str]:
+    rules = no_rules()
+    for name, text in project.files.items():
+        if name.endswith(".rules"):
+            add_rules(rules, text, str(project.root / name))
+    return [pattern_text(rule) for rule in rules["rules"] if rule["decision"] == "allow"]

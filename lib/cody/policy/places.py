@@ -1,0 +1,74 @@
+"""Where a path really leads, and which project it belongs to."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from cody.core.paths import Folders
+
+PROJECT_FILE = "cody.toml"
+PROJECT_RULES = ".cody/rules"
+GUARDED_MARK = ".cody/guarded"
+MARKS = (PROJECT_FILE, PROJECT_RULES, GUARDED_MARK)
+
+
+def project_roots(folder: str) -> Iterator[str]:
+    """Each folder with a policy, from this one upwards."""
+    folder, below = os.path.realpath(folder), None
+    while folder != below:
+        if any(os.path.lexists(os.path.join(folder, mark)) for mark in MARKS):
+            yield folder
+        folder, below = os.path.dirname(folder), folder
+
+
+def working_root(folder: str) -> str:
+    """The nearest folder that has a policy or is a repository; without one, this folder."""
+    start = folder = os.path.realpath(folder)
+    while not any(os.path.lexists(os.path.join(folder, mark)) for mark in (*MARKS, ".git")):
+        folder, name = os.path.split(folder)
+        if not name:
+            return start
+    return folder
+
+
+def is_guarded(root: str | None) -> bool:
+    return root is not None and os.path.lexists(os.path.join(root, GUARDED_MARK))
+
+
+def guard_state(folders: Folders) -> str:
+    return os.path.join(folders.state, "guard")
+
+
+def project_state(folders: Folders, root: str | None) -> str:
+    """The folder for one project's compiled policy, baseline and witness."""
+    # hashlib would cost a hook a third of a Python start.
+    place = int.from_bytes(os.fsencode(os.path.normcase(root or "")), "big")
+    return os.path.join(guard_state(folders), "projects", f"{place % (2**127 - 25):032x}")
+
+
+def absolute(path: str, folder: str) -> str:
+    """`..` is left for `spellings`, since after a link it leads elsewhere than it seems to."""
+    if os.name == "nt" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
+        path = f"{path[1]}:/{path[3:]}"  # as Git Bash writes a drive
+    return os.path.join(folder, os.path.expanduser(path.replace("\0", "")))
+
+
+def spellings(path: str) -> list[str]:
+    """As it is written, with the links above it followed, and with all links followed."""
+    folder, name = os.path.split(path)
+    forms = (path, os.path.join(os.path.realpath(folder), name), os.path.realpath(path))
+    return list(dict.fromkeys(map(os.path.normpath, forms)))
+
+
+def relative(path: str, folder: str) -> str | None:
+    """The way from `folder` down to `path`, in any letter case. None if it lies elsewhere."""
+    from cody.policy.globs import folded
+
+    names, above = (each.rstrip(os.sep).split(os.sep) for each in (path, folder))
+    if folded("/".join(names[: len(above)])) != folded("/".join(above)):
+        return None
+    return "/".join(names[len(above) :])

@@ -1,0 +1,91 @@
+"""Protected paths, and the policy's own files, which always are."""
+
+from __future__ import annotations
+
+import os
+
+from cody.policy.findings import BLOCKED, Finding, binding
+from cody.policy.globs import matches
+from cody.policy.places import relative, spellings
+from cody.policy.tree import walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from cody.policy.model import Policy
+
+RULE = "protected-path"
+POLICY_FILES = (
+    *("/cody.toml", "/.cody/", "/.claude/settings.json", "/.claude/settings.local.json"),
+    *("/.codex/hooks.json", "/.codex/config.toml", "/.codex/rules/", "/.grok/hooks/"),
+)
+POLICY_MESSAGE = "This file is part of the policy, which only a person may change."
+MESSAGE = "This path is protected."
+WALK_LIMIT = 5000
+
+
+class Fence:
+    """Patterns that hold from one folder down."""
+
+    def __init__(self, base: str, patterns: Sequence[str], message: str, binds: bool) -> None:
+        self.base = base
+        self.patterns = patterns
+        self.message = message
+        self.binds = binds
+
+    def holds(self, forms: Sequence[str]) -> str | None:
+        """The protected path that one of these spellings stands for."""
+        for path in forms:
+            for name in (relative(path, self.base), *self._through_links(path)):
+                if name and matches(name, self.patterns):
+                    return name
+        return None
+
+    def _through_links(self, path: str) -> Iterator[str]:
+        """A protected path may itself be a link to another."""
+        for pattern in self.patterns:
+            name = pattern.strip("/")
+            link = os.path.join(self.base, name)
+            if (
+                os.path.islink(link)
+                and (rest := relative(path, os.path.realpath(link))) is not None
+            ):
+                yield f"{name}/{rest}".rstrip("/")
+
+    def inside(self, folder: str, only: Sequence[str]) -> str | None:
+        """A protected file below `folder`, among those that `only` names."""
+        start = "" if relative(self.base, folder) is not None else relative(folder, self.base)
+        entries = () if start is None else walk(self.base, self.patterns, start)
+        for _, (name, is_file) in zip(range(WALK_LIMIT), entries, strict=False):
+            if is_file and matches(name, only or ["*"]):
+                return name
+        return None
+
+
+def fences(policy: Policy) -> list[Fence]:
+    root = policy["root"]
+    found = [
+        Fence(os.path.dirname(path), ["/" + os.path.basename(path)], POLICY_MESSAGE, binds)
+        for path, binds in policy["own_files"].items()
+    ]
+    if root:
+        found.append(Fence(root, POLICY_FILES, POLICY_MESSAGE, False))
+        for layer in policy["layers"]:
+            found.append(Fence(root, layer["protected"], MESSAGE, layer["name"] == "managed"))
+    return [fence for fence in found if fence.patterns]
+
+
+def judge_path(
+    fenced: Sequence[Fence], root: str | None, path: str, below: Sequence[str] | None = None
+) -> Iterator[Finding]:
+    """With `below`, what lies in a folder is changed too: all of it, or the names listed."""
+    forms = spellings(path)
+    is_folder = below is not None and os.path.isdir(path) and not os.path.islink(path)
+    for fence in fenced:
+        name = fence.holds(forms)
+        if name is None and is_folder:
+            name = fence.inside(forms[-1], below or ())
+        if name is not None:
+            shown = name if fence.base == root else os.path.join(fence.base, name)
+            yield binding(Finding(BLOCKED, RULE, fence.message, shown), fence.binds)

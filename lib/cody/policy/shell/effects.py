@@ -1,0 +1,155 @@
+"""What a command does to the files that it names, as far as its words show."""
+
+from __future__ import annotations
+
+import re
+
+from cody.policy.shell.line import Command, Word
+from cody.policy.shell.programs import after_options, program_name, subcommand, without_version
+
+DELETES = "deletes"
+MOVES = "moves"  # away, so its text lives on under another name
+WRITES = "writes"  # text that cannot be seen beforehand
+PLACES = "places"  # a file that exists elsewhere, or an empty one
+NAMES = "names"  # the program is unknown, so it might do anything to it
+
+HARMLESS = """
+    [ ack ag basename bat cat cd cmp cody column cut df diff dirname du echo egrep export false
+    fgrep file grep head hexdump jq less ls md5sum more mypy nl od popd printf pushd pwd pytest
+    readlink realpath rg sha1sum sha256sum shasum shellcheck source . stat strings tac tail test tr
+    true type wc which dir findstr gc gci get-childitem get-content get-filehash get-item
+    resolve-path select-string set-location sls test-path where-object write-host write-output
+"""
+HARMLESS_GIT = """
+    add annotate blame branch cat-file check-attr check-ignore commit describe diff diff-tree fetch
+    grep log ls-files ls-tree push rev-list rev-parse shortlog show status switch tag
+"""
+KNOWN = {
+    DELETES: "rm rmdir unlink shred trash remove-item ri del erase rd",
+    MOVES: "mv move move-item mi rename-item ren rni",
+    WRITES: "tee truncate sponge set-content add-content ac out-file tee-object clear-content",
+    PLACES: "cp install rsync copy copy-item cpi touch new-item ni",
+}
+EFFECTS = {name: effect for effect, names in KNOWN.items() for name in names.split()}
+COPIERS = ("cp", "install", "rsync", "copy", "copy-item", "cpi")
+INTERPRETERS = ("python", "py", "node", "ruby", "perl", "php", "sh", "bash", "zsh", "awk", "gawk")
+# Options that take a value which is no file to change, and options whose value is written to.
+NOT_A_FILE = ("-value", "-encoding", "-itemtype", "-filter", "-exclude", "--exclude")
+OUTPUT_OPTIONS = {
+    "git": ("--output",),
+    "sort": ("-o", "--output"),
+    "tree": ("-o",),
+    "find": ("-fprint", "-fprint0", "-fprintf", "-fls"),
+    "dd": ("of",),
+}
+TARGET_OPTIONS = ("-t", "--target-directory", "-destination", "-newname")
+Effect = tuple[str, Word]
+
+
+def effects(command: Command) -> list[Effect]:
+    name = without_version(program_name(command.argv[0]))
+    arguments = command.argv[1:]
+    if name == "git":
+        return _git(command)
+    if name in OUTPUT_OPTIONS:
+        return [(WRITES, word) for word in option_values(arguments, OUTPUT_OPTIONS[name])]
+    if command.wraps or name in HARMLESS.split():
+        return []
+    if name in ("sed", "perl") and any(map(_edits_in_place, arguments)):
+        files = operands(arguments, ("-e", "-f", "-pe", "--expression"))
+        scripted = len(files) < len(operands(arguments))
+        return [(WRITES, word) for word in files[0 if scripted else 1 :]]
+    if name in EFFECTS:
+        return _known(name, arguments)
+    return [(NAMES, word) for word in _named(name, command)]
+
+
+def changes_its_input(command: Command) -> bool:
+    """Whether it changes the files that `xargs`, `find` or a variable hands it."""
+    probe = Command([*command.argv, Word("file")])
+    probe.wraps = command.wraps
+    return any(effect != NAMES for effect, _ in effects(probe))
+
+
+def operands(arguments: list[Word], valued: tuple[str, ...] = ()) -> list[Word]:
+    found: list[Word] = []
+    for at, word in enumerate(arguments):
+        if word == "--":
+            return found + arguments[at + 1 :]
+        is_value = at and arguments[at - 1].lower() in (*NOT_A_FILE, *valued)
+        if word and not word.startswith("-") and not is_value:
+            found.append(word)
+        elif word.lower().startswith(("-path:", "-literalpath:")):
+            found.append(_like(word, word.partition(":")[2]))
+    return found
+
+
+def option_values(arguments: list[Word], options: tuple[str, ...]) -> list[Word]:
+    """The values in `--name value`, `--name=value` and `-nvalue`."""
+    values = []
+    for at, word in enumerate(arguments):
+        name, equals, value = word.partition("=")
+        if (name.lower() if len(name) > 2 else name) in options:
+            values += [_like(word, value)] if equals else arguments[at + 1 : at + 2]
+        elif word[:1] == "-" and word[:2] in options:
+            values.append(_like(word, word[2:]))
+    return values
+
+
+def _like(word: Word, text: str) -> Word:
+    part = Word(text)
+    part.computed, part.globs = word.computed, word.globs
+    return part
+
+
+def _edits_in_place(word: str) -> bool:
+    return bool(re.match(r"--in-place|-[a-zE0-9]*i", word))
+
+
+def _git(command: Command) -> list[Effect]:
+    words = command.argv[len(command.argv) - len(subcommand(command.argv)) :]
+    verb, arguments = words[0] if words else "", words[1:]
+    if verb in HARMLESS_GIT.split():
+        return [(WRITES, word) for word in option_values(arguments, OUTPUT_OPTIONS["git"])]
+    if verb in ("rm", "mv"):
+        return _known(verb, arguments)
+    only_index = verb == "restore" and "--staged" in arguments and "--worktree" not in arguments
+    return [] if only_index else [(NAMES, word) for word in operands(arguments, ("-m", "-b"))]
+
+
+def _known(name: str, arguments: list[Word]) -> list[Effect]:
+    effect = EFFECTS[name]
+    if effect != MOVES and name not in COPIERS:
+        return [(effect, word) for word in operands(arguments)]
+    targets = option_values(arguments, TARGET_OPTIONS if name != "rsync" else ())
+    sources = [word for word in operands(arguments) if not any(word is each for each in targets)]
+    targets = targets or sources[-1:]
+    sources = [word for word in sources if word is not targets[0]]
+    found = [(MOVES, source) for source in sources if effect == MOVES]
+    for target in targets:
+        found.append((PLACES, target))
+        # If the target is a folder, this is where each source lands.
+        for source in sources:
+            landing = _like(target, target + "/" + re.split(r"[/\\]", source.rstrip("/\\"))[-1])
+            landing.globs |= source.globs
+            found.append((PLACES, landing))
+    return found
+
+
+def _named(name: str, command: Command) -> list[Word]:
+    """Each argument, and each path that a program's inline code mentions."""
+    arguments = command.argv[1:]
+    if name == "sed":
+        written = re.findall(r"(?<![a-zA-Z])g?w +([^\s;}]+)", "\n".join(arguments))
+        return [Word(path) for path in written]
+    named = [*arguments, *(_like(w, w.partition("=")[2]) for w in arguments if "=" in w)]
+    if name not in INTERPRETERS and not command.powershell:
+        return named
+    inline = option_values(arguments, ("-c", "-e", "-r", "--eval"))
+    if name.endswith("awk") and "inplace" not in arguments:
+        inline, named = arguments, []
+    elif name in INTERPRETERS and not inline:
+        script = after_options(arguments)[:1]
+        named = [word for word in named if not any(word is each for each in script)]
+    code = "\n".join([*inline, command.stdin or ""])
+    return named + [Word(path) for path in re.findall(r"""['"]([^'"\n]{1,260})(?=['"])""", code)]

@@ -1,0 +1,77 @@
+"""How programs read their arguments, where that decides what a command does."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import TypeVar
+
+    W = TypeVar("W", bound=str)
+
+# The options that may stand before a subcommand and take the next word as their value.
+GLOBAL_OPTIONS = {
+    "git": "-C -c --git-dir --work-tree --namespace --config-env --attr-source",
+    "npm": "--prefix -C -w --workspace --registry --loglevel",
+    "pnpm": "-C --dir -F --filter",
+    "yarn": "--cwd",
+    "pip": "--python --proxy --cache-dir --log",
+    "uv": "--directory --project --config-file --cache-dir",
+    "cargo": "-C --config --color -Z",
+    "docker": "-H --host -c --context --config -l --log-level",
+    "kubectl": "-n --namespace --context --kubeconfig",
+}
+
+
+def program_name(word: str) -> str:
+    """`git` for `/usr/bin/git` and for `C:\\Git\\Git.exe`."""
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat", ".com")) else name
+
+
+def without_version(name: str) -> str:
+    """`pip` for `pip3.12`."""
+    stem = name.rstrip("0123456789.")
+    return stem if stem in ("python", "pip") else name
+
+
+def after_options(words: Sequence[W], valued: str = "") -> list[W]:
+    """The words from the first operand on. `valued` lists the options that take a value."""
+    takes_value = valued.split()
+    at = 0
+    while at < len(words) and words[at].startswith(("-", "+")):
+        option = words[at]
+        if option == "--":
+            return list(words[at + 1 :])
+        bundled = option[1:].isalpha() and _first_valued(option, takes_value) == len(option) - 1
+        at += 2 if option in takes_value or bundled else 1
+    return list(words[at:])
+
+
+def _first_valued(bundle: str, takes_value: list[str]) -> int | None:
+    """In `-Eu root` the next word is the value of `u`; in `-uroot`, the rest of the word is."""
+    return next((at for at, letter in enumerate(bundle) if "-" + letter in takes_value), None)
+
+
+def subcommand(argv: Sequence[str]) -> list[str]:
+    """The arguments without global options: `push` for `git -C app push`."""
+    valued = GLOBAL_OPTIONS.get(without_version(program_name(argv[0])))
+    return list(argv[1:]) if valued is None else after_options(argv[1:], valued)
+
+
+def python_module(argv: Sequence[str]) -> list[str] | None:
+    """`pip install x` for `python -I -m pip install x`."""
+    if without_version(program_name(argv[0])) not in ("python", "py"):
+        return None
+    options = len(argv) - len(after_options(argv[1:], "-X -W"))
+    for at, word in enumerate(argv[:options]):
+        if at and word[:2] not in ("--", "-X", "-W") and word[0:1] == "-" and "m" in word:
+            joined = word.partition("m")[2]
+            return [*([joined] if joined else []), *argv[at + 1 :]] or None
+    return None
+
+
+def cody_arguments(argv: Sequence[str]) -> list[str] | None:
+    """What follows `cody`, however it is started. None for any other program."""
+    words = python_module(argv) or argv
+    return list(words[1:]) if program_name(words[0]) == "cody" else None

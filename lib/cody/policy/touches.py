@@ -1,0 +1,129 @@
+"""The paths that a shell line names, with wildcards, variables and `cd` worked out."""
+
+from __future__ import annotations
+
+import os
+import re
+from itertools import islice
+
+from cody.policy.places import absolute
+from cody.policy.shell import effects
+from cody.policy.shell.line import Word, brace_expansions
+from cody.policy.shell.programs import program_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from cody.policy.shell.line import Command, Line
+
+MATCH_LIMIT = 2000
+FOLDER_LIMIT = 16
+PATH_LIMIT = 4096
+NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null", "nul")
+CHANGE_FOLDER = ("cd", "pushd", "chdir", "set-location", "sl", "push-location")
+
+
+class Touch:
+    """For a folder, `only` narrows the effect to the files of those names below it."""
+
+    def __init__(self, effect: str, path: str, only: Sequence[str] = ()) -> None:
+        self.effect = effect
+        self.path = path
+        self.only = only
+
+
+def touches(line: Line, cwd: str) -> Iterator[Touch]:
+    everywhere = {cwd: None}
+    for command, folders in located(line, cwd):
+        everywhere |= dict.fromkeys(folders)
+        redirects = [(effects.WRITES, word) for word in command.written]
+        for effect, word in redirects + effects.effects(command) + _handed(command, line):
+            paths = expand(word, folders, command.powershell)
+            yield from (Touch(effect, path) for path in paths if _is_path(effect, word, path))
+        yield from _found(command, line, folders)
+    owned = {id(word) for command in line.commands for word in command.written}
+    for word in line.written:
+        if id(word) not in owned:
+            yield from (Touch(effects.WRITES, path) for path in expand(word, list(everywhere)))
+
+
+def located(line: Line, cwd: str) -> Iterator[tuple[Command, list[str]]]:
+    """Each command, with the folders in which it may run."""
+    certain = line.all_must_succeed and not any(command.wraps for command in line.commands)
+    folders = [cwd]
+    for command in line.commands:
+        name, arguments = program_name(command.argv[0]), command.argv[1:]
+        entered = []
+        if name in CHANGE_FOLDER:
+            entered = effects.operands(arguments)[:1] or [Word("~")]
+        elif name in ("git", "env", "make"):
+            entered = effects.option_values(arguments, ("-C", "--chdir"))
+        inside = [path for word in entered for path in expand(word, folders, command.powershell)]
+        yield command, folders if name in CHANGE_FOLDER else inside + folders
+        if inside and name not in ("git", "make"):
+            folders = inside if certain else [*inside[:FOLDER_LIMIT], *folders[-FOLDER_LIMIT:]]
+
+
+def expand(word: Word, folders: Sequence[str], powershell: bool = False) -> list[str]:
+    if word.lower() in NOWHERE or not 0 < len(word) <= PATH_LIMIT:
+        return []
+    paths = []
+    for text in brace_expansions(word):
+        text = text.replace("\\", "/") if powershell else text
+        for folder in folders:
+            path = _without_variables(text) if word.computed else text
+            paths += (_matching(path, folder) if word.globs else []) or [absolute(path, folder)]
+    return paths
+
+
+def _without_variables(text: str) -> str:
+    """An unknown start, as in `$ROOT/cody.toml`, is taken for the current folder."""
+    text = os.path.expandvars(re.sub(r"(?i)\$\{?PWD\b\}?", ".", text.replace("$env:", "$")))
+    return re.sub(r"^(?:\$\w+|\$\{.*?\}|\$\(.*\)|`.*`)/", "./", text)
+
+
+def _matching(pattern: str, folder: str) -> list[str]:
+    import glob
+
+    found = glob.iglob(absolute(pattern, glob.escape(folder)))
+    return list(islice(found, MATCH_LIMIT))
+
+
+def _is_path(effect: str, word: Word, path: str) -> bool:
+    """To an unknown program, a bare word is a path only if there is such a file."""
+    if effect == effects.PLACES:  # a copy lands inside its target only if that is a folder
+        return os.path.isdir(os.path.dirname(path))
+    return effect != effects.NAMES or os.path.lexists(path) or ("/" in word and " " not in word)
+
+
+def _handed(command: Command, line: Line) -> list[effects.Effect]:
+    """A variable or a pipe can hand a command any word of the line."""
+    computed = any(word.computed for word in command.argv)
+    takes = (command.fed or computed) and effects.changes_its_input(command)
+    if not takes and not any(word.computed for word in command.written):
+        return []
+    words = [*line.loose, *(Word(word.partition("=")[2]) for word in line.assignments)]
+    if command.fed or "a substitution" in line.features:
+        words += [
+            word
+            for other in line.commands
+            if other is not command and not other.wraps
+            for word in other.argv[1:]
+        ]
+    return [(effects.NAMES, word) for word in words[:MATCH_LIMIT]]
+
+
+def _found(command: Command, line: Line, folders: list[str]) -> Iterator[Touch]:
+    """What `find` deletes, or passes to a command that changes it."""
+    if program_name(command.argv[0]) != "find":
+        return
+    arguments = command.argv[1:]
+    changing = (other.fed and effects.changes_its_input(other) for other in line.commands)
+    if "-delete" not in arguments and not any(changing):
+        return
+    end = next((at for at, word in enumerate(arguments) if word[:1] in "-(!"), len(arguments))
+    negated = "!" in arguments or "-not" in arguments
+    only = [] if negated else effects.option_values(arguments, ("-name", "-iname"))
+    for word in arguments[:end] or [Word(".")]:
+        yield from (Touch(effects.DELETES, path, only or ["*"]) for path in expand(word, folders))

@@ -1,0 +1,60 @@
+"""The verdict log: one line of JSON for each verdict."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from cody.core import clock
+from cody.core.secrets import mask
+from cody.core.text import one_line
+from cody.policy.findings import PASSED, Finding
+from cody.policy.lines import append_line, last_lines
+from cody.policy.places import guard_state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import TypedDict
+
+    from cody.core.paths import Folders
+    from cody.policy.model import Policy
+
+    class Verdict(TypedDict):
+        at: float  # seconds since the epoch
+        verdict: str
+        rule: str
+        subject: str  # a path, or the command line
+        reason: str
+        surface: str  # claude, codex, grok, worker, changes or audit
+        root: str
+
+
+TEXT_FIELDS = ("verdict", "rule", "subject", "reason", "surface", "root")
+
+
+def default_log(folders: Folders) -> str:
+    return os.path.join(guard_state(folders), "verdicts.jsonl")
+
+
+def record(policy: Policy, surface: str, subject: str, findings: Sequence[Finding]) -> None:
+    """With no finding, the subject has `passed`. A failed write is of no consequence."""
+    for finding in findings or [Finding(PASSED, "", "")]:
+        verdict: Verdict = {
+            "at": clock.now(),
+            "verdict": finding.verdict,
+            "rule": finding.rule,
+            "subject": finding.path or one_line(mask(subject[:4000]), 200),
+            "reason": mask(finding.message),
+            "surface": surface,
+            "root": policy["root"] or "",
+        }
+        append_line(policy["log"], json.dumps(verdict, ensure_ascii=False))
+
+
+def read_verdicts(log: str) -> Iterator[Verdict]:
+    """The recent verdicts of one log, newest first."""
+    for row in last_lines(log):
+        whole = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in TEXT_FIELDS)
+        if whole and isinstance(row.get("at"), int | float):
+            yield row

@@ -1,0 +1,68 @@
+"""The worker's own hook: `python -I -S hook.py POLICY_FILE`. Exit 2 denies the tool call."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+if __name__ == "__main__":  # last, so that nothing beside the package shadows the standard library
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))))
+
+from cody.core.secrets import mask
+from cody.policy import history
+from cody.policy.calls import read_call
+from cody.policy.findings import ADVISED, ASKED, BLOCKED
+from cody.policy.judge import Judgement
+from cody.policy.verdicts import record
+from cody.worker.limits import worker_findings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from cody.policy.findings import Finding
+    from cody.worker.policy import WorkerPolicy
+
+DENY = 2
+
+
+def judge(policy_file: str, payload: dict[str, Any]) -> list[Finding]:
+    with open(policy_file, "rb") as file:
+        frozen: WorkerPolicy = json.load(file)
+    policy, history_file = frozen["policy"], policy_file + ".succeeded"
+    call = read_call(payload["tool_name"], payload["tool_input"], payload["cwd"], "")
+    call.agent = "worker"
+    if payload.get("hook_event_name") == "PostToolUse":
+        history.note_success(history_file, call, payload.get("tool_response"))
+        return []
+    judgement = Judgement(policy, call, history.succeeded(history_file))
+    for finding in judgement.findings:
+        if finding.verdict == ASKED:
+            finding.verdict = BLOCKED
+    findings = judgement.findings + worker_findings(frozen, judgement)
+    if findings or call.acts:
+        record(policy, "worker", call.subject(policy["root"]), findings)
+    return findings
+
+
+def main() -> int:
+    try:
+        findings = judge(sys.argv[1], json.loads(sys.stdin.buffer.read()))
+    except Exception as error:
+        return _deny(f"cody could not judge this call, so it is denied: {error!r}")
+    if blocks := [str(finding) for finding in findings if finding.blocking]:
+        return _deny("\n".join(["cody denied this call.", *blocks[:5]]))
+    if advice := [str(finding) for finding in findings if finding.verdict == ADVISED]:
+        context = {"hookEventName": "PreToolUse", "additionalContext": mask("\n".join(advice))}
+        print(json.dumps({"hookSpecificOutput": context}))
+    return 0
+
+
+def _deny(reason: str) -> int:
+    sys.stderr.buffer.write(mask(reason).encode(errors="replace") + b"\n")
+    return DENY
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,136 @@
+"""What a worker may not do that no prefix rule can say, since it depends on paths."""
+
+from __future__ import annotations
+
+import os
+
+from cody.core.text import one_line
+from cody.policy.commands import Ruling
+from cody.policy.findings import BLOCKED, Finding, distinct
+from cody.policy.globs import matches
+from cody.policy.places import relative, spellings
+from cody.policy.shell.effects import NAMES, operands, option_values
+from cody.policy.shell.programs import program_name
+from cody.policy.touches import NOWHERE, expand, located
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from cody.policy.judge import Judgement
+    from cody.policy.model import Layer
+    from cody.policy.shell.line import Command, Line, Word
+    from cody.worker.policy import WorkerPolicy
+
+DENIED_TOOLS = ("WebFetch", "WebSearch", "Agent", "Task", "Workflow", "SendMessage")
+SECRETS = (
+    *(".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template", "!.env.dist"),
+    *(".secrets", "secrets.env", ".ssh", ".aws", ".gnupg", ".kube", ".netrc", ".pypirc"),
+    *(".git-credentials", ".credentials.json", "id_rsa", "id_ed25519", "/proc/*/environ"),
+)
+SEARCHERS = ("grep", "egrep", "rg")
+# What the allowlist lets pass in a line that is not plain. It judges where they lead itself.
+HARMLESS_FEATURES = {"a redirect", "a wildcard", "a comment"}
+RUNS_A_PROGRAM = ("--pre", "--open-files-in-pager", "-O", "--compress-program")
+
+
+def worker_findings(frozen: WorkerPolicy, judgement: Judgement) -> list[Finding]:
+    call, line, copy = judgement.call, judgement.line, frozen["policy"]["root"] or ""
+    if call.tool in DENIED_TOOLS:
+        return [Finding(BLOCKED, "worker-tool", f"A worker may not use {call.tool}.")]
+    named = list(_named_paths(line, call.cwd)) if line else []
+    edited = [edit.source for edit in call.edits]
+    findings = [
+        Finding(
+            BLOCKED,
+            "worker-secret",
+            "A worker does not touch secrets.",
+            relative(path, copy) or path,
+        )
+        for path in map(os.path.normpath, [*call.reads, *edited, *named])
+        if _is_secret(path, copy, frozen["secret_files"])
+    ]
+    if line:
+        findings += _disguised(line)
+    is_test = (call.command or "").strip() == (frozen["test_command"] or "").strip()
+    if line and frozen["allowlist"] and not is_test:
+        reasons = [*_unlisted(line, frozen["allowlist"]), *_outside(judgement, named, copy)]
+        tests = f" Run the tests with `{frozen['test_command']}`." if frozen["test_command"] else ""
+        findings += [Finding(BLOCKED, "worker-allowlist", why + tests) for why in reasons[:1]]
+    return distinct(findings)
+
+
+def _named_paths(line: Line, cwd: str) -> Iterator[str]:
+    for command, folders in located(line, cwd):
+        for word in _path_words(command):
+            yield from expand(word, folders, command.powershell)
+    for word in (*line.loose, *line.written):
+        yield from expand(word, [cwd])
+
+
+def _path_words(command: Command) -> list[Word]:
+    name, arguments = program_name(command.argv[0]), command.argv[1:]
+    if name in ("echo", "printf", "tr", "cut") or (command.wraps and name != "find"):
+        return []
+    if name in SEARCHERS:
+        patterns = option_values(arguments, ("-e", "--regexp")) or operands(arguments)[:1]
+        return [word for word in operands(arguments) if not any(word is p for p in patterns)]
+    return operands(arguments, ("-name", "-path"))
+
+
+def _is_secret(path: str, copy: str, secret_files: list[str]) -> bool:
+    # A folder of the copy that is called `.env` is a virtual environment.
+    in_environment = relative(path, copy + os.sep + ".env") is not None
+    if in_environment and os.path.isdir(os.path.join(copy, ".env")):
+        return False
+    forms = spellings(path)
+    return forms[-1] in secret_files or any(matches(relative(f, copy) or f, SECRETS) for f in forms)
+
+
+def _disguised(line: Line) -> Iterator[Finding]:
+    """Commands that do without arguments what the rules forbid with some."""
+    for command in line.commands:
+        name, bare = program_name(command.argv[0]), not operands(command.argv[1:])
+        if name == "env" and not command.wraps:
+            yield Finding(BLOCKED, "worker-secret", "A worker does not list its environment.")
+        elif name == "yarn" and bare and "--version" not in command.argv:
+            yield Finding(BLOCKED, "worker-install", "`yarn` alone installs; a worker may not.")
+    if any(word.startswith(("/dev/tcp/", "/dev/udp/")) for word in (*line.written, *line.loose)):
+        yield Finding(BLOCKED, "worker-network", "A worker has no network.")
+
+
+def _unlisted(line: Line, allowlist: Layer) -> Iterator[str]:
+    for part in Ruling(line, [allowlist]).parts:
+        runs_more = any(word.partition("=")[0] in RUNS_A_PROGRAM for word in part.argv)
+        if part.decision != "allow" or runs_more:
+            yield (
+                f"`{one_line(' '.join(part.argv))}` is not on this run's allowlist: tests, builds, "
+                "reading git and files, and mkdir, rm and mv in the copy."
+            )
+    for feature in sorted(line.features - HARMLESS_FEATURES):
+        yield f"The line holds {feature}. Write plain commands, joined by && or |."
+    if any(word.lower() not in NOWHERE for word in line.written):
+        yield "The line redirects into a file. Use the Write tool."
+    if line.doubt:
+        yield f"The line cannot be judged: {line.doubt}."
+
+
+def _outside(judgement: Judgement, named: list[str], copy: str) -> Iterator[str]:
+    """Shared dependencies are links that leave the copy: they may be read, but not changed."""
+    commands = judgement.line.commands if judgement.line else []
+    making = any(program_name(command.argv[0]) == "mkdir" for command in commands)
+    for touch in judgement.touches:
+        if touch.effect != NAMES or making:
+            name = _within(os.path.realpath(touch.path), copy)
+            if name is None or matches(name, ["/.git"]):
+                yield f"{os.path.normpath(touch.path)} is not among the files of the copy."
+    for path in map(os.path.normpath, named):
+        elsewhere = all(_within(form, copy) is None for form in spellings(path))
+        if elsewhere and (making or os.path.exists(path)):
+            yield f"{path} lies outside the copy."
+
+
+def _within(path: str, copy: str) -> str | None:
+    """Unlike a protected path, this must not be blind to case where the system is not."""
+    inside = (os.path.normcase(path) + os.sep).startswith(os.path.normcase(copy) + os.sep)
+    return path[len(copy) + 1 :] if inside else None

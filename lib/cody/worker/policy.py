@@ -1,0 +1,94 @@
+"""Freezes, at the start of a run, all that the worker's hook judges by."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any, TypedDict
+
+from cody.config.project import Project
+from cody.config.user import Config
+from cody.core.files import write_atomically
+from cody.core.paths import PACKAGE
+from cody.policy.history import needs_history
+from cody.policy.layers import new_layer, policy_of
+from cody.policy.model import Layer, Policy, Rule
+from cody.policy.places import relative
+from cody.policy.rulefile import add_rules, read_rule_file
+from cody.policy.shell import split_line
+from cody.policy.verdicts import default_log
+
+SHIPPED = Path(PACKAGE, "policy", "shipped")
+HOOK_TIMEOUT_S = 30
+
+
+class WorkerPolicy(TypedDict):
+    policy: Policy  # with the copy as its root
+    allowlist: Layer | None
+    test_command: str | None
+    secret_files: list[str]
+
+
+def shipped_layer(name: str) -> Layer:
+    file = SHIPPED / f"worker-{name}.rules"
+    layer = new_layer("worker", file)
+    add_rules(layer, read_rule_file(file), str(file))
+    return layer
+
+
+def write_policy(
+    path: Path,
+    config: Config,
+    project: Project,
+    *,
+    copy: Path,
+    allowlist: bool,
+    test_command: str | None,
+) -> None:
+    """A rule file that does not load raises CodyError, so call it before anything is spent."""
+    policy = policy_of(config, project)
+    if relative(policy["log"], os.path.realpath(project.root)) is not None:
+        policy["log"] = default_log(config.folders)  # a run writes nothing into the repository
+    policy["root"] = os.path.realpath(copy)
+    policy["layers"].insert(0, shipped_layer("deny"))
+    policy["own_files"][os.path.realpath(path)] = True
+    frozen: WorkerPolicy = {
+        "policy": policy,
+        "allowlist": _allowlist(test_command) if allowlist else None,
+        "test_command": test_command,
+        "secret_files": [
+            os.path.realpath(f) for f in (config.key_file, config.folders.config_file)
+        ],
+    }
+    write_atomically(path, json.dumps(frozen).encode())
+
+
+def _allowlist(test_command: str | None) -> Layer:
+    layer = shipped_layer("allow")
+    for command in split_line(test_command or "").commands:
+        rule: Rule = {
+            "pattern": [[word] for word in command.argv],
+            "decision": "allow",
+            "justification": None,
+            "file": "the test command",
+            "line": 1,
+        }
+        layer["rules"].append(rule)
+    return layer
+
+
+def hook_settings(policy: Path) -> dict[str, Any]:
+    """The value of `hooks` in the worker's settings."""
+    hook = {
+        "type": "command",
+        "command": sys.executable,
+        # -I keeps the working folder, which the worker writes, out of the import path.
+        "args": ["-I", "-S", str(Path(__file__).with_name("hook.py")), str(policy)],
+        "timeout": HOOK_TIMEOUT_S,
+    }
+    settings: dict[str, Any] = {"PreToolUse": [{"hooks": [{**hook, "onFailure": "block"}]}]}
+    if needs_history(json.loads(policy.read_bytes())["policy"]):
+        settings["PostToolUse"] = [{"matcher": "Bash|PowerShell", "hooks": [hook]}]
+    return settings
