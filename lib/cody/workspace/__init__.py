@@ -1,0 +1,1 @@
+"""The copy, the patch, apply and undo. No other package runs git."""

@@ -1,0 +1,170 @@
+"""Change sets for the checks: what is staged, a range of commits, or all work since a commit."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from cody.core.errors import CodyError
+from cody.core.files import MB, size_label
+from cody.process.environment import inherited
+from cody.workspace.entries import LINK, chunks, length, mode_of, open_content, status_within
+from cody.workspace.git import Git, current_head, is_repository, users_git
+from cody.workspace.lines import Lines, compare_lines, is_binary
+from cody.workspace.listing import project_files
+from cody.workspace.objects import read_blobs
+from cody.workspace.stored import explained
+
+__all__ = [
+    "FileChange",
+    "base_commit",
+    "changes_since",
+    "project_files",
+    "range_changes",
+    "staged_changes",
+]
+
+TEXT_LIMIT = 100 * MB
+_NO_FILE = ("000000", "160000")  # the modes of nothing, and of a submodule's commit
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """A side is None where there is no file. Of a large binary file it holds only the start."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    renamed_from: str | None = None
+    is_link: bool = False
+
+    def added_lines(self) -> Lines:
+        return self._lines[1]
+
+    def removed_lines(self) -> Lines:
+        return self._lines[0]
+
+    @cached_property
+    def _lines(self) -> tuple[Lines, Lines]:
+        return compare_lines(self.before, self.after)
+
+
+def staged_changes(root: Path) -> list[FileChange]:
+    # `git commit -a` shows its hooks what it is about to commit in an index of its own.
+    index = {name: os.path.abspath(file) for name, file in inherited(["GIT_INDEX_FILE"]).items()}
+    git = _git(root, **index)
+    return _compare(git, "diff-index", "--cached", current_head(root) or _empty_tree(git))
+
+
+def range_changes(root: Path, commits: str) -> list[FileChange]:
+    """What B has done since it parted from A, for `A..B`."""
+    first, dots, last = commits.strip().replace("...", "..").partition("..")
+    if not dots:
+        raise CodyError(f"{commits!r} is not a range of commits. Write it like main..HEAD.")
+    git = _git(root)
+    old, new = _commit(git, first or "HEAD"), _commit(git, last or "HEAD")
+    return _compare(git, "diff-tree", "-r", git.line("merge-base", old, new) or old, new)
+
+
+def changes_since(root: Path, base: str | None) -> list[FileChange]:
+    """The files as they are now, untracked ones too, against a commit or against nothing."""
+    git = _git(root)
+    with explained("read the changed files"):
+        tracked = _compare(git, "diff-index", _commit(git, base) if base else _empty_tree(git))
+        changes = {change.path: change for change in tracked}
+        deleted = {c.before: c.path for c in tracked if c.after is None and c.before}
+        for path in git.names("ls-files", "-z", "--others", "--exclude-standard"):
+            content, is_link = _read(root, path)
+            if path in changes:  # taken out of the index, but still there
+                changes[path] = replace(changes[path], after=content, is_link=is_link)
+            elif content in deleted and not os.path.lexists(root / deleted[content]):
+                old = changes.pop(deleted.pop(content))
+                changes[path] = FileChange(path, old.before, content, old.path, is_link)
+            else:
+                changes[path] = FileChange(path, None, content, None, is_link)
+    return [change for _, change in sorted(changes.items()) if _is_real(change)]
+
+
+def base_commit(root: Path, name: str = "HEAD") -> str | None:
+    """Where HEAD parted from `name`. None without git, and before the first commit."""
+    head = current_head(root)
+    if head is None or name == "HEAD":
+        return head
+    git = users_git(root)
+    other = _commit(git, name)
+    return git.line("merge-base", other, head) or other
+
+
+def content_from(pieces: Iterator[bytes]) -> bytes:
+    """Takes all the pieces, but keeps only the first of a binary file."""
+    content = bytearray(first := next(pieces, b""))
+    for piece in pieces:
+        if not is_binary(first):
+            content += piece
+        if len(content) > TEXT_LIMIT:
+            raise CodyError(
+                f"A changed text file is larger than {size_label(TEXT_LIMIT)}, which is the most "
+                "that can be checked. Leave it out of the change."
+            )
+    return bytes(content)
+
+
+def _git(root: Path, **variables: str) -> Git:
+    if not is_repository(root):
+        raise CodyError(f"{root} has no git repository to compare with. Run `git init` there.")
+    return users_git(root, **variables)
+
+
+def _commit(git: Git, name: str) -> str:
+    found = git.line("rev-parse", "--quiet", "--verify", "--end-of-options", name + "^{commit}")
+    if found is None:
+        raise CodyError(f"{git.cwd} has no commit {name!r}. Check the name, or fetch it.")
+    return found
+
+
+def _empty_tree(git: Git) -> str:
+    return git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+
+def _compare(git: Git, command: str, *sides: str) -> list[FileChange]:
+    fields = iter(git.names(command, "-z", "--raw", "--find-renames", *sides, "--"))
+    rows = []
+    for facts in fields:
+        old_mode, new_mode, old, new, status = facts[1:].split()
+        old_path = next(fields) if status.startswith("R") else None
+        blobs = (None if old_mode in _NO_FILE else old, None if new_mode in _NO_FILE else new)
+        rows.append((next(fields), old_path, new_mode == LINK, *blobs))
+    # An id of zeros stands for a file of the working tree that git has not hashed.
+    stored = {blob for row in rows for blob in row[3:] if blob and blob.strip("0")}
+    contents = {blob: content_from(pieces) for blob, pieces in read_blobs(git, stored)}
+
+    def content(blob: str | None, path: str) -> bytes | None:
+        if blob is None:
+            return None
+        return contents[blob] if blob in contents else _read(git.cwd, path)[0]
+
+    return [
+        FileChange(path, content(before, path), content(after, path), old_path, is_link)
+        for path, old_path, is_link, before, after in rows
+        if before or after
+    ]
+
+
+def _read(root: Path, path: str) -> tuple[bytes | None, bool]:
+    status = status_within(root, path)
+    mode = mode_of(status) if status else None
+    if mode is None:
+        return None, False
+    with open_content(root / path, mode) as file:
+        return content_from(chunks(file, length(file))), mode == LINK
+
+
+def _is_real(change: FileChange) -> bool:
+    """git also names files that were only touched, or checked out with other line ends."""
+    if change.before is None or change.after is None:
+        return change.before is not change.after
+    before, after = (side.replace(b"\r\n", b"\n") for side in (change.before, change.after))
+    return before != after or change.renamed_from is not None or len(change.after) == MB

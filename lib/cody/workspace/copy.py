@@ -1,0 +1,135 @@
+"""The worker's copy of the user's tree as it is now, with a git repository of its own."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from cody.core.errors import CodyError
+from cody.core.files import size_label
+from cody.workspace.git import current_head, make_repository, own_git
+from cody.workspace.links import link_shared
+from cody.workspace.listing import CACHES, private_ignore_rules
+from cody.workspace.record import Start, packs, record_start
+from cody.workspace.selection import select
+from cody.workspace.stored import explained, load, locked, save, short_name
+
+DESCRIPTION = "workspace.json"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path  # the user's tree
+    folder: Path  # the run's folder
+    copy: Path  # the worker's tree, inside that folder
+    shared: tuple[str, ...]  # ignored dependencies, linked in
+    withheld: tuple[str, ...]  # secrets, kept out
+    head: str | None
+    start: Start
+    ignore_rules: str  # those that come from outside the tree, as they were at the start
+
+
+def create_workspace(
+    root: Path,
+    folder: Path,
+    records: Path,
+    *,
+    limit_mb: float,
+    share: Sequence[str] = (),
+    keep_out: Iterable[str | Path] = (),
+) -> Workspace:
+    """`keep_out` has paths, absolute or from `root`; `share` has patterns as in .gitignore."""
+    with explained("copy the project"):
+        workspace = copy_files(root, folder, records, limit_mb, share, keep_out)
+        link_shared(workspace.root, workspace.copy, workspace.shared)
+    return workspace
+
+
+def open_workspace(folder: Path) -> Workspace:
+    fields = load(folder / DESCRIPTION)
+    return Workspace(
+        root=Path(fields["root"]),
+        folder=folder,
+        copy=folder / "copy",
+        shared=tuple(fields["shared"]),
+        withheld=tuple(fields["withheld"]),
+        head=fields["head"],
+        start=Start(Path(fields["record"]), fields["commit"]),
+        ignore_rules=fields["ignore_rules"],
+    )
+
+
+def copy_files(
+    root: Path,
+    folder: Path,
+    records: Path,
+    limit_mb: float,
+    share: Sequence[str],
+    keep_out: Iterable[str | Path],
+) -> Workspace:
+    """A workspace but for its links, which depend on where the copy finally lies."""
+    root, folder, records = root.resolve(), folder.resolve(), records.resolve()
+    kept_out = _inside(root, keep_out)
+    with ThreadPoolExecutor(1) as meanwhile:
+        head = meanwhile.submit(current_head, root)
+        rules = meanwhile.submit(private_ignore_rules, root)
+        selection = select(root, limit_mb, share, kept_out + _inside(root, [folder, records]))
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _require_room(folder, 3 * selection.size)
+    # What is kept out is part of the name, so that no record holds it from an earlier start.
+    project = short_name(root, *kept_out)
+    with locked(records, project):
+        start = record_start(root, selection, records, project)
+        own_rules = "\n".join([*CACHES, *map(_literal_rule, selection.shared), ""])
+        fields = {
+            "root": str(root),
+            "shared": selection.shared,
+            "withheld": sorted(selection.withheld),
+            "head": head.result(),
+            "record": str(start.record),
+            "commit": start.commit,
+            "ignore_rules": rules.result().decode(errors="replace") + own_rules,
+        }
+        save(folder / DESCRIPTION, fields, durable=False)
+        workspace = open_workspace(folder)
+        workspace.copy.mkdir()
+        objects = packs(start.record)
+    _check_out(workspace, objects)
+    return workspace
+
+
+def _check_out(workspace: Workspace, objects: Iterable[Path]) -> None:
+    """From the record rather than the user's tree, so that the two cannot differ."""
+    git_dir = workspace.copy / ".git"
+    make_repository(git_dir)
+    for pack in objects:  # not hard links: the worker could write through those
+        shutil.copyfile(pack, git_dir / "objects/pack" / pack.name)
+    (git_dir / "refs/heads/main").write_bytes(workspace.start.commit.encode() + b"\n")
+    (git_dir / "info/exclude").write_bytes(os.fsencode(workspace.ignore_rules))
+    git = own_git(git_dir, "checkout.workers=0", tree=workspace.copy)
+    git.run("read-tree", "--reset", "-u", "HEAD")
+
+
+def _inside(root: Path, paths: Iterable[str | Path]) -> list[str]:
+    """A link is kept out together with the file that it leads to."""
+    named = [root / path for path in paths]
+    places = {place for p in named for place in (p.parent.resolve() / p.name, p.resolve())}
+    return sorted(place.relative_to(root).as_posix() for place in places if root in place.parents)
+
+
+def _literal_rule(path: str) -> str:
+    return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)
+
+
+def _require_room(folder: Path, needed: int) -> None:
+    free = shutil.disk_usage(folder).free
+    if needed > free:
+        raise CodyError(
+            f"The copy needs {size_label(needed)} in {folder.parent}, and {size_label(free)} is "
+            "free. Make room, for example with `cody clean`."
+        )

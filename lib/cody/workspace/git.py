@@ -1,0 +1,146 @@
+"""Every git call: in the user's repository with their settings, or in cody's own with none."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from cody.core.errors import CodyError
+from cody.core.secrets import mask
+from cody.core.text import one_line, printable
+from cody.process.environment import system_environment, without_secrets
+
+# Other GIT_ variables, such as those that a git hook inherits, would point at another repository.
+_USERS_OWN = ("GIT_CONFIG", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_EXEC_PATH")
+_SETTINGS = f"""\
+[core]
+\tsymlinks = true
+\tlongpaths = true
+\tquotepath = false
+\tfilemode = {os.name != "nt"}
+\tbigFileThreshold = 8m
+\tpackedGitWindowSize = 8m
+\tpackedGitLimit = 32m
+[gc]
+\tauto = 0
+"""
+# This file outranks every .gitattributes, so bytes go in and come out as they are.
+_NO_CONVERSION = "* -text -eol -filter -ident -working-tree-encoding\n"
+
+
+class GitError(CodyError):
+    """git failed, and the message has its reason."""
+
+
+@dataclass(frozen=True)
+class Git:
+    cwd: Path
+    env: Mapping[str, str]
+    settings: Sequence[str] = ()
+
+    def run(self, *arguments: str, feed: bytes = b"", ok: Iterable[int] = (0,)) -> bytes:
+        done = self.attempt(*arguments, feed=feed)
+        if done.returncode not in ok:
+            raise self._failure(arguments, done.stderr or done.stdout)
+        return done.stdout
+
+    def attempt(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            self._command(arguments), cwd=self.cwd, env=self.env, input=feed, capture_output=True
+        )
+
+    def line(self, *arguments: str) -> str | None:
+        """The answer to a question to which git may say no."""
+        return os.fsdecode(self.run(*arguments, ok=(0, 1))).rstrip("\n") or None
+
+    def names(self, *arguments: str, feed: bytes = b"", ok: Iterable[int] = (0,)) -> list[str]:
+        """The fields that a command prints with `-z`."""
+        return os.fsdecode(self.run(*arguments, feed=feed, ok=ok)).split("\0")[:-1]
+
+    @contextmanager
+    def talk(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        """The input and output of a command, for content that need not fit in memory."""
+        with tempfile.TemporaryFile() as errors:
+            child = subprocess.Popen(
+                self._command(arguments),
+                cwd=self.cwd,
+                env=self.env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                bufsize=1 << 16,
+            )
+            assert child.stdin and child.stdout
+            # When git gives up, its own words say more than the pipe that it leaves broken.
+            with suppress(BrokenPipeError, EOFError), child:
+                yield child.stdin, child.stdout
+            if child.wait():
+                errors.seek(0)
+                raise self._failure(arguments, errors.read())
+
+    def _command(self, arguments: Sequence[str]) -> list[str]:
+        program = shutil.which("git")
+        if program is None:
+            raise CodyError("git is not on PATH. Install it from https://git-scm.com.")
+        settings = [word for setting in self.settings for word in ("-c", setting)]
+        return [program, "--no-optional-locks", *settings, *arguments]
+
+    def _failure(self, arguments: Sequence[str], said: bytes) -> GitError:
+        reason = one_line(printable(mask(said.decode(errors="replace"))), 400)
+        return GitError(f"git {arguments[0]} failed in {self.cwd}: {reason or 'no reason given'}")
+
+
+def users_git(root: Path, **variables: str) -> Git:
+    env = {
+        name: value
+        for name, value in without_secrets().items()
+        if not name.startswith("GIT_") or name.startswith(_USERS_OWN)
+    }
+    # A file monitor is a program from the repository's config, and it writes into .git.
+    return Git(root, {**env, **variables}, ["core.fsmonitor="])
+
+
+def own_git(git_dir: Path, *settings: str, tree: Path | None = None) -> Git:
+    env = system_environment() | {"GIT_DIR": str(git_dir), "GIT_CONFIG_GLOBAL": os.devnull}
+    env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+    if tree is not None:
+        env["GIT_WORK_TREE"] = str(tree)
+    return Git(tree or git_dir, env, settings)
+
+
+def make_repository(git_dir: Path) -> None:
+    """What `git init` makes, without a process and without the user's templates."""
+    for name in ("objects/pack", "refs/heads", "info"):
+        (git_dir / name).mkdir(parents=True, exist_ok=True)
+    (git_dir / "config").write_bytes(_SETTINGS.encode())
+    (git_dir / "info/attributes").write_bytes(_NO_CONVERSION.encode())
+    (git_dir / "HEAD").write_bytes(b"ref: refs/heads/main\n")
+
+
+@contextmanager
+def scratch_repository() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="cody-") as folder:
+        make_repository(Path(folder))
+        yield Path(folder)
+
+
+def is_repository(root: Path) -> bool:
+    return os.path.isfile(root / ".git") or os.path.isfile(root / ".git/HEAD")
+
+
+def current_head(root: Path) -> str | None:
+    """None without git, and before the first commit."""
+    if not is_repository(root):
+        return None
+    return users_git(root).line("rev-parse", "--quiet", "--verify", "HEAD")
+
+
+def nul_separated(names: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)

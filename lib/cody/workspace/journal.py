@@ -1,0 +1,120 @@
+"""A change to the user's files, written down first so that it can be finished or taken back."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from cody.workspace.blobs import Blobs
+from cody.workspace.entries import (
+    LINK,
+    Entry,
+    entry_at,
+    is_folder,
+    parents,
+    place,
+    same_content,
+    status_within,
+)
+from cody.workspace.safety import differing
+from cody.workspace.stored import load, save
+
+Action = Literal["apply", "undo"]
+
+
+@dataclass(frozen=True)
+class Side:
+    """The touched part of a tree, before or after."""
+
+    files: Mapping[str, Entry]
+    permissions: Mapping[str, int]  # a file without any gets those of a new file
+    folders: Mapping[str, int]  # these stay even when empty; with their permissions
+
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any]) -> Side:
+        files = {path: Entry(*entry) for path, entry in fields["files"].items()}
+        return cls(files, fields["permissions"], fields["folders"])
+
+
+@dataclass(frozen=True)
+class Journal:
+    action: Action
+    root: Path
+    run_folder: Path
+    old: Side
+    new: Side
+
+    def write(self, file: Path) -> None:
+        places = {"root": str(self.root), "run_folder": str(self.run_folder)}
+        save(file, asdict(self) | places)
+
+    @classmethod
+    def read(cls, file: Path) -> Journal:
+        fields = load(file)
+        old, new = Side.parse(fields["old"]), Side.parse(fields["new"])
+        return cls(fields["action"], Path(fields["root"]), Path(fields["run_folder"]), old, new)
+
+    def forward(self) -> list[str]:
+        return self._move(self.old, self.new)
+
+    def back(self) -> list[str]:
+        return self._move(self.new, self.old)
+
+    def _move(self, source: Side, target: Side) -> list[str]:
+        """Works from any state between the sides. Returns the files it left to a later edit."""
+        draft = f".cody-{self.run_folder.name}.tmp"
+        paths = sorted({*source.files, *target.files})
+        for folder in {path.rpartition("/")[0] for path in paths}:
+            if status_within(self.root, leftover := f"{folder}/{draft}".lstrip("/")):
+                os.unlink(self.root / leftover)
+        leaving = [path for path in paths if path not in target.files]
+        edited = [path for path in leaving if not self._remove(path, source.files[path])]
+        self._prune({p for path in leaving for p in parents(path)} - target.folders.keys())
+        self._restore_folders(target)
+        edited += [p for p in target.files if not self._write(p, source, target, draft)]
+        return edited
+
+    def _remove(self, path: str, expected: Entry) -> bool:
+        present = entry_at(self.root, path)
+        if not same_content(present, expected):
+            return present is None
+        os.unlink(self.root / path)
+        return True
+
+    def _write(self, path: str, source: Side, target: Side, draft: str) -> bool:
+        present, wanted = entry_at(self.root, path), target.files[path]
+        permissions = target.permissions.get(path)
+        if same_content(present, wanted):
+            now = permissions_at(self.root, path)
+            if wanted.mode != LINK and permissions is not None and permissions != now:
+                os.chmod(self.root / path, permissions)
+            return True
+        if present is None and differing(self.root, {}, [path]):
+            return False
+        if present is not None and not same_content(present, source.files.get(path)):
+            return False
+        blob = Blobs(self.run_folder).path(wanted)
+        place(blob, wanted.mode, self.root / path, draft, permissions)
+        return True
+
+    def _prune(self, folders: set[str]) -> None:
+        for folder in sorted(folders, reverse=True):
+            if is_folder(status_within(self.root, folder)):
+                with suppress(OSError):  # it is not empty
+                    os.rmdir(self.root / folder)
+
+    def _restore_folders(self, target: Side) -> None:
+        for folder, permissions in sorted(target.folders.items()):
+            if not differing(self.root, {}, [folder]):
+                os.mkdir(self.root / folder)
+                os.chmod(self.root / folder, permissions)
+
+
+def permissions_at(root: Path, path: str) -> int | None:
+    status = status_within(root, path)
+    return stat.S_IMODE(status.st_mode) if status and not stat.S_ISLNK(status.st_mode) else None

@@ -1,0 +1,86 @@
+"""Streams files into and out of a git repository of cody's own."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from cody.core.errors import CodyError
+from cody.workspace.entries import Entry, chunks, length
+from cody.workspace.git import Git, own_git
+
+_NEEDS_ESCAPE = re.compile(rb'["\\\n]')
+
+
+class TreeWriter:
+    """Edits one tree through `git fast-import`, which writes one pack instead of many files."""
+
+    def __init__(self, commands: IO[bytes], answers: IO[bytes], base: str | None) -> None:
+        self._commands, self._answers = commands, answers
+        self.tree = self.commit = ""
+        message = b"The files at the start of the task"
+        commands.write(
+            b"feature done\ncommit refs/heads/main\nmark :1\ncommitter cody <> %d +0000\n"
+            b"data %d\n%s\n" % (time.time(), len(message), message)
+        )
+        if base:
+            commands.write(b'M 040000 %s ""\n' % base.encode())
+
+    def remove(self, path: str) -> None:
+        self._commands.write(b"D %s\n" % _quoted(path))
+
+    def put(self, path: str, mode: str, content: IO[bytes]) -> None:
+        left = length(content)
+        self._commands.write(b"M %s inline %s\ndata %d\n" % (mode.encode(), _quoted(path), left))
+        for chunk in chunks(content, left):
+            left -= self._commands.write(chunk)
+        if left:
+            raise CodyError(f"{path} changed while it was being read. Try again.")
+
+    def finish(self) -> None:
+        self._commands.write(b'ls ""\n\nget-mark :1\ndone\n')
+        self._commands.close()
+        if len(words := self._answers.read().decode().split()) != 4:
+            raise EOFError
+        self.tree, self.commit = words[2:]
+
+
+@contextmanager
+def write_tree(git_dir: Path, base: str | None = None) -> Iterator[TreeWriter]:
+    git = own_git(git_dir, "fastimport.unpackLimit=0", "pack.compression=0")
+    with git.talk("fast-import", "--quiet", "--force", "--depth=0") as (commands, answers):
+        writer = TreeWriter(commands, answers, base)
+        yield writer
+        writer.finish()
+
+
+def read_tree(git_dir: Path, tree: str) -> dict[str, Entry]:
+    entries = {}
+    for line in own_git(git_dir).names("ls-tree", "-r", "-z", "--long", tree):
+        facts, _, path = line.partition("\t")
+        mode, _, blob, size = facts.split()
+        entries[path] = Entry(mode, blob, int(size))
+    return entries
+
+
+def read_blobs(git: Git, blobs: Iterable[str]) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """Each content in pieces, which must all be taken before the next content."""
+    with git.talk("cat-file", "--batch") as (questions, answers):
+        for blob in blobs:
+            questions.write(blob.encode() + b"\n")
+            questions.flush()
+            size = answers.readline().rpartition(b" ")[2].strip()
+            if not size.isdigit():
+                raise CodyError(f"{git.cwd} lacks the git object {blob}. Check it with `git fsck`.")
+            yield blob, chunks(answers, int(size))
+            answers.read(1)
+
+
+def _quoted(path: str) -> bytes:
+    escaped = _NEEDS_ESCAPE.sub(lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
+    return b'"%s"' % escaped

@@ -1,0 +1,155 @@
+"""The patch: the copy now against the copy at the start, frozen with the bytes of both sides."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from cody.core.errors import CodyError
+from cody.core.files import MB, size_label
+from cody.core.text import printable
+from cody.workspace.blobs import Blobs
+from cody.workspace.changes import FileChange, content_from
+from cody.workspace.copy import Workspace
+from cody.workspace.diff import Change, describe
+from cody.workspace.entries import (
+    LINK,
+    PLAIN,
+    Entry,
+    chunks,
+    is_folder,
+    mode_of,
+    parents,
+    place,
+    status_of,
+)
+from cody.workspace.objects import read_tree
+from cody.workspace.removal import remove_folder
+from cody.workspace.scan import Scan, scan
+from cody.workspace.stored import explained, load, save
+
+__all__ = ["Change", "Patch", "freeze", "load_patch", "patch_changes", "reset_copy"]
+
+SIZE_LIMIT = 100 * MB
+FILE_LIMIT = 20_000
+MANIFEST = "patch.json"
+DIFF = "patch.diff"
+
+
+@dataclass(frozen=True)
+class Patch:
+    hash: str
+    changes: Sequence[Change]
+    ignored: Sequence[str]  # new, but not in the patch; a folder ends in a slash
+    diff: Path
+    before: Mapping[str, Entry]  # each touched file that was there at the start
+    after: Mapping[str, Entry]  # each touched file that is there in the end
+
+    @property
+    def paths(self) -> list[str]:
+        """All that it touches, with both names of a renamed file."""
+        return sorted({*self.before, *self.after})
+
+
+def freeze(workspace: Workspace) -> Patch:
+    """No process may still be writing in the copy."""
+    blobs = Blobs(workspace.folder)
+    with explained("read the worker's changes"):
+        start = _start_of(workspace)
+        found = scan(workspace, start)
+        _require_within_limits(found, workspace.copy)
+        after = {
+            path: blobs.keep(workspace.copy / path, mode_of(status) or PLAIN)
+            for path, status in sorted(found.changed.items())
+        }
+        before = {path: start[path] for path in sorted([*after, *found.missing]) if path in start}
+        blobs.fetch(workspace.start.record, before.values())
+        changes = describe(before, after, blobs, workspace.folder / DIFF)
+        fields = {"before": before, "after": after, "ignored": found.ignored}
+        save(workspace.folder / MANIFEST, {**fields, "changes": [asdict(c) for c in changes]})
+    return load_patch(workspace)
+
+
+def load_patch(workspace: Workspace) -> Patch:
+    fields = load(workspace.folder / MANIFEST)
+    before, after = (
+        {path: Entry(*entry) for path, entry in fields[side].items()}
+        for side in ("before", "after")
+    )
+    digest = hashlib.sha256(json.dumps([before, after], sort_keys=True).encode()).hexdigest()
+    changes = [Change(**change) for change in fields["changes"]]
+    return Patch(digest, changes, fields["ignored"], workspace.folder / DIFF, before, after)
+
+
+def reset_copy(workspace: Workspace, patch: Patch) -> None:
+    """Puts the copy back to the frozen patch. The ignored files that the patch lists stay."""
+    blobs = Blobs(workspace.folder)
+    with explained("tidy the copy"):
+        wanted = {p: entry for p, entry in _start_of(workspace).items() if p not in patch.before}
+        wanted |= patch.after
+        found = scan(workspace, wanted)
+        spared = set(patch.ignored)
+        for path in (*found.changed, *found.ignored):
+            if spared.isdisjoint([path, *(parent + "/" for parent in parents(path))]):
+                remove_folder(workspace.copy / path)
+        lost = {path: wanted[path] for path in (*found.changed, *found.missing) if path in wanted}
+        blobs.fetch(workspace.start.record, lost.values())
+        for path, entry in lost.items():
+            overwrite(workspace.copy, path, blobs.path(entry), entry.mode)
+
+
+def overwrite(copy: Path, path: str, blob: Path, mode: str) -> None:
+    """For a copy alone: whatever is in the way is removed."""
+    for parent in parents(path):
+        if not is_folder(status_of(copy / parent)):
+            remove_folder(copy / parent)
+    remove_folder(copy / path)
+    place(blob, mode, copy / path, f".cody-{os.urandom(4).hex()}.tmp")
+
+
+def patch_changes(workspace: Workspace, patch: Patch) -> list[FileChange]:
+    blobs = Blobs(workspace.folder)
+
+    def content(entry: Entry | None) -> bytes | None:
+        if entry is None:
+            return None
+        with blobs.path(entry).open("rb") as file:
+            return content_from(chunks(file, entry.size))
+
+    changes = []
+    with explained("read the patch"):
+        for change in patch.changes:
+            old, new = (
+                patch.before.get(change.old_path or change.path),
+                patch.after.get(change.path),
+            )
+            is_link = new is not None and new.mode == LINK
+            changes.append(
+                FileChange(change.path, content(old), content(new), change.old_path, is_link)
+            )
+    return changes
+
+
+def _start_of(workspace: Workspace) -> dict[str, Entry]:
+    if not is_folder(status_of(workspace.copy)) or not workspace.start.record.is_dir():
+        raise CodyError(f"The copy in {workspace.folder} is gone. Rebase the run to get a new one.")
+    return read_tree(workspace.start.record, workspace.start.commit)
+
+
+def _require_within_limits(found: Scan, copy: Path) -> None:
+    sizes = {path: status.st_size for path, status in found.changed.items()}
+    if len(sizes) > FILE_LIMIT:
+        excess = f"writes {len(sizes):,} files, and the limit is {FILE_LIMIT:,}"
+    elif sum(sizes.values()) > SIZE_LIMIT:
+        largest = max(sizes, key=sizes.__getitem__)
+        excess = (
+            f"is larger than the limit of {size_label(SIZE_LIMIT)}, and "
+            f"{printable(largest)} alone has {size_label(sizes[largest])}"
+        )
+    else:
+        return
+    raise CodyError(f"The patch {excess}. The work is still in {copy}; delete what is not needed.")

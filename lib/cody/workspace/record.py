@@ -1,0 +1,72 @@
+"""The record of a start: a git repository of cody's own, shared by the runs on one project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cody.core.errors import CodyError
+from cody.core.files import MB
+from cody.workspace.entries import mode_of, open_content, status_of
+from cody.workspace.git import make_repository
+from cody.workspace.objects import TreeWriter, write_tree
+from cody.workspace.selection import UNSETTLED, Selection
+from cody.workspace.stored import load, save
+
+_MOST_PACKS = 50
+_LATEST = "latest.json"
+
+
+@dataclass(frozen=True)
+class Start:
+    record: Path
+    commit: str
+
+
+def record_start(root: Path, selection: Selection, records: Path, project: str) -> Start:
+    """Stores the files that changed since the project's last start. Needs the project's lock."""
+    record = _current_record(records, project, selection.size)
+    try:
+        latest = load(record / _LATEST)
+    except CodyError:
+        latest = {"tree": None, "stamps": {}}
+        make_repository(record)
+    known: Mapping[str, int] = latest["stamps"]
+    stamps = selection.stamps
+    gone = [path for path in known if path not in stamps]
+    changed = [p for p, stamp in stamps.items() if stamp == UNSETTLED or known.get(p) != stamp]
+    if latest["tree"] and not gone and not changed:
+        return Start(record, latest["commit"])
+    with write_tree(record, latest["tree"]) as writer:
+        for path in gone:
+            writer.remove(path)
+        base = os.path.join(root, "")
+        for path in changed:
+            _put(writer, path, base + path)
+    latest = {"tree": writer.tree, "commit": writer.commit, "stamps": stamps}
+    save(record / _LATEST, latest, durable=False)
+    return Start(record, writer.commit)
+
+
+def packs(record: Path) -> list[Path]:
+    return list(record.glob("objects/pack/pack-*"))
+
+
+def _put(writer: TreeWriter, path: str, source: str) -> None:
+    status = status_of(source)
+    if status and (mode := mode_of(status)):
+        with open_content(source, mode) as content:
+            writer.put(path, mode, content)
+    else:
+        writer.remove(path)
+
+
+def _current_record(records: Path, project: str, size: int) -> Path:
+    """A record only grows and each worker gets its packs, so a bloated one is left to its runs."""
+    number = max((int(path.suffix[1:]) for path in records.glob(f"{project}.[0-9]*")), default=1)
+    files = packs(records / f"{project}.{number}")
+    stored = sum(file.stat().st_size for file in files if file.suffix == ".pack")
+    bloated = len(files) > 2 * _MOST_PACKS or stored > 2 * size + 64 * MB
+    return records / f"{project}.{number + bloated}"

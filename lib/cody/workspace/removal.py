@@ -1,0 +1,71 @@
+"""Measuring and deleting copies. A link is removed or counted as itself, and never followed."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from cody.workspace.copy import DESCRIPTION
+from cody.workspace.entries import is_folder, is_link, status_of
+from cody.workspace.stored import explained, load, locked
+
+
+def remove_folder(path: Path) -> None:
+    """Also one that is read-only or already gone, or a file or link in its place."""
+    with explained(f"remove {path}"):
+        folders = []
+        for name, status in _walk(path):
+            if is_folder(status):
+                if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+                    os.chmod(name, stat.S_IRWXU)
+                folders.append(name)
+                continue
+            if os.name == "nt" and not is_link(status):
+                os.chmod(name, stat.S_IWRITE)
+            os.unlink(name)
+        for name in reversed(folders):
+            os.rmdir(name)
+
+
+def folder_size(path: Path) -> int:
+    return sum(status.st_size for _, status in _walk(path) if not is_folder(status))
+
+
+def drop_unused_records(records: Path, runs_folder: Path) -> int:
+    """Deletes the records of starts whose copies are all gone, and returns the bytes freed."""
+    freed = 0
+    for project in {record.stem for record in records.glob("*.[0-9]*")}:
+        with locked(records, project):
+            used = _used_records(runs_folder)
+            for record in list(records.glob(f"{project}.[0-9]*")):
+                if record.name not in used:
+                    freed += folder_size(record)
+                    # Without this file, what a kill leaves of the record is never built upon.
+                    remove_folder(record / "latest.json")
+                    remove_folder(record)
+    return freed
+
+
+def _used_records(runs_folder: Path) -> set[str]:
+    found = [*runs_folder.glob(f"*/{DESCRIPTION}"), *runs_folder.glob(f"*/rebase/{DESCRIPTION}")]
+    return {Path(load(file)["record"]).name for file in found if file.with_name("copy").exists()}
+
+
+def _walk(top: Path) -> Iterator[tuple[str, os.stat_result]]:
+    """A folder is listed only after it was yielded, so that the caller can unlock it."""
+    waiting = [str(top)]
+    while waiting:
+        path = waiting.pop()
+        if status := status_of(path):
+            yield path, status
+            if is_folder(status):
+                waiting += _children(path)
+
+
+def _children(folder: str) -> list[str]:
+    try:
+        return [os.path.join(folder, name) for name in os.listdir(folder)]
+    except (FileNotFoundError, PermissionError):  # a running worker may have removed or locked it
+        return []

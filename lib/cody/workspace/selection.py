@@ -1,0 +1,129 @@
+"""Sorts a project's files into those that are copied, shared and withheld."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cody.core.errors import CodyError
+from cody.core.files import MB, read_text, size_label
+from cody.workspace.entries import mode_of, parents, status_of
+from cody.workspace.git import is_repository
+from cody.workspace.listing import DEPENDENCIES, Listing
+
+FILE_LIMIT = 500_000
+UNSETTLED = 0  # the stamp of a file that is too fresh for its times to vouch for it
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+_SECRET = re.compile(r"(?i)\.secrets|\.env\..*|.*\.env")
+_SAMPLE = re.compile(r"(?i)\b(example|sample|template|dist)\b")
+
+
+@dataclass
+class Selection:
+    stamps: dict[str, int] = field(default_factory=dict)  # of each file to copy
+    size: int = 0
+    shared: list[str] = field(default_factory=list)
+    withheld: set[str] = field(default_factory=set)
+
+
+def select(
+    root: Path, limit_mb: float, share: Sequence[str], keep_out: Collection[str]
+) -> Selection:
+    selection, listing = Selection(), Listing(root)
+    kept_out = {name.lower() for name in keep_out}
+    limit = float("inf") if is_repository(root) else limit_mb * MB
+    now = time.time_ns()
+    with ThreadPoolExecutor(1) as meanwhile:
+        ignored_at_top = meanwhile.submit(listing.ignored, "")
+        for path, status in _admitted(listing.files(), kept_out, selection.withheld):
+            selection.stamps[path] = _stamp(status, now)
+            selection.size += status.st_size
+            if selection.size > limit or len(selection.stamps) > FILE_LIMIT:
+                raise _too_large(root, limit if selection.size > limit else None)
+    ignored = ignored_at_top.result()
+    ignored += [name for prefix in listing.repositories[1:] for name in listing.ignored(prefix)]
+    # git also names a folder that merely holds nothing but ignored files, and then those files.
+    ignored = sorted(set(ignored) - {parent for name in ignored for parent in parents(name)})
+    selection.withheld.update(filter(None, (_withheld_part(name, kept_out) for name in ignored)))
+    selection.withheld.update(name for name in keep_out if os.path.lexists(root / name))
+    for path, status in _admitted(_instructions(root, ignored), kept_out, selection.withheld):
+        selection.stamps[path] = _stamp(status, now)
+    wanted = _dependencies(listing, ignored, share) - selection.stamps.keys()
+    selection.shared = sorted(name for name in wanted if not _withheld_part(name, kept_out))
+    return selection
+
+
+def is_secret(name: str) -> bool:
+    """By the name of a file or folder. `.env.example` is documentation."""
+    return bool(_SECRET.fullmatch(name)) and not _SAMPLE.search(name)
+
+
+def _admitted(
+    files: Iterator[tuple[str, os.stat_result]], kept_out: Collection[str], withheld: set[str]
+) -> Iterator[tuple[str, os.stat_result]]:
+    suspects = re.compile("|".join(map(re.escape, [".env", ".secrets", *kept_out])))
+    for path, status in files:
+        if suspects.search(path.lower()) and (part := _withheld_part(path, kept_out)):
+            withheld.add(part)
+        else:
+            yield path, status
+
+
+def _withheld_part(path: str, kept_out: Collection[str]) -> str | None:
+    for part in (*parents(path), path):
+        name = part.rpartition("/")[2]
+        # A folder such as the Java package `app.env` holds source, not secrets.
+        could_be_secret = part == path or name.startswith(".")
+        if part.lower() in kept_out or (could_be_secret and is_secret(name)):
+            return part
+    return None
+
+
+def _stamp(status: os.stat_result, now: int) -> int:
+    """A second edit within one tick of the file system's clock would leave the times alone."""
+    touched = max(status.st_mtime_ns, status.st_ctime_ns)
+    tick = 50_000_000 if status.st_mtime_ns % 10_000_000 else 2_000_000_000
+    if abs(now - touched) < tick or touched > now:
+        return UNSETTLED
+    return hash(
+        (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, status.st_mode)
+    )
+
+
+def _instructions(root: Path, ignored: Sequence[str]) -> Iterator[tuple[str, os.stat_result]]:
+    """People keep their notes for agents out of git, and still want a worker to read them."""
+    for path in ignored:
+        status = status_of(root / path) if path.rpartition("/")[2] in _INSTRUCTIONS else None
+        if status and mode_of(status):
+            yield path, status
+
+
+def _dependencies(listing: Listing, ignored: Sequence[str], share: Sequence[str]) -> set[str]:
+    found = {name for name in ignored if name.rpartition("/")[2] in DEPENDENCIES}
+    patterns = [pattern.replace("\\", "/").removeprefix("./") for pattern in share]
+    if os.path.isfile(included := listing.root / ".worktreeinclude"):
+        patterns += [line.strip() for line in read_text(included, MB).split("\n")]
+    if options := [f"--exclude={line}" for line in patterns if line and line[0] != "#"]:
+        named = set(listing.untracked_matches("", options))
+        found |= _within(named, set(ignored)) | _within(set(ignored), named)
+    return {name for name in found if found.isdisjoint(parents(name))}
+
+
+def _within(names: set[str], places: set[str]) -> set[str]:
+    return {name for name in names if not places.isdisjoint([name, *parents(name)])}
+
+
+def _too_large(root: Path, limit: float | None) -> CodyError:
+    if limit is None:
+        return CodyError(
+            f"{root} has more than {FILE_LIMIT:,} files. Name those not needed in .gitignore."
+        )
+    return CodyError(
+        f"{root} has no git repository and holds more than {size_label(int(limit))}. Start in the "
+        "project's own folder, name what is not needed in .gitignore, or raise copy.limit_mb."
+    )
