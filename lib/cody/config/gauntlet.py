@@ -54,6 +54,11 @@ class Gauntlet(Section):
     test_files: Places = Field(
         TEST_FILES.split(), description="Globs of the tests, which never count as source."
     )
+    base: str = Field(
+        "HEAD",
+        pattern=r"^[^-\s]\S*$",
+        description="Changes since this commit or branch are judged.",
+    )
     test: Command | None = Field(
         None,
         description="The test command with coverage, where it differs from the top-level `test`. "
@@ -79,7 +84,9 @@ class Gauntlet(Section):
         [], description="More commands that must exit with 0, such as a linter."
     )
     timeout_s: float = Field(1800, gt=0, description="The time limit of all gates together.")
-    stop_hook: bool = Field(False, description="Send a session's agent back while a gate fails.")
+    stop_hook: bool = Field(
+        False, strict=True, description="Send a session's agent back while a gate fails."
+    )
 
     @model_validator(mode="after")
     def _one_mutator(self) -> Gauntlet:

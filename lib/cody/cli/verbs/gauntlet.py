@@ -1,0 +1,86 @@
+"""`cody gauntlet`"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from cody.cli.options import json_option
+from cody.cli.output import print_json, say, style
+from cody.config.gauntlet import Gauntlet
+from cody.config.project import PROJECT_FILE, Project, load_project
+from cody.config.user import user_folders
+from cody.core.errors import CodyError
+from cody.gauntlet.bench import Bench, users_bench
+from cody.gauntlet.report import Report
+from cody.gauntlet.run import run_gates
+from cody.gauntlet.self_test import self_test
+from cody.gauntlet.tree import Tree
+from cody.workspace.changes import base_commit
+from cody.workspace.listing import find_root
+
+_COLOURS = {"  ok ": "green", "  FAIL ": "red", "  note ": "yellow"}
+_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="Judge all source, not only the changes.")
+@click.option("--base", metavar="REF", help="Judge the changes since this commit or branch.")
+@click.option("--reports", type=_FOLDER, help="Use its junit.xml and coverage; run no tests.")
+@click.option("--self-test", "proving", is_flag=True, help="Show that each gate can fail.")
+@json_option
+def command(
+    everything: bool, base: str | None, reports: Path | None, proving: bool, as_json: bool
+) -> int:
+    """Judge the work by tests, CRAP, mutants and duplicates.
+
+    The gates are set in cody.toml; see `cody docs gauntlet`. Exits with 1 if one fails.
+    """
+    if everything and base:
+        raise CodyError("--all and --base are two scopes. Pass one of them.")
+    if proving and (base or reports):
+        raise CodyError("--self-test makes its own changes and reports. Pass it alone.")
+    project = load_project(find_root(Path.cwd()), user_folders())
+    settings = _settings(project)
+    with users_bench(project.root, project.settings, settings) as bench:
+        if proving:
+            report = self_test(bench)
+        elif everything:
+            report = run_gates(bench, None, reports)
+        else:
+            report = _judge_changes(project, bench, base or settings.base, reports)
+    if as_json:
+        print_json(report.as_json())
+    else:
+        _show(report)
+    return 0 if report.ok else 1
+
+
+def _settings(project: Project) -> Gauntlet:
+    if project.settings.gauntlet is None:
+        place = project.root / PROJECT_FILE
+        raise CodyError(f"There is no [gauntlet] table in {place}. `cody init` proposes one.")
+    if not project.trusted:
+        raise CodyError(
+            f"The gauntlet runs commands from {PROJECT_FILE}, which is new or has changed. "
+            "Read it, then run `cody trust`."
+        )
+    return project.settings.gauntlet
+
+
+def _judge_changes(project: Project, bench: Bench, ref: str, reports: Path | None) -> Report:
+    tree = Tree.read(project.root, base_commit(project.root, ref))
+    report = run_gates(bench, tree.changes, reports)
+    if report.ok and not reports:
+        tree.record_pass(project.settings, user_folders())
+    if tree.changes is None or tree.changes:
+        return report
+    return replace(report, notes=[f"nothing differs from {ref}; --base REF or --all judges more"])
+
+
+def _show(report: Report) -> None:
+    for line in report.text().splitlines():
+        label = next((label for label in _COLOURS if line.startswith(label)), "")
+        say(style(label, fg=_COLOURS.get(label)) if label else "", line.removeprefix(label))

@@ -1,0 +1,85 @@
+"""The duplicate gate. It sees source only, so that nobody deletes a test to pass."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cody.core.text import count
+from cody.gauntlet.bench import Bench
+from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain, relative
+from cody.gauntlet.report import CannotJudge, Finding, Verdict, status
+from cody.gauntlet.scope import Scope
+
+REPORT = "jscpd-report.json"
+
+
+class Span(NamedTuple):
+    path: str
+    first: int
+    last: int
+
+
+def judge_duplicates(bench: Bench, scope: Scope) -> Verdict:
+    scanned, clones = _scan(bench, scope)
+    if not scanned:
+        return _nothing_scanned(bench, scope)
+    # The newer side of a clone is the one to mend, so it comes first.
+    pairs = [sorted(pair, key=lambda span: not scope.is_new(*span)) for pair in clones]
+    findings = [
+        Finding(
+            new.path,
+            new.first,
+            f"{new.last - new.first + 1} lines are the same as {old.path}:{old.first}",
+        )
+        for new, old in sorted(pairs)
+        if scope.is_new(*new)
+    ]
+    found = f"{len(findings):,}" if findings else "none"
+    summary = f"{found}{'' if scope.everything else ' new'} in {count(len(scope.sources), 'file')}"
+    return Verdict("duplicates", status(not findings), summary, findings)
+
+
+def _nothing_scanned(bench: Bench, scope: Scope) -> Verdict:
+    """jscpd does not count a file that is too short to hold a duplicate."""
+    settings = bench.settings
+    for path in scope.sources:
+        text = read_plain(bench.root, path, SOURCE_LIMIT)
+        long = text.count("\n") > settings.duplicate_lines
+        if long and len(text.split()) > 2 * settings.duplicate_tokens:
+            raise CannotJudge(f"jscpd read no source file, not even {path}")
+    return Verdict("duplicates", "pass", "every file is too short to hold one")
+
+
+def _scan(bench: Bench, scope: Scope) -> tuple[int, list[list[Span]]]:
+    folder = bench.new_folder("duplicates")
+    # A config of cody's own keeps the project's `.jscpd.json` from loosening the gate.
+    config = {
+        "path": [str(bench.root / path) for path in scope.sources],
+        "minLines": bench.settings.duplicate_lines,
+        "minTokens": bench.settings.duplicate_tokens,
+    }
+    (folder / "jscpd.json").write_text(json.dumps(config), encoding="utf-8")
+    options = ["--config", str(folder / "jscpd.json"), "--output", str(folder), "--absolute"]
+    options += ["--reporters", "json", "--no-gitignore", "--max-size", str(SOURCE_LIMIT)]
+    finished = bench.run([bench.tool("jscpd"), *options])
+    if not is_plain_file(folder, REPORT):
+        raise CannotJudge("jscpd wrote no report", finished.output)
+    with parsing("jscpd's report"):
+        report = json.loads(read_plain(folder, REPORT))
+        clones = [
+            [_span(clone[side], bench.root) for side in ("firstFile", "secondFile")]
+            for clone in report["duplicates"]
+        ]
+        scanned = int(report["statistics"]["total"]["sources"])
+    if stray := {span.path for pair in clones for span in pair} - {*scope.sources}:
+        raise CannotJudge(f"jscpd's report names {min(stray)}, which is no source file")
+    return scanned, clones
+
+
+def _span(side: dict[str, Any], root: Path) -> Span:
+    # Code inside a Vue or Svelte file is named `file:language`; Windows may add its long prefix.
+    name = re.sub(r"^\\\\\?\\|:\w+$", "", side["name"])
+    return Span(relative(name, root), int(side["start"]), int(side["end"]))

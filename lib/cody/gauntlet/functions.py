@@ -1,0 +1,42 @@
+"""The functions of a source file and their complexity, as lizard sees them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import lizard
+from lizard_languages import get_reader_for
+
+# These words in a comment would hide functions from lizard.
+_OPT_OUTS = re.compile("lizard forgive|GENERATED CODE")
+
+
+@dataclass(frozen=True)
+class Function:
+    path: str
+    name: str
+    first: int
+    last: int
+    complexity: int
+    text: str
+
+
+def is_code(path: str) -> bool:
+    return get_reader_for(path) is not None and not path.endswith(".d.ts")
+
+
+def functions_in(path: str, text: str) -> list[Function]:
+    lines = text.split("\n")
+    analysis = lizard.analyze_file.analyze_source_code(path, _OPT_OUTS.sub("opt-out", text))
+    return [
+        Function(
+            path,
+            found.name,
+            found.start_line,
+            found.end_line,
+            found.cyclomatic_complexity,
+            "\n".join(lines[found.start_line - 1 : found.end_line]),
+        )
+        for found in analysis.function_list
+    ]

@@ -1,0 +1,27 @@
+"""Which of a project's files are source, and which are tests."""
+
+from __future__ import annotations
+
+from cody.config.gauntlet import Gauntlet
+from cody.gauntlet.functions import is_code
+from cody.policy.globs import matches
+
+_NOT_THE_PROJECTS = ("node_modules", "vendor", ".venv", "*.min.js")
+
+
+def is_test(path: str, settings: Gauntlet) -> bool:
+    return matches(path, settings.test_files)
+
+
+def is_source(path: str, settings: Gauntlet) -> bool:
+    return (
+        any(_lies_in(path, place) for place in settings.source)
+        and is_code(path)
+        and not matches(path, [*settings.test_files, *settings.exclude, *_NOT_THE_PROJECTS])
+    )
+
+
+def _lies_in(path: str, place: str) -> bool:
+    if "*" in place:
+        return matches(path, [place])
+    return place == "." or f"{path}/".casefold().startswith(f"{place}/".casefold())

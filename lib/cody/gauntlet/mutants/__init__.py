@@ -1,0 +1,1 @@
+"""The mutant gate, and a driver for each mutation tester."""

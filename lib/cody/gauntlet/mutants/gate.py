@@ -1,0 +1,87 @@
+"""The mutant gate: the tests notice each small fault that is put into a copy of the source."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from cody.config.gauntlet import Gauntlet
+from cody.core.text import count
+from cody.gauntlet.bench import Bench, with_reports
+from cody.gauntlet.mutants import gremlins, mutmut, stryker
+from cody.gauntlet.mutants.formats import read_mutants
+from cody.gauntlet.mutants.mutant import Mutant
+from cody.gauntlet.report import CannotJudge, Finding, Verdict, status
+from cody.gauntlet.reports import Reports
+from cody.gauntlet.scope import Scope
+from cody.gauntlet.suite import judge_tests
+
+_DRIVERS = {"mutmut": mutmut, "stryker": stryker, "gremlins": gremlins}
+_ALIVE = {"survived": "no test notices", "uncovered": "no test reaches", "unknown": "not run:"}
+
+
+def can_mutate(path: str, settings: Gauntlet) -> bool:
+    return not settings.mutants or path.endswith(_DRIVERS[settings.mutants].SUFFIXES)
+
+
+def judge_mutants(bench: Bench, scope: Scope) -> Verdict:
+    settings = bench.settings
+    if not any(can_mutate(path, settings) for path in scope.sources):
+        raise CannotJudge(f"{settings.mutants} can mutate no source file; check gauntlet.mutants")
+    files = [path for path in scope.functions if can_mutate(path, settings) and _due(path, scope)]
+    if not files:
+        return Verdict("mutants", "pass", "nothing to mutate has changed")
+    if settings.mutants:
+        bench.tool(settings.mutants)  # before the work of copying
+    mutants = _mutate(bench.on_a_copy(), scope, files)
+    if mutants and not {mutant.path for mutant in mutants} & {*scope.sources}:
+        raise CannotJudge("the mutation report names no source file; check gauntlet.source")
+    judged = [mutant for mutant in mutants if scope.holds(mutant.path, mutant.line)]
+    if not judged and not _may_be_none(scope, files, mutants, settings):
+        raise CannotJudge("no mutant was made, though there is code to mutate")
+    return verdict_on(judged, settings.survivors)
+
+
+def verdict_on(mutants: Sequence[Mutant], allowed: int) -> Verdict:
+    if not mutants:
+        return Verdict("mutants", "pass", "the changed lines give no mutant")
+    fates = Counter(mutant.fate for mutant in mutants)
+    tried = len(mutants) - fates["void"]
+    # One endless loop is a kill. Nothing but timeouts means that the tests never got to run.
+    if not tried or fates["timeout"] == tried > 1:
+        raise CannotJudge(f"the tests came to a result on none of {count(len(mutants), 'mutant')}")
+    alive = [m for m in sorted(mutants) if m.fate in _ALIVE]
+    findings = [Finding(m.path, m.line, f"{_ALIVE[m.fate]} {m.change}") for m in alive]
+    passed = len(alive) <= allowed and not fates["unknown"]
+    summary = f"{len(alive):,} of {tried:,} survived" if alive else f"{tried:,} of {tried:,} killed"
+    summary += f" (limit {allowed})" if allowed else ""
+    return Verdict("mutants", status(passed), summary, () if passed else findings)
+
+
+def _due(path: str, scope: Scope) -> bool:
+    return scope.added is None or bool(scope.functions[path] or scope.added[path])
+
+
+def _mutate(copy: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
+    if tool := copy.settings.mutants:
+        # Each of these runs the tests on the unchanged copy first, and stops if they fail.
+        mutants: list[Mutant] = _DRIVERS[tool].run(copy, scope, files)
+        return mutants
+    baseline = judge_tests(copy, Reports.expect(copy))
+    if baseline.status != "pass":
+        reason = f"the tests fail on an unchanged copy ({baseline.summary}); see copy.share"
+        raise CannotJudge(reason, baseline.output)
+    folder = copy.new_folder("mutants")
+    finished = copy.run(with_reports(copy.settings.mutants_command or "", folder))
+    return read_mutants(folder, copy.root, finished)
+
+
+def _may_be_none(
+    scope: Scope, files: list[str], elsewhere: Sequence[Mutant], settings: Gauntlet
+) -> bool:
+    if scope.everything:
+        return False
+    # mutmut passes over decorated functions, but its report shows that it read each file.
+    if elsewhere or settings.mutants == "mutmut":
+        return True
+    return all(function.complexity == 1 for path in files for function in scope.functions[path])

@@ -1,0 +1,120 @@
+"""mutmut, for Python."""
+
+from __future__ import annotations
+
+import configparser
+import io
+import json
+import os
+import re
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from cody.core.files import write_atomically
+from cody.core.text import one_line
+from cody.gauntlet.bench import Bench
+from cody.gauntlet.mutants.mutant import Fate, Mutant
+from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain
+from cody.gauntlet.report import CannotJudge
+from cody.gauntlet.scope import Scope
+from cody.workspace.listing import project_files
+
+SUFFIXES = (".py",)
+_FOLDER = "cody-mutants"
+_NOTHING_COVERED = "could not find any test case for any mutant"
+_NARROWING = """paths_to_mutate only_mutate do_not_mutate do_not_mutate_patterns
+    disable_mutation_types mutate_only_covered_lines"""
+_FATES: dict[int | None, Fate] = {  # by the exit code of the mutant's tests
+    0: "survived",
+    **dict.fromkeys((1, 3, 37, -9, -11), "killed"),
+    **dict.fromkeys((24, -24, 36, 152, 255), "timeout"),
+    **dict.fromkeys((5, 33), "uncovered"),
+    34: "void",
+}
+
+
+def run(bench: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
+    program = bench.tool("mutmut")
+    with parsing("mutmut's config"):
+        _configure(bench.root, files)
+    finished = bench.run([program, "run", *_names(scope, files)])
+    if not all(is_plain_file(bench.root, _results(path)) for path in files):
+        raise CannotJudge("mutmut wrote no report", finished.output)
+    unrun: Fate = "uncovered" if _NOTHING_COVERED in finished.output else "unknown"
+    with parsing("the report of mutmut, which must be 3.10 or newer,"):
+        mutants = [mutant for path in files for mutant in _read(bench.root, path, unrun)]
+    if any(m.fate == "unknown" and scope.holds(m.path, m.line) for m in mutants):
+        raise CannotJudge("mutmut did not run every mutant", finished.output)
+    return mutants
+
+
+def _names(scope: Scope, files: list[str]) -> list[str]:
+    """Patterns for the mutants of the changed functions. mutmut knows only outermost ones."""
+    if scope.everything:
+        return []
+    names = {f.name.split(".")[0] for path in files for f in scope.functions[path]}
+    return [f"*[_ǁ]{name}__mutmut_*" for name in sorted(names)]
+
+
+def _configure(root: Path, files: list[str]) -> None:
+    """The project's own config says how to test. What is mutated is for cody to say."""
+    # mutmut tests in a folder of its own, which needs all that the tests may read.
+    tops = sorted({path.split("/")[0] for path in project_files(root)})
+    lists = {"source_paths": files, "also_copy": [t for t in tops if not os.path.islink(root / t)]}
+    project = tomlkit.parse(_text(root, "pyproject.toml"))
+    table: Any = project.get("tool", {}).get("mutmut")
+    if table is not None:
+        _override(table, lists)
+        write_atomically(root / "pyproject.toml", tomlkit.dumps(project).encode())
+        return
+    setup = configparser.ConfigParser(interpolation=None, strict=False)
+    setup.read_string(_text(root, "setup.cfg") + "\n[mutmut]\n")
+    _override(setup["mutmut"], {k: "\n".join(v).replace("%", "%%") for k, v in lists.items()})
+    setup.write(text := io.StringIO())
+    write_atomically(root / "setup.cfg", text.getvalue().encode())
+
+
+def _override(table: Any, values: dict[str, Any]) -> None:
+    for key in _NARROWING.split():
+        table.pop(key, None)
+    table.update({**values, "mutants_dir": _FOLDER})
+
+
+def _text(root: Path, name: str) -> str:
+    return read_plain(root, name, SOURCE_LIMIT) if is_plain_file(root, name) else ""
+
+
+def _results(path: str) -> str:
+    return f"{_FOLDER}/{path}.meta"
+
+
+def _read(root: Path, path: str, unrun: Fate) -> list[Mutant]:
+    results = json.loads(read_plain(root, _results(path)))
+    versions = _versions(root, path) if results["exit_code_by_key"] else {}
+    return [
+        Mutant(
+            path,
+            results["source_span_by_key"][name][0],
+            unrun if exit_code is None else _FATES.get(exit_code, "unknown"),
+            _change(versions, name.rpartition(".")[2]),
+        )
+        for name, exit_code in results["exit_code_by_key"].items()
+    ]
+
+
+def _versions(root: Path, path: str) -> dict[str, list[str]]:
+    """The lines of each version of each function, with mutmut's numbering taken out."""
+    text = re.sub(r"\bx(?:_|ǁ\w+?ǁ)(\w+)__mutmut_\w+", r"\1", read_plain(root, f"{_FOLDER}/{path}"))
+    lines = [line.strip() for line in text.split("\n")]
+    spans = json.loads(read_plain(root, f"{_FOLDER}/{path}.spans"))["spans"]
+    return {name: [*filter(None, lines[first - 1 : last])] for name, (first, last) in spans.items()}
+
+
+def _change(versions: dict[str, list[str]], name: str) -> str:
+    original = versions[name.rpartition("_")[0] + "_orig"]
+    pairs = zip_longest(original, versions[name], fillvalue="")
+    old, new = next(((old, new) for old, new in pairs if old != new), ("", ""))
+    return f"`{one_line(old, 70)}` -> `{one_line(new, 70)}`"

@@ -1,0 +1,63 @@
+"""Stryker, for JavaScript and TypeScript."""
+
+from __future__ import annotations
+
+import glob
+import json
+from collections.abc import Iterator
+
+from cody.core.files import write_atomically
+from cody.gauntlet.bench import Bench, with_reports
+from cody.gauntlet.mutants.formats import REPORT, read_mutants
+from cody.gauntlet.mutants.mutant import Mutant
+from cody.gauntlet.reading import is_plain_file
+from cody.gauntlet.scope import Scope
+
+SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte")
+_CONFIG = "cody-stryker.mjs"
+_PROJECT_CONFIGS = [
+    f"{dot}stryker.{stem}.{suffix}"
+    for dot in ("", ".")
+    for stem in ("conf", "config")
+    for suffix in ("json", "js", "mjs", "cjs")
+]
+
+
+def run(bench: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
+    """The project's own config chooses the runner. What is mutated is for cody to say."""
+    folder = bench.new_folder("stryker")
+    tests = with_reports(bench.test_command or bench.settings.test or "", folder)
+    defaults = {"testRunner": "command", "commandRunner": {"command": tests}}
+    fixed = {
+        "mutate": [pattern for path in files for pattern in _patterns(path, scope)],
+        "mutator": {"excludedMutations": []},
+        "reporters": ["json"],
+        "jsonReporter": {"fileName": str(folder / REPORT)},
+        "inPlace": True,  # the place is a copy
+        "incremental": False,
+    }
+    merged = f"{{...{json.dumps(defaults)}, ...own, ...{json.dumps(fixed)}}}"
+    config = f"{_load_own_config(bench)}\nexport default {merged};\n"
+    write_atomically(bench.root / _CONFIG, config.encode())
+    return read_mutants(folder, bench.root, bench.run([bench.tool("stryker"), "run", _CONFIG]))
+
+
+def _load_own_config(bench: Bench) -> str:
+    name = next((name for name in _PROJECT_CONFIGS if is_plain_file(bench.root, name)), None)
+    if name is None:
+        return "const own = {};"
+    if name.endswith(".json"):
+        return f'import fs from "node:fs"; const own = JSON.parse(fs.readFileSync("{name}"));'
+    return f'import own from "./{name}";'
+
+
+def _patterns(path: str, scope: Scope) -> Iterator[str]:
+    literal = glob.escape(path)
+    if scope.added is None or literal != path:  # Stryker takes no lines after a glob
+        yield literal
+        return
+    lines = {*scope.added[path]}
+    lines.update(n for f in scope.functions[path] for n in range(f.first, f.last + 1))
+    firsts = sorted(line for line in lines if line - 1 not in lines)
+    lasts = sorted(line for line in lines if line + 1 not in lines)
+    yield from (f"{path}:{first}-{last}" for first, last in zip(firsts, lasts, strict=True))

@@ -1,0 +1,60 @@
+"""Reading files that the code under test may have written."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+
+from cody.core.files import MB, size_label
+from cody.gauntlet.report import CannotJudge
+
+REPORT_LIMIT = 200 * MB
+SOURCE_LIMIT = 2 * MB
+
+
+def is_plain_file(folder: Path, name: str) -> bool:
+    """A regular file inside `folder`, with no link on the way to it."""
+    path = Path(os.path.realpath(folder), name)
+    return os.path.isfile(path) and Path(os.path.realpath(path)) == path
+
+
+def read_plain(folder: Path, name: str, limit: int = REPORT_LIMIT) -> str:
+    if not is_plain_file(folder, name):
+        raise CannotJudge(f"{name} is missing, or is not a plain file")
+    with open(folder / name, "rb") as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise CannotJudge(f"{name} is larger than the limit of {size_label(limit)}")
+        return as_text(file.read(limit))
+
+
+def as_text(data: bytes | None) -> str:
+    return (data or b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def relative(name: str, root: Path) -> str:
+    """A path as a report spells it, from `root` and with forward slashes."""
+    path = Path(os.path.normpath(root / name.replace("\\", "/")))
+    for base in (root, root.resolve()):
+        if path.is_relative_to(base):
+            return path.relative_to(base).as_posix()
+    return path.as_posix()
+
+
+@contextlib.contextmanager
+def parsing(what: str) -> Iterator[None]:
+    """Whatever is wrong with a report, the gate fails and says so."""
+    try:
+        yield
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        ParseError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise CannotJudge(f"{what} is damaged or of an unknown format ({error})") from None

@@ -1,0 +1,69 @@
+"""Finding the reports of a run of the tests, and refusing those of another."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cody.core.files import stamp
+from cody.gauntlet.bench import Bench
+from cody.gauntlet.counts import Counts, counts_in_junit
+from cody.gauntlet.coverage import Coverage, read_coverage
+from cody.gauntlet.functions import is_code
+from cody.gauntlet.layout import is_source, is_test
+from cody.gauntlet.reading import is_plain_file, parsing, read_plain
+from cody.gauntlet.report import CannotJudge
+from cody.workspace.listing import project_files
+
+JUNIT = "junit.xml"
+_COVERAGE = """lcov.info coverage.lcov coverage.xml cobertura-coverage.xml cover.out
+    coverage.out"""
+
+
+@dataclass(frozen=True)
+class Reports:
+    root: Path
+    folder: Path
+    # Where in the project coverage may land, with the stamp from before the tests ran.
+    earlier: Mapping[str, list[int] | None] = field(default_factory=dict)
+
+    @classmethod
+    def expect(cls, bench: Bench) -> Reports:
+        """Of tests that are about to run."""
+        usual = [prefix + name for prefix in ("", "coverage/") for name in _COVERAGE.split()]
+        places = [bench.settings.coverage] if bench.settings.coverage else usual
+        stamps = {place: stamp(bench.root / place) for place in places}
+        return cls(bench.root, bench.new_folder("reports"), stamps)
+
+    def counts(self) -> Counts | None:
+        if not is_plain_file(self.folder, JUNIT):
+            return None
+        with parsing(JUNIT):
+            return counts_in_junit(read_plain(self.folder, JUNIT))
+
+    def coverage(self, sources: Iterable[str]) -> Coverage:
+        return read_coverage(self._coverage_texts(), self.root, {*sources})
+
+    def refuse_if_older_than_code(self, bench: Bench) -> None:
+        """For reports that were handed in, which cody did not see being written."""
+        code = [
+            path
+            for path in filter(is_code, project_files(self.root))
+            if is_source(path, bench.settings) or is_test(path, bench.settings)
+        ]
+        edited = max(code, key=lambda path: os.lstat(self.root / path).st_mtime_ns)
+        for name in (JUNIT, *_COVERAGE.split()):
+            written = stamp(self.folder / name)
+            if written and written[0] < os.lstat(self.root / edited).st_mtime_ns:
+                raise CannotJudge(f"{name} is stale: {edited} is newer; run the tests again")
+
+    def _coverage_texts(self) -> list[str]:
+        files = [(self.folder, name) for name in _COVERAGE.split()]
+        files += [(self.root, p) for p, old in self.earlier.items() if stamp(self.root / p) != old]
+        if found := [read_plain(*file) for file in files if is_plain_file(*file)]:
+            return found
+        if stale := next((place for place, old in self.earlier.items() if old), None):
+            raise CannotJudge(f"{stale} is stale: the tests did not write it in this run")
+        raise CannotJudge("the tests wrote no coverage; have them write {reports}/lcov.info")

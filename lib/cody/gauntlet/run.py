@@ -1,0 +1,90 @@
+"""One pass through all the gates that a project has set."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from cody.config.gauntlet import Gauntlet
+from cody.core.errors import CodyError
+from cody.core.text import one_line
+from cody.gauntlet.bench import Bench, temporary_folder
+from cody.gauntlet.crap import judge_crap
+from cody.gauntlet.duplicates import judge_duplicates
+from cody.gauntlet.mutants.gate import judge_mutants
+from cody.gauntlet.report import CannotJudge, Report, Verdict, last_lines
+from cody.gauntlet.reports import Reports
+from cody.gauntlet.scope import Scope, find_scope
+from cody.gauntlet.suite import judge_earlier_tests, judge_tests
+from cody.process.shell import Shell
+from cody.workspace.changes import FileChange
+
+
+def run_gauntlet(
+    settings: Gauntlet,
+    test_command: str | None,
+    shell: Shell,
+    changes: Sequence[FileChange] | None,
+    *,
+    scratch: Path,
+    share: Sequence[str] = (),
+) -> Report:
+    """Judge the project in `shell.cwd`: what `changes` touch or, with None, all of it."""
+    with temporary_folder(scratch) as folder:
+        return run_gates(Bench(settings, test_command, shell, folder, share), changes)
+
+
+def run_gates(
+    bench: Bench, changes: Sequence[FileChange] | None, earlier: Path | None = None
+) -> Report:
+    """With `earlier`, the reports in that folder stand in for a run of the tests."""
+    try:
+        scope = find_scope(bench.root, bench.settings, changes)
+    except CannotJudge as error:
+        return Report("nothing was judged", [Verdict("source", "fail", str(error))])
+    verdicts = [*_gates_on_tests(bench, scope, earlier)]
+    if bench.settings.duplicates:
+        verdicts.append(attempt("duplicates", lambda: judge_duplicates(bench, scope)))
+    verdicts += (_judge_command(bench, command) for command in bench.settings.commands)
+    return Report(scope.label, verdicts, scope.notes)
+
+
+def attempt(gate: str, judge: Callable[[], Verdict]) -> Verdict:
+    try:
+        return judge()
+    except CannotJudge as error:
+        return Verdict(gate, "fail", str(error), output=last_lines(error.output))
+    except (CodyError, OSError) as error:
+        return Verdict(gate, "fail", str(error))
+
+
+def _gates_on_tests(bench: Bench, scope: Scope, earlier: Path | None) -> Iterator[Verdict]:
+    reports = Reports(bench.root, earlier) if earlier else Reports.expect(bench)
+    judge_suite = judge_earlier_tests if earlier else judge_tests
+    yield (tests := attempt("tests", lambda: judge_suite(bench, reports)))
+    gates = {}
+    if bench.settings.crap:
+        gates["crap"] = partial(_judge_crap, scope, reports, bench.settings.crap)
+    if bench.settings.mutates:
+        gates["mutants"] = partial(judge_mutants, bench, scope)
+    for gate, judge in gates.items():
+        # Failing tests would kill every mutant, and leave coverage short.
+        waiting = Verdict(gate, "skip", "waits for passing tests")
+        yield attempt(gate, judge) if tests.status == "pass" else waiting
+
+
+def _judge_crap(scope: Scope, reports: Reports, limit: float) -> Verdict:
+    return judge_crap(scope, reports.coverage(scope.sources), limit)
+
+
+def _judge_command(bench: Bench, command: str) -> Verdict:
+    name = one_line(command, 60)
+    try:
+        finished = bench.run(command)
+    except CannotJudge as error:
+        return Verdict("command", "fail", f"{name}: {error}", output=last_lines(error.output))
+    if finished.ok:
+        return Verdict("command", "pass", name)
+    summary = f"{name} exited with {finished.exit_code}"
+    return Verdict("command", "fail", summary, output=last_lines(finished.output))

@@ -1,0 +1,88 @@
+"""What is judged: all of the source, or the functions and lines that changed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cody.config.gauntlet import Gauntlet
+from cody.core.text import count
+from cody.gauntlet.functions import Function, functions_in
+from cody.gauntlet.layout import is_source
+from cody.gauntlet.reading import SOURCE_LIMIT, as_text, is_plain_file, read_plain
+from cody.gauntlet.report import CannotJudge
+from cody.gauntlet.weakening import opt_outs, weakened_test
+from cody.workspace.changes import FileChange
+from cody.workspace.listing import project_files
+
+
+@dataclass(frozen=True)
+class Scope:
+    label: str
+    sources: Sequence[str]  # every source file, judged or not
+    functions: Mapping[str, Sequence[Function]]  # those that are judged, for each judged file
+    added: Mapping[str, frozenset[int]] | None = None  # None where all lines are judged
+    notes: Sequence[str] = ()
+
+    @property
+    def everything(self) -> bool:
+        return self.added is None
+
+    def all_functions(self) -> list[Function]:
+        return [function for found in self.functions.values() for function in found]
+
+    def is_new(self, path: str, first: int, last: int) -> bool:
+        if self.added is None:
+            return path in self.functions
+        return any(first <= line <= last for line in self.added.get(path, ()))
+
+    def holds(self, path: str, line: int) -> bool:
+        inside = any(f.first <= line <= f.last for f in self.functions.get(path, ()))
+        return inside or self.is_new(path, line, line)
+
+
+def find_scope(root: Path, settings: Gauntlet, changes: Sequence[FileChange] | None) -> Scope:
+    sources = _sources(root, settings, changes or ())
+    whole = f"all {count(len(sources), 'source file')}"
+    if changes is None:
+        return Scope(whole, sources, _analyse(root, sources))
+    known = set(sources)
+    changed = {change.path: change for change in changes if change.path in known}
+    notes = opt_outs(changed.values())[:10]
+    if test := weakened_test(changes, settings):
+        label = f"{whole}, because a test was changed or removed in {test}"
+        return Scope(label, sources, _analyse(root, sources), notes=notes)
+    functions = {
+        path: _changed_functions(found, changed[path])
+        for path, found in _analyse(root, list(changed)).items()
+    }
+    added = {path: frozenset(n for n, _ in c.added_lines()) for path, c in changed.items()}
+    label = f"the changes in {count(len(changed), 'source file')}"
+    return Scope(label if changed else "no source file changed", sources, functions, added, notes)
+
+
+def _sources(root: Path, settings: Gauntlet, changes: Sequence[FileChange]) -> list[str]:
+    paths = {*project_files(root), *(change.path for change in changes)}
+    sources = sorted(p for p in paths if is_source(p, settings) and is_plain_file(root, p))
+    for place in settings.source:
+        alone = settings.model_copy(update={"source": [place]})
+        if not any(is_source(path, alone) for path in sources):
+            raise CannotJudge(f"there is no source file in {place}; check gauntlet.source")
+    return sources
+
+
+def _analyse(root: Path, paths: Sequence[str]) -> dict[str, list[Function]]:
+    return {path: functions_in(path, read_plain(root, path, SOURCE_LIMIT)) for path in paths}
+
+
+def _changed_functions(now: Sequence[Function], change: FileChange) -> list[Function]:
+    """Compared by their text, so that one which only moved is left alone."""
+    unchanged = Counter(old.text for old in functions_in(change.path, as_text(change.before)))
+    changed = []
+    for function in now:
+        unchanged[function.text] -= 1
+        if unchanged[function.text] < 0:
+            changed.append(function)
+    return changed

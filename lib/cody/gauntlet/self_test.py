@@ -1,0 +1,136 @@
+"""Proof that each gate can fail: a fault is planted in a copy, and its gate must point at it."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+
+from cody.gauntlet.bench import Bench
+from cody.gauntlet.crap import judge_crap
+from cody.gauntlet.duplicates import judge_duplicates
+from cody.gauntlet.layout import is_test
+from cody.gauntlet.mutants.gate import can_mutate, judge_mutants
+from cody.gauntlet.plants import Language, language_of
+from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, read_plain
+from cody.gauntlet.report import CannotJudge, Report, Verdict
+from cody.gauntlet.reports import Reports
+from cody.gauntlet.run import attempt
+from cody.gauntlet.scope import find_scope
+from cody.gauntlet.suite import judge_tests
+from cody.workspace.changes import FileChange
+from cody.workspace.listing import project_files
+
+_NOTHING_TO_PLANT_IN = "a fault can be planted only in Python, JavaScript, TypeScript or Go {}"
+
+
+def self_test(bench: Bench) -> Report:
+    copy, settings = bench.on_a_copy(), bench.settings
+    baseline = attempt("tests", lambda: judge_tests(copy, Reports.expect(copy)))
+    if baseline.status != "pass":
+        return Report("the tests must first pass on a copy", [baseline], title="Self-test")
+    trials: list[tuple[str, str, object, Callable[[Bench], Verdict]]] = [
+        ("tests", "a failing test", True, _failing_test),
+        ("crap", "a complex untested function", settings.crap, _complex_function),
+        ("mutants", "a removed test", settings.mutates, _removed_test),
+        ("duplicates", "a duplicate", settings.duplicates, _duplicate),
+    ]
+    verdicts = [
+        attempt(gate, partial(_trial, fault, plant, copy))
+        if is_set
+        else Verdict(gate, "skip", "this gate is off")
+        for gate, fault, is_set, plant in trials
+    ]
+    notes = ["nothing is planted for gauntlet.commands"] if settings.commands else []
+    return Report("one fault for each gate, planted in a copy", verdicts, notes, "Self-test")
+
+
+def _trial(fault: str, plant: Callable[[Bench], Verdict], copy: Bench) -> Verdict:
+    """A gate that cannot judge raises, and so has caught nothing."""
+    verdict = plant(copy)
+    if verdict.status == "fail":
+        return Verdict(verdict.gate, "pass", f"caught {fault}")
+    return Verdict(verdict.gate, "fail", f"missed {fault}, and said: {verdict.summary}")
+
+
+def _failing_test(copy: Bench) -> Verdict:
+    """One in every file of tests, because the test command may run only some of them."""
+    files = enumerate(_test_files(copy).items())
+    with _planted(copy, {path: language.failing_test(n) for n, (path, language) in files}):
+        return judge_tests(copy, Reports.expect(copy))
+
+
+def _complex_function(copy: Bench) -> Verdict:
+    path, language = _host(copy)
+    limit = copy.settings.crap or 0
+    code = language.function("codyPlanted", math.isqrt(int(limit)) + 3)
+    with _planted(copy, {path: code}) as changes:
+        scope, reports = find_scope(copy.root, copy.settings, changes), Reports.expect(copy)
+        judge_tests(copy, reports)
+        return judge_crap(scope, reports.coverage(scope.sources), limit)
+
+
+def _removed_test(copy: Bench) -> Verdict:
+    """The project as it would be if a function had lost its only test.
+
+    Taking away one of the project's own tests proves nothing where another checks the same.
+    """
+    path, language = _host(copy)
+    test_file, test_language = next(iter(_test_files(copy).items()))
+    tests = (copy.root / test_file).read_bytes()
+    removal = _change(test_file, tests + test_language.failing_test(0).encode(), tests)
+    code = language.function("codyPlanted", copy.settings.survivors + 1)
+    with _planted(copy, {path: code}) as changes:
+        if not (widened := find_scope(copy.root, copy.settings, [removal])).everything:
+            return Verdict("mutants", "pass", widened.label)
+        # Of all that is back in scope, only the planted function is worth the time.
+        return judge_mutants(copy, find_scope(copy.root, copy.settings, changes))
+
+
+def _duplicate(copy: Bench) -> Verdict:
+    path, language = _host(copy)
+    branches = max(copy.settings.duplicate_lines, copy.settings.duplicate_tokens // 8) + 1
+    code = "".join(language.function(f"codyPlanted{twin}", branches) for twin in "AB")
+    with _planted(copy, {path: code}) as changes:
+        return judge_duplicates(copy, find_scope(copy.root, copy.settings, changes))
+
+
+def _host(copy: Bench) -> tuple[str, Language]:
+    """The source file with the most functions, which is the likeliest to be measured."""
+    functions = find_scope(copy.root, copy.settings, None).functions
+    ranked = sorted(functions, key=lambda p: (not can_mutate(p, copy.settings), -len(functions[p])))
+    for path in ranked:
+        if language := language_of(path):
+            return path, language
+    raise CannotJudge(_NOTHING_TO_PLANT_IN.format("source"))
+
+
+def _test_files(copy: Bench) -> dict[str, Language]:
+    files = {
+        path: language
+        for path in project_files(copy.root)
+        if is_test(path, copy.settings) and is_plain_file(copy.root, path)
+        if (language := language_of(path))
+        and re.search(language.runnable, read_plain(copy.root, path, SOURCE_LIMIT))
+    }
+    if not files:
+        raise CannotJudge(_NOTHING_TO_PLANT_IN.format("tests; check gauntlet.test_files"))
+    return files
+
+
+@contextlib.contextmanager
+def _planted(copy: Bench, additions: Mapping[str, str]) -> Iterator[list[FileChange]]:
+    originals = {path: (copy.root / path).read_bytes() for path in additions}
+    try:
+        for path, text in additions.items():
+            (copy.root / path).write_bytes(originals[path] + text.encode())
+        yield [_change(p, originals[p], (copy.root / p).read_bytes()) for p in additions]
+    finally:
+        for path, original in originals.items():
+            (copy.root / path).write_bytes(original)
+
+
+def _change(path: str, before: bytes, after: bytes) -> FileChange:
+    return FileChange(path, before, after, None, False)

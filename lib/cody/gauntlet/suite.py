@@ -1,0 +1,86 @@
+"""The test gate: the tests pass, and at least one ran."""
+
+from __future__ import annotations
+
+import re
+
+from cody.config.gauntlet import Gauntlet
+from cody.gauntlet.bench import Bench, with_reports
+from cody.gauntlet.counts import Counts, counts_in_output
+from cody.gauntlet.report import CannotJudge, Verdict, last_lines
+from cody.gauntlet.reports import JUNIT, Reports
+from cody.gauntlet.tools import how_to_get, quoted
+from cody.process.shell import Finished
+
+_PYTEST = re.compile(r"(?:^|[\s/\\])pytest(?:\.exe)?(?:\s|$)")
+_GO_TEST = re.compile(r"^go test\b")
+_NO_TESTS = 5  # the exit code of pytest and unittest
+
+
+def judge_tests(bench: Bench, reports: Reports) -> Verdict:
+    command = bench.settings.test or bench.test_command
+    if not command:
+        raise CannotJudge('there is no test command; set test = "..." at the top of cody.toml')
+    line = with_reports(instrumented(command, bench.settings), reports.folder)
+    # coverage.py's own data file stays out of the project, where cody asked for the coverage.
+    data = {"COVERAGE_FILE": str(reports.folder / "data")} if adds_cov(command) else {}
+    finished = bench.run(line, **data)
+    return _verdict(finished, reports.counts() or counts_in_output(finished.output))
+
+
+def judge_earlier_tests(bench: Bench, reports: Reports) -> Verdict:
+    """By the reports of a run that has already taken place, as in an earlier step of CI."""
+    reports.refuse_if_older_than_code(bench)
+    if counts := reports.counts():
+        return _verdict(Finished(0, "", 0), counts)
+    raise CannotJudge(f"there is no {JUNIT} in {reports.folder}")
+
+
+def adds_cov(command: str) -> bool:
+    measures = "--cov" in command or "coverage run" in command
+    return _is_plain(command) and bool(_PYTEST.search(command)) and not measures
+
+
+def instrumented(command: str, settings: Gauntlet) -> str:
+    """A plain call of pytest or `go test`, with the options that make it report."""
+    if _GO_TEST.match(command):
+        wanted = settings.crap and "-coverprofile" not in command
+        more = " -coverpkg=./... -coverprofile={reports}/cover.out" if wanted else ""
+        return f"go test -v{more}{command.removeprefix('go test')}"
+    return _instrumented_pytest(command, settings) if _is_plain(command) else command
+
+
+def _instrumented_pytest(command: str, settings: Gauntlet) -> str:
+    if _PYTEST.search(command) and "--junit" not in command:
+        command += f" --junitxml={{reports}}/{JUNIT}"
+    if settings.crap and adds_cov(command):
+        command += "".join(f" --cov={quoted(place)}" for place in _folders(settings))
+        command += " --cov-report=lcov:{reports}/lcov.info"
+    return command
+
+
+def _is_plain(command: str) -> bool:
+    return not re.search(r"[;&|<>#\n]| -- ", command)
+
+
+def _folders(settings: Gauntlet) -> list[str]:
+    """coverage.py takes folders, not files or globs."""
+    return ["."] if any(re.search(r"\*|\.py$", p) for p in settings.source) else settings.source
+
+
+def _verdict(finished: Finished, counts: Counts | None) -> Verdict:
+    if finished.ok and counts and counts.passed and not counts.failed:
+        return Verdict("tests", "pass", f"{counts.passed:,} passed")
+    return Verdict("tests", "fail", _cause(finished, counts), output=last_lines(finished.output))
+
+
+def _cause(finished: Finished, counts: Counts | None) -> str:
+    if counts and counts.failed:
+        return f"{counts.failed:,} failed, {counts.passed:,} passed"
+    if counts == (0, 0) and finished.exit_code in (0, _NO_TESTS):
+        return "no test ran"
+    if "unrecognized arguments: --cov" in finished.output:
+        return how_to_get("pytest-cov")
+    if not finished.ok:
+        return f"the test command exited with {finished.exit_code}"
+    return f"no count of tests in the output; have the test command write {{reports}}/{JUNIT}"

@@ -1,0 +1,86 @@
+"""Changes that make a gate easier to pass without making the code better."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from cody.config.gauntlet import Gauntlet
+from cody.gauntlet.functions import is_code
+from cody.gauntlet.layout import is_test
+from cody.gauntlet.reading import as_text
+from cody.policy.globs import matches
+from cody.workspace.changes import FileChange
+
+_RUNNER_SETTINGS = """pyproject.toml pytest.ini pytest.toml setup.cfg tox.ini package.json
+    jest.config.* vitest.config.* .mocharc*"""
+_DESELECTS = re.compile(
+    r"--deselect|--ignore|testpaths|norecursedirs|python_(files|functions)|\s-[km] ?['\"]?not\b"
+    r"|testPathIgnorePatterns|testMatch|--test-(name|skip)-pattern"
+)
+_SKIPS = re.compile(
+    r"\.(skip(if|If|Unless|Test|Now|f)?|Skip(Now|f)?|xfail|importorskip|only|todo)\b"
+    r"|\b(x(it|test|describe)\(|collect_ignore|expectedFailure|(skip|todo): *[t'\"])"
+    r"|^@skip|^//go:build|^return;?$"
+)
+_INERT = re.compile(r"$|#|//|import\b|from \S+ import\b")
+_OPT_OUT = re.compile(r"pragma: no (?:mutate|cover)|Stryker disable|(?:jscpd:|[cv]8 )ignore")
+
+
+def weakened_test(changes: Sequence[FileChange], settings: Gauntlet) -> str | None:
+    """A file in which a test lost a line or was switched off. A moved line is not lost."""
+    tests = [change for change in changes if _was_test(change, settings)]
+    added = Counter(
+        line
+        for change in changes
+        if is_test(change.path, settings)
+        for line in _code(change.added_lines())
+    )
+    for change in tests:
+        lost = Counter(_code(change.removed_lines()))
+        if lost - added or _switched_off(change):
+            return change.renamed_from or change.path
+        added -= lost
+    return next((change.path for change in changes if _deselects(change)), None)
+
+
+def opt_outs(changes: Iterable[FileChange]) -> list[str]:
+    """New comments that hide code from a tool. Some are right, so they are shown, not refused."""
+    return [
+        f"{change.path}:{number} adds `{found[0]}`"
+        for change in changes
+        for number, line in change.added_lines()
+        if (found := _OPT_OUT.search(line))
+    ]
+
+
+def _was_test(change: FileChange, settings: Gauntlet) -> bool:
+    path = change.renamed_from or change.path
+    return is_code(path) and is_test(path, settings)
+
+
+def _code(lines: Iterable[tuple[int, str]]) -> list[str]:
+    return [text.strip() for _, text in lines if not _INERT.match(text.strip())]
+
+
+def _switched_off(change: FileChange) -> bool:
+    if change.renamed_from and _marks(change.path) < _marks(change.renamed_from):
+        return True
+    before, after = (_skips(as_text(data)) for data in (change.before, change.after))
+    return after > before
+
+
+def _marks(path: str) -> int:
+    """Runners collect tests by name, so a file that loses such a word is no longer run."""
+    return len(re.findall("test|spec", path.lower())) + is_code(path)
+
+
+def _skips(text: str) -> int:
+    return sum(bool(_SKIPS.search(line.strip())) for line in text.split("\n"))
+
+
+def _deselects(change: FileChange) -> bool:
+    return matches(change.path, _RUNNER_SETTINGS.split()) and any(
+        _DESELECTS.search(line) for _, line in change.added_lines()
+    )

@@ -1,0 +1,191 @@
+"""A turn in a project whose gauntlet guards the end of it, in Claude Code or Codex."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from cody.config.project import PROJECT_FILE, ProjectSettings, load_project, parse_project
+from cody.config.user import load_config
+from cody.core.errors import CodyError
+from cody.core.secrets import mask
+from cody.core.text import one_line, printable
+from cody.gauntlet.report import Report
+from cody.gauntlet.tree import Tree
+from cody.hooks.gauntlet_stop import NOTE, may_be_on
+from cody.hooks.payload import reply
+from cody.hooks.session import Session
+from cody.workspace.changes import base_commit
+
+MOST_BLOCKS = 6
+TIME_LIMIT_S = 3300  # the host ends the hook after an hour, and then nobody is told anything
+_AGENTS = ("subagent", "workflow", "teammate")
+_WORDS = {
+    "block": {
+        "en": "The work is not done: the gauntlet fails (round {round} of {most}). Mend the code "
+        "or add tests. Do not remove or weaken tests, or change the gauntlet's settings. If "
+        "something cannot be mended, tell the user why.\n\n{report}",
+        "ko": "작업이 끝나지 않았습니다. 건틀릿을 통과하지 못했습니다({round}/{most}회). 코드를 "
+        "고치거나 테스트를 추가하세요. 테스트를 지우거나 약하게 만들지 말고, 건틀릿 설정도 바꾸지 "
+        "마세요. 고칠 수 없는 항목은 사용자에게 이유를 알려 주세요.\n\n{report}",
+    },
+    "gave_up": {
+        "en": "cody: the gauntlet still fails after {most} rounds.\n{report}",
+        "ko": "cody: {most}번 돌려보냈지만 건틀릿을 아직 통과하지 못했습니다.\n{report}",
+    },
+    "passed": {"en": "cody: the gauntlet passed.", "ko": "cody: 건틀릿을 통과했습니다."},
+    "pinned": {
+        "en": "\ncody.toml or .cody/ has changed. The settings from before hold in this session "
+        "until the user runs `cody trust`.",
+        "ko": "\ncody.toml 또는 .cody/가 바뀌었습니다. 사용자가 `cody trust`를 실행할 때까지 이 "
+        "세션에는 이전 설정이 적용됩니다.",
+    },
+    "untrusted": {
+        "en": "cody: the gauntlet is off until you read cody.toml and run `cody trust`.",
+        "ko": "cody: cody.toml을 확인하고 `cody trust`를 실행할 때까지 건틀릿이 꺼져 있습니다.",
+    },
+    "broken": {
+        "en": "cody: the gauntlet could not run, so this turn was not judged. {error}",
+        "ko": "cody: 건틀릿을 실행하지 못해 이번 턴은 검사하지 않았습니다. {error}",
+    },
+}
+
+
+@dataclass
+class Watch:
+    """What is kept between the hooks of a session, outside the project."""
+
+    root: str
+    toml: str  # as it was last trusted, so that an edit neither loosens nor disarms the gates
+    base: str | None = None  # from the start of the turn, so that a commit hides nothing
+    start: str | None = None  # the tree's fingerprint before the work that is not yet judged
+    settled: bool = True
+    turn: str | None = None
+    blocks: int = 0
+
+    def settings(self) -> ProjectSettings:
+        return parse_project(self.toml, PROJECT_FILE)
+
+
+def serve(session: Session, root: str) -> None:
+    event = session.payload.get("hook_event_name")
+    try:
+        if event == "UserPromptSubmit":
+            _begin(session, root)
+        elif event == "Stop" and not _agents_at_work(session):
+            _end(session, root)
+    except Exception as error:
+        if event == "Stop":
+            cause = one_line(mask(str(error) or repr(error)), 400)
+            reply({"systemMessage": _say(session, "broken", error=cause)})
+        raise
+
+
+def _begin(session: Session, root: str) -> None:
+    """A background agent's result arrives as a prompt too, so unjudged work keeps its start."""
+    watch = _watch(session, root)
+    if watch and watch.settled:
+        watch.base = _base(watch)
+        watch.start, watch.settled = Tree.read(Path(watch.root), watch.base).fingerprint, False
+    session.remember(NOTE, asdict(watch) if watch else {})
+
+
+def _end(session: Session, root: str) -> None:
+    if not (watch := _watch(session, root)):
+        _mention_trust(session, root)
+        return
+    _count_from_this_turn(session, watch)
+    if watch.start is None:  # turned on in the middle of this turn
+        watch.base, watch.start = _base(watch), ""
+    tree = Tree.read(Path(watch.root), watch.base)
+    due = tree.fingerprint != watch.start and not tree.has_passed(watch.settings(), session.folders)
+    report = _judge(session, watch, tree) if due else None
+    watch.settled = report is None or report.ok or watch.blocks >= MOST_BLOCKS
+    if watch.settled:
+        watch.start = tree.fingerprint
+    else:
+        watch.blocks += 1
+    session.remember(NOTE, asdict(watch))  # first: a block that is not counted could be endless
+    if report:
+        _answer(session, watch, report)
+
+
+def _watch(session: Session, root: str) -> Watch | None:
+    """An agent that leaves the project's folder is still judged in it."""
+    note = session.recall(NOTE)
+    watch = Watch(**note) if note else None
+    if watch is None or (watch.settled and watch.root != root and may_be_on(root)):
+        watch = Watch(root, "")
+    if (toml := _trusted_text(session, watch.root)) is not None:
+        watch.toml = toml
+    gauntlet = watch.settings().gauntlet
+    return watch if gauntlet and gauntlet.stop_hook else None
+
+
+def _trusted_text(session: Session, root: str) -> str | None:
+    try:
+        project = load_project(Path(root), session.folders)
+    except CodyError:
+        return None
+    return project.files.get(PROJECT_FILE, "") if project.trusted else None
+
+
+def _base(watch: Watch) -> str | None:
+    gauntlet = watch.settings().gauntlet
+    return base_commit(Path(watch.root), gauntlet.base) if gauntlet else None
+
+
+def _agents_at_work(session: Session) -> bool:
+    """A shell in the background, such as a development server, may never end."""
+    return any(
+        task.get("status") in ("running", "pending") and task.get("type") in _AGENTS
+        for task in session.payload.get("background_tasks") or ()
+    )
+
+
+def _count_from_this_turn(session: Session, watch: Watch) -> None:
+    payload = session.payload
+    turn = session.turn or payload.get("turn_id")
+    if not payload.get("stop_hook_active") and (turn is None or turn != watch.turn):
+        watch.blocks = 0
+    watch.turn = turn
+
+
+def _judge(session: Session, watch: Watch, tree: Tree) -> Report:
+    from cody.gauntlet.bench import users_bench
+    from cody.gauntlet.run import run_gates
+
+    project = watch.settings()
+    assert project.gauntlet
+    limit = {"timeout_s": min(project.gauntlet.timeout_s, TIME_LIMIT_S)}
+    with users_bench(tree.root, project, project.gauntlet.model_copy(update=limit)) as bench:
+        report = run_gates(bench, tree.changes)
+    if report.ok:
+        tree.record_pass(project, session.folders)
+    return report
+
+
+def _answer(session: Session, watch: Watch, report: Report) -> None:
+    outcome = "passed" if report.ok else "gave_up" if watch.settled else "block"
+    text = _say(session, outcome, round=watch.blocks, most=MOST_BLOCKS, report=report.text())
+    if report.ok:
+        text += printable("".join(f"\n{note}" for note in report.notes))
+    if _trusted_text(session, watch.root) is None:
+        text += _say(session, "pinned")
+    reply({"systemMessage": text} if watch.settled else {"decision": "block", "reason": text})
+
+
+def _mention_trust(session: Session, root: str) -> None:
+    project = load_project(Path(root), session.folders)
+    gauntlet = project.settings.gauntlet
+    if gauntlet and gauntlet.stop_hook and not session.recall("gauntlet-off"):
+        session.remember("gauntlet-off", {"mentioned": True})
+        reply({"systemMessage": _say(session, "untrusted")})
+
+
+def _say(session: Session, what: str, **values: object) -> str:
+    language = "en"
+    with contextlib.suppress(CodyError):
+        language = load_config(session.folders).settings.language
+    return _WORDS[what][language].format(**values)

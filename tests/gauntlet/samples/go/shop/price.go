@@ -1,0 +1,5 @@
+package shop
+
+func Total(price, count int) int {
+	return price * count
+}

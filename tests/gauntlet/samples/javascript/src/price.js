@@ -1,0 +1,3 @@
+export function total(price, count) {
+  return price * count;
+}

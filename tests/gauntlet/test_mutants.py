@@ -1,0 +1,72 @@
+"""The real mutation testers, and gremlins' report as its source describes it."""
+
+import json
+
+from tests.gauntlet import shop
+from tests.gauntlet.shop import PRINTS_A_PASS, failure, gate, judge
+from tests.support import write_files
+
+BULK = "export function isBulk(count) {\n  return count > 9;\n}\n"
+
+
+def test_mutmut_finds_what_a_weakened_test_lets_through(user):
+    shop.need(user, "mutmut")
+    repo = user.repo(shop.sample("python"))
+    tests = repo / "tests/test_price.py"
+    tests.write_text(tests.read_text().replace("    assert not is_bulk(9)\n", ""))
+    report = judge(user, repo, PRINTS_A_PASS, changed=True, crap=False, mutants="mutmut")
+    assert "because a test was changed or removed in tests/test_price.py" in report.scope
+    assert failure(report, "mutants").splitlines() == [
+        "1 of 3 survived",
+        "src/shop/price.py:6  no test notices `return count > 9` -> `return count >= 9`",
+    ]
+
+
+def test_mutmut_judges_only_the_changed_method_whatever_the_project_excludes(user):
+    shop.need(user, "mutmut")
+    cart = "class Cart:\n    def old(self):\n        return 1\n\n"
+    cart += "    def size(self):\n        return 2\n"
+    files = shop.sample("python")
+    files["pyproject.toml"] += b'[tool.mutmut]\ndo_not_mutate = ["*"]\n'
+    repo = user.repo({**files, "src/shop/cart.py": cart})
+    test = "from shop.cart import Cart\n\ndef test_size():\n    assert Cart().size() == 3\n"
+    write_files(repo, {"src/shop/cart.py": cart.replace("2", "3"), "tests/test_cart.py": test})
+    report = judge(user, repo, PRINTS_A_PASS, changed=True, crap=False, mutants="mutmut")
+    assert (report.ok, gate(report, "mutants").summary) == (True, "1 of 1 killed")
+
+
+def test_stryker_mutates_the_changed_lines_whatever_the_project_excludes(user):
+    shop.need(user, "stryker")
+    files = shop.sample("javascript")
+    files["src/price.js"] += BULK.encode()
+    repo = user.repo({**files, "stryker.conf.json": '{"mutate": ["wrong/**"]}'})
+    write_files(
+        repo, {"src/price.js": files["src/price.js"].replace(b"price * count", b"count * price")}
+    )
+    report = judge(user, repo, "node --test", changed=True, crap=False, mutants="stryker")
+    assert (report.ok, gate(report, "mutants").summary) == (True, "2 of 2 killed")
+
+
+def test_a_tester_for_another_language(user):
+    repo = user.repo(shop.sample("python"))
+    report = judge(user, repo, PRINTS_A_PASS, crap=False, mutants="stryker")
+    assert "stryker can mutate no source file" in failure(report, "mutants")
+
+
+def test_gremlins_report(user):
+    mutations = [
+        {"type": "ARITHMETIC_BASE", "status": status, "line": 4, "column": 15}
+        for status in ("KILLED", "LIVED", "NOT COVERED", "NOT VIABLE")
+    ]
+    saved = json.dumps({"files": [{"file_name": "shop/price.go", "mutations": mutations}]})
+    stand_in = '#!/bin/sh\n[ "$1 $2" = "unleash --output" ] && cp saved.txt "$3"\n'
+    write_files(user.home, {"gremlins": stand_in})
+    (user.home / "gremlins").chmod(0o755)
+    user.env["PATH"] += f":{user.home}"
+    repo = user.repo({**shop.sample("go"), "saved.txt": saved})
+    report = judge(user, repo, PRINTS_A_PASS, crap=False, mutants="gremlins")
+    assert failure(report, "mutants").splitlines() == [
+        "2 of 3 survived",
+        "shop/price.go:4  no test notices arithmetic base",
+        "shop/price.go:4  no test reaches arithmetic base",
+    ]
