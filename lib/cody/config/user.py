@@ -14,6 +14,7 @@ from pydantic import Field, field_validator
 from cody.config.base import CONFIG_LIMIT, AnyCase, Section, parse_toml, validate
 from cody.config.credit import Credit
 from cody.config.guard import Guard, Rules
+from cody.config.report import Dashboard, Notify
 from cody.config.session import Gate, Tail
 from cody.config.work import DEFAULT_TIERS, Check, Copy, NamedProject, Price, Tier, TierName, Worker
 from cody.core.errors import CodyError
@@ -72,6 +73,8 @@ class Settings(Section):
     guard: Guard = Field(default_factory=Guard)
     gate: Gate = Field(default_factory=Gate)
     tail: Tail = Field(default_factory=Tail)
+    notify: Notify = Field(default_factory=Notify)
+    dashboard: Dashboard = Field(default_factory=Dashboard)
 
     @field_validator("tiers", mode="before")
     @classmethod

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from cody.config.credit import Credit
 from cody.core.clock import HOUR
 from cody.core.cycles import day_bounds, days_left, local
+from cody.core.money import USD
 from cody.core.route import Route
-from cody.store.books import Books
+from cody.store.books import Anchor, Books
 
 if TYPE_CHECKING:
     from cody.core.route import Expiry, Standing
@@ -60,6 +61,12 @@ def standing(books: Books, credit: Credit, now: float, *, has_key: bool) -> Stan
         "spent_today": spent_today,
         "emergency_today": emergency_today,
     }
+
+
+def is_far_off(anchor: Anchor) -> bool:
+    """The estimate missed by more than $1, and by more than a twentieth of the balance."""
+    gap = abs(anchor.expected - anchor.amount)
+    return gap > max(USD, max(anchor.amount, anchor.expected) // 20)
 
 
 def _expiry(at: float, credit: Credit) -> Expiry:

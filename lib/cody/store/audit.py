@@ -11,7 +11,8 @@ _ENTRIES = {
     "hold": "SELECT * FROM holds",
     "reservation": "SELECT r.*, run_id FROM reservations r JOIN holds h ON h.id = hold_id",
     "charge": """SELECT c.*, run_id, emergency, json_extract(record, '$.project') AS project,
-                   json_extract(record, '$.caller') AS caller
+                   json_extract(record, '$.caller') AS caller,
+                   json_extract(record, '$.tier') AS tier, json_extract(record, '$.title') AS task
                  FROM charges c CROSS JOIN holds h ON h.id = hold_id
                  LEFT JOIN runs ON runs.id = run_id ORDER BY c.id""",
     "settlement": "SELECT s.*, run_id FROM settlements s JOIN holds h ON h.id = hold_id",
@@ -53,7 +54,11 @@ _SUMMARIES = {
 
 def entries(database: Database, entry_type: str) -> Iterator[dict[str, Any]]:
     """The rows of one of `ENTRY_TYPES`, oldest first."""
-    return map(dict, database.stream(_ENTRIES[entry_type]))
+    return (dict(row, type=entry_type) for row in database.stream(_ENTRIES[entry_type]))
+
+
+def counts(database: Database) -> dict[str, int]:
+    return {name: database.number(f"SELECT count(*) FROM {name}s") for name in ENTRY_TYPES}
 
 
 def inconsistencies(database: Database) -> list[str]:

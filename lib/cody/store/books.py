@@ -35,6 +35,13 @@ class Hold(NamedTuple):
     spent: int
 
 
+class EmergencyUse(NamedTuple):
+    hold_id: int
+    at: float
+    run_id: str
+    cause: str
+
+
 class Reservation(NamedTuple):
     id: int
     hold_id: int
@@ -78,6 +85,13 @@ class Books:
         )
         return (Hold(*row[:5]), row[5]) if row else None
 
+    def last_emergency(self, since: float) -> EmergencyUse | None:
+        row = self._db.row(
+            """SELECT id, at, run_id, emergency FROM holds
+               WHERE emergency IS NOT NULL ORDER BY id DESC LIMIT 1"""
+        )
+        return EmergencyUse(*row) if row and row["at"] >= since else None
+
     def add_settlement(self, at: float, hold_id: int) -> None:
         spent = self._db.number("SELECT spent FROM open_holds WHERE hold_id = ?", hold_id)
         self._db.insert("settlements", hold_id=hold_id, at=at, amount=spent)
@@ -115,6 +129,9 @@ class Books:
     def charged_until(self, charge_id: float = math.inf) -> int:
         sql = "SELECT total FROM charges WHERE id <= ? ORDER BY id DESC LIMIT 1"
         return self._db.number(sql, charge_id)
+
+    def first_charge_at(self) -> float:
+        return self._db.number("SELECT min(at) FROM charges")
 
     def charged_since(self, at: float) -> tuple[int, int]:
         """In all, and in emergencies. Whole hours come from their summary."""
@@ -184,3 +201,6 @@ class Books:
         sql = "SELECT detail FROM events WHERE kind = ? ORDER BY id DESC LIMIT 1"
         row = self._db.row(sql, kind)
         return dict(json.loads(row[0])) if row else {}
+
+    def last_event_id(self, kind: str) -> int:
+        return self._db.number("SELECT max(id) FROM events WHERE kind = ?", kind)

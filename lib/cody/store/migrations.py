@@ -10,6 +10,7 @@ _FORMAT_1 = [
         id INTEGER PRIMARY KEY, at REAL NOT NULL, run_id TEXT NOT NULL,
         amount INTEGER NOT NULL, emergency TEXT)""",
     "CREATE INDEX holds_by_run ON holds (run_id)",
+    "CREATE INDEX emergencies ON holds (id) WHERE emergency IS NOT NULL",
     """CREATE TABLE reservations (
         id INTEGER PRIMARY KEY, at REAL NOT NULL, hold_id INTEGER NOT NULL REFERENCES holds,
         model TEXT NOT NULL, amount INTEGER NOT NULL)""",
@@ -46,6 +47,10 @@ _FORMAT_1 = [
     """CREATE TABLE runs (
         id TEXT PRIMARY KEY, at REAL NOT NULL, status TEXT NOT NULL, record TEXT NOT NULL)""",
     "CREATE INDEX runs_by_status ON runs (status)",
+    """CREATE TABLE outbox (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, due_at REAL NOT NULL,
+        title TEXT NOT NULL, body TEXT NOT NULL, tries INTEGER NOT NULL DEFAULT 0,
+        reached TEXT NOT NULL DEFAULT '[]', problem TEXT)""",
     # Summaries that triggers keep, and that `cody ledger verify` recomputes.
     "CREATE TABLE open_holds (hold_id INTEGER PRIMARY KEY, spent INTEGER NOT NULL)",
     "CREATE TABLE open_reservations (reservation_id INTEGER PRIMARY KEY)",

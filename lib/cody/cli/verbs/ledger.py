@@ -1,0 +1,138 @@
+"""`cody ledger`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+
+import click
+
+from cody.cli.options import amount, json_option
+from cody.cli.output import print_json, say, style
+from cody.config.user import load_config
+from cody.core.errors import CodyError
+from cody.core.money import dollars, usd
+from cody.core.text import count
+from cody.credit.balance import is_far_off
+from cody.credit.ledger import Ledger
+from cody.report import export as exporting
+from cody.report.upkeep import after_change
+from cody.runs.recovery import open_ledger
+from cody.store import audit
+from cody.store.books import Anchor
+
+# So that `-5` is refused as an amount, not as an unknown option.
+_TAKES_AMOUNT = {"ignore_unknown_options": True}
+
+
+@click.group()
+def command() -> None:
+    """Correct, export and verify cody's record of the credit."""
+
+
+@command.command(context_settings=_TAKES_AMOUNT)
+@click.argument("balance", metavar="USD", type=amount)
+@click.option("--estimated", is_flag=True, help="The figure is a guess, not the Console's.")
+@json_option
+def anchor(balance: int, estimated: bool, as_json: bool) -> None:
+    """Say what the balance is now, as the Console's Billing page shows it."""
+    with open_ledger() as ledger:
+        _report_anchor(ledger, ledger.anchor(balance, estimated=estimated), as_json)
+
+
+@command.command(context_settings=_TAKES_AMOUNT)
+@click.argument("added", metavar="USD", type=amount)
+@json_option
+def topup(added: int, as_json: bool) -> None:
+    """Record credit that was added to this cycle."""
+    if not added:
+        raise CodyError("A top-up of $0 adds nothing. Give the amount that was added.")
+    with open_ledger() as ledger:
+        ledger.topup(added)
+        route = ledger.route()
+        after_change(ledger)
+    if as_json:
+        print_json({"ok": True, "topup_usd": dollars(added), **route.figures()})
+    else:
+        say(f"Added {usd(added)}. The balance is {usd(route.standing['balance'])}.")
+
+
+@command.command()
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv", "json"], case_sensitive=False),
+    help="CSV, unless --out ends in .json.",
+)
+@click.option(
+    "--type",
+    "types",
+    type=click.Choice(audit.ENTRY_TYPES, case_sensitive=False),
+    multiple=True,
+    help="Only rows of this type. Charges are the money that was spent.",
+)
+@click.option("--out", metavar="F", help="Write a file. A CSV file gets the BOM that Excel needs.")
+@json_option
+def export(form: str | None, types: tuple[str, ...], out: str | None, as_json: bool) -> None:
+    """Print the ledger's rows, oldest first."""
+    as_json = as_json or (form or os.path.splitext(out or "")[1][1:].lower()) == "json"
+    write = exporting.write_json if as_json else exporting.write_csv
+    with open_ledger() as ledger, contextlib.ExitStack() as opened:
+        file = sys.stdout
+        if out:
+            exporting.refuse_own_file(ledger.config, out)
+            encoding = "utf-8" if as_json else "utf-8-sig"
+            file = opened.enter_context(open(out, "w", encoding=encoding))
+        rows = exporting.rows(ledger, dict.fromkeys(types or audit.ENTRY_TYPES))
+        write(opened.enter_context(contextlib.closing(rows)), file)
+    if out:
+        say(f"Wrote {out}.", err=True)
+
+
+@command.command()
+@json_option
+def verify(as_json: bool) -> None:
+    """Recompute every sum from the rows. Exits 1 if any disagrees."""
+    # Without recovery, which would write to a ledger that is in doubt.
+    with Ledger(load_config()) as ledger:
+        with ledger.database.transaction(writing=False):
+            problems = audit.inconsistencies(ledger.database)
+            counts = audit.counts(ledger.database)
+        balance = None if problems else ledger.route().standing["balance"]
+    if as_json:
+        in_dollars = None if balance is None else dollars(balance)
+        print_json(
+            {"ok": not problems, "problems": problems, "rows": counts, "balance_usd": in_dollars}
+        )
+    elif balance is not None:
+        rows = ", ".join(count(counts[name], name) for name in ("hold", "charge", "anchor"))
+        say(f"Every sum agrees with the rows ({rows}). The balance is {usd(balance)}.")
+    else:
+        for problem in problems:
+            say(style("wrong: ", fg="red"), problem)
+        say("Restore a backup, or move the ledger away and use `cody ledger anchor`.")
+    if problems:
+        sys.exit(1)
+
+
+def _report_anchor(ledger: Ledger, anchor: Anchor, as_json: bool) -> None:
+    route, gap = ledger.route(), anchor.expected - anchor.amount
+    after_change(ledger)
+    if as_json:
+        figures = {"anchor_usd": anchor.amount, "expected_usd": anchor.expected, "gap_usd": gap}
+        in_dollars = {name: dollars(figure) for name, figure in figures.items()}
+        print_json({"ok": True, **in_dollars, "far_off": is_far_off(anchor), **route.figures()})
+        return
+    off = f"{usd(abs(gap))} too {'high' if gap > 0 else 'low'}"
+    verdict = "right" if usd(gap) == usd(0) else f"{usd(anchor.expected)}, which is {off}"
+    say(f"Anchored at {usd(anchor.amount)}. The estimate was {verdict}.")
+    if route.standing["balance"] != anchor.amount:
+        say(f"With what was recorded since then, the balance is {usd(route.standing['balance'])}.")
+    if is_far_off(anchor):
+        cause = (
+            "Something else may be spending this credit, or a price in cody may be too low."
+            if gap > 0
+            else "Credit may have been added, or interrupted requests cost less than was reserved."
+        )
+        say(style(f"That is a large gap. {cause}", fg="yellow"))

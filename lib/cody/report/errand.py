@@ -1,0 +1,32 @@
+"""The short-lived process that does the slow part of `upkeep`, while its caller goes on.
+
+Its arguments are the config folder, the state folder, and the numbers of the notices to send.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+
+from cody.config.user import load_config
+from cody.core.paths import Folders
+from cody.credit.ledger import Ledger
+from cody.store.outbox import FIRST_RETRY
+
+LIFETIME = FIRST_RETRY - 20
+
+
+def main(config_folder: str, state_folder: str, *notices: str) -> None:
+    watchdog = threading.Timer(LIFETIME, os._exit, [1])
+    watchdog.daemon = True
+    watchdog.start()
+    with Ledger(load_config(Folders(config_folder, state_folder))) as ledger:
+        if notices:
+            from cody.report.delivery import deliver
+
+            deliver(ledger, [int(number) for number in notices])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,84 @@
+"""The ledger's rows as CSV or JSON, written as they are read."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import functools
+import heapq
+import json
+import os
+from collections.abc import Generator, Iterable
+from typing import Any, TextIO
+
+from cody.config.user import Config
+from cody.core.errors import CodyError
+from cody.core.money import dollars
+from cody.core.secrets import mask
+from cody.core.text import printable
+from cody.credit.ledger import Ledger
+from cody.report.times import iso
+from cody.store import audit
+from cody.store.books import Usage
+
+Row = dict[str, Any]
+COLUMNS = (
+    *("time", "type", "kind", "amount_usd", "run_id", "project", "caller", "tier", "task", "model"),
+    *("emergency", *Usage._fields, "overshoot_usd", "expected_usd", "estimated", "source"),
+    "detail",
+)
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def rows(ledger: Ledger, types: Iterable[str]) -> Generator[Row, None, None]:
+    """Oldest first, and all of one moment of the ledger."""
+    zone = ledger.config.settings.credit.zone
+    with ledger.database.transaction(writing=False):
+        streams = [audit.entries(ledger.database, name) for name in types]
+        for entry in heapq.merge(*streams, key=lambda entry: entry["at"]):
+            entry["time"] = iso(entry["at"], zone)
+            for name in entry.keys() & {"amount", "overshoot", "expected"}:
+                entry[f"{name}_usd"] = dollars(entry[name])
+            if "estimated" in entry:
+                entry["estimated"] = bool(entry["estimated"])
+            yield {name: entry[name] for name in COLUMNS if entry.get(name) is not None}
+
+
+def refuse_own_file(config: Config, path: str | os.PathLike[str]) -> None:
+    """A report must never take the place of the ledger, the config or the key."""
+    folders = config.folders
+    for own in (folders.ledger, folders.snapshot, folders.config_file, str(config.key_file)):
+        with contextlib.suppress(OSError):
+            if os.path.samefile(path, own):
+                raise CodyError(f"{path} is one of cody's own files. Choose another name.")
+
+
+def write_csv(entries: Iterable[Row], file: TextIO) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    writer.writerows([_cell(entry.get(name, "")) for name in COLUMNS] for entry in entries)
+
+
+def write_json(entries: Iterable[Row], file: TextIO) -> None:
+    """An array with one row to a line."""
+    file.write("[")
+    for number, entry in enumerate(entries):
+        safe = {name: _safe(v) if isinstance(v, str) else v for name, v in entry.items()}
+        if "detail" in safe:
+            safe["detail"] = json.loads(entry["detail"])
+        file.write(f"{',' if number else ''}\n{json.dumps(safe, ensure_ascii=False)}")
+    file.write("\n]\n")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.9f}".rstrip("0").rstrip(".")
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run this as a formula. The apostrophe keeps it text.
+    return "'" * value.lstrip().startswith(_FORMULA_STARTS) + _safe(value)
+
+
+@functools.lru_cache(maxsize=1024)
+def _safe(text: str) -> str:
+    return printable(mask(text))
