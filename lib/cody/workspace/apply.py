@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -104,7 +104,7 @@ def finish_interrupted(journals: Path, was_recorded: Callable[[str, Action], boo
     """Settles each apply or undo that was killed, and returns a line for the user about each."""
     notes = []
     for file in sorted(journals.glob("*.json")):
-        with locked(journals, file.stem):
+        with _locked(file):
             if file.exists():  # else its process was alive, and has finished
                 notes.append(_settle(file, was_recorded))
     return notes
@@ -115,12 +115,17 @@ def listed(paths: Sequence[str]) -> str:
     return printable(", ".join(paths[:10])).replace("\n", "\\n") + more
 
 
+def _locked(journal: Path) -> AbstractContextManager[None]:
+    """The locks lie apart, so that an empty folder of journals means nothing is to be done."""
+    return locked(Path(f"{journal.parent}-locks"), journal.stem)
+
+
 @contextmanager
 def _exclusive(
     workspace: Workspace, patch: Patch, journals: Path, action: Action
 ) -> Iterator[Path]:
     file = journals / f"{short_name(workspace.root)}.json"
-    with explained(f"{action} the patch"), locked(journals, file.stem):
+    with explained(f"{action} the patch"), _locked(file):
         if not workspace.root.is_dir():
             raise Refused(f"{workspace.root} is gone. Move the project back there.")
         if file.exists():

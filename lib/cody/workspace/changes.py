@@ -12,7 +12,7 @@ from cody.core.errors import CodyError
 from cody.core.files import MB, size_label
 from cody.process.environment import inherited
 from cody.workspace.entries import LINK, chunks, length, mode_of, open_content, status_within
-from cody.workspace.git import Git, current_head, is_repository, users_git
+from cody.workspace.git import Git, current_head, empty_tree, is_repository, users_git
 from cody.workspace.lines import Lines, compare_lines, is_binary
 from cody.workspace.listing import project_files
 from cody.workspace.objects import read_blobs
@@ -56,7 +56,7 @@ def staged_changes(root: Path) -> list[FileChange]:
     # `git commit -a` shows its hooks what it is about to commit in an index of its own.
     index = {name: os.path.abspath(file) for name, file in inherited(["GIT_INDEX_FILE"]).items()}
     git = _git(root, **index)
-    return _compare(git, "diff-index", "--cached", current_head(root) or _empty_tree(git))
+    return _compare(git, "diff-index", "--cached", current_head(root) or empty_tree(git))
 
 
 def range_changes(root: Path, commits: str) -> list[FileChange]:
@@ -73,7 +73,7 @@ def changes_since(root: Path, base: str | None) -> list[FileChange]:
     """The files as they are now, untracked ones too, against a commit or against nothing."""
     git = _git(root)
     with explained("read the changed files"):
-        tracked = _compare(git, "diff-index", _commit(git, base) if base else _empty_tree(git))
+        tracked = _compare(git, "diff-index", _commit(git, base) if base else empty_tree(git))
         changes = {change.path: change for change in tracked}
         deleted = {c.before: c.path for c in tracked if c.after is None and c.before}
         for path in git.names("ls-files", "-z", "--others", "--exclude-standard"):
@@ -125,10 +125,6 @@ def _commit(git: Git, name: str) -> str:
     return found
 
 
-def _empty_tree(git: Git) -> str:
-    return git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
-
-
 def _compare(git: Git, command: str, *sides: str) -> list[FileChange]:
     fields = iter(git.names(command, "-z", "--raw", "--find-renames", *sides, "--"))
     rows = []
@@ -167,4 +163,5 @@ def _is_real(change: FileChange) -> bool:
     if change.before is None or change.after is None:
         return change.before is not change.after
     before, after = (side.replace(b"\r\n", b"\n") for side in (change.before, change.after))
-    return before != after or change.renamed_from is not None or len(change.after) == MB
+    only_the_start = len(change.after) == MB
+    return before != after or change.renamed_from is not None or only_the_start

@@ -6,7 +6,14 @@ from cody.core.errors import Refused
 from cody.workspace.apply import drift, listed
 from cody.workspace.copy import Workspace
 from cody.workspace.entries import parents
-from cody.workspace.git import GitError, current_head, is_repository, nul_separated, users_git
+from cody.workspace.git import (
+    GitError,
+    current_head,
+    empty_tree,
+    is_repository,
+    nul_separated,
+    users_git,
+)
 from cody.workspace.patch import Patch
 
 _FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
@@ -24,7 +31,7 @@ def commit_patch(workspace: Workspace, patch: Patch, message: str) -> str | None
     """Commits the touched files as they are, as the user, with their hooks, and nothing else."""
     git, head, touched = users_git(workspace.root), current_head(workspace.root), set(patch.paths)
     untracked = touched.intersection(git.names("ls-files", "-z", "-o", "--exclude-standard"))
-    base = head or git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+    base = head or empty_tree(git)
     differs = ("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", base, "--")
     paths = untracked | touched.intersection(git.names(*differs))
     if not paths:

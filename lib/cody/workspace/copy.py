@@ -20,6 +20,11 @@ from cody.workspace.selection import select
 from cody.workspace.stored import explained, load, locked, save, short_name
 
 DESCRIPTION = "workspace.json"
+# Claude Code's sandbox mounts over these names, which breaks `git add -A` and leaves empty files.
+PLACEHOLDERS = (
+    *(".bash_profile", ".bashrc", ".claude", ".gitconfig", ".gitmodules", ".idea", ".mcp.json"),
+    *(".profile", ".ripgreprc", ".vscode", ".zprofile", ".zshrc"),
+)
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ def copy_files(
             "head": head.result(),
             "record": str(start.record),
             "commit": start.commit,
-            "ignore_rules": rules.result().decode(errors="replace") + own_rules,
+            "ignore_rules": os.fsdecode(rules.result()) + own_rules,
         }
         save(folder / DESCRIPTION, fields, durable=False)
         workspace = open_workspace(folder)
@@ -110,7 +115,8 @@ def _check_out(workspace: Workspace, objects: Iterable[Path]) -> None:
     for pack in objects:  # not hard links: the worker could write through those
         shutil.copyfile(pack, git_dir / "objects/pack" / pack.name)
     (git_dir / "refs/heads/main").write_bytes(workspace.start.commit.encode() + b"\n")
-    (git_dir / "info/exclude").write_bytes(os.fsencode(workspace.ignore_rules))
+    rules = workspace.ignore_rules + "".join(f"/{name}\n" for name in PLACEHOLDERS)
+    (git_dir / "info/exclude").write_bytes(os.fsencode(rules))
     git = own_git(git_dir, "checkout.workers=0", tree=workspace.copy)
     git.run("read-tree", "--reset", "-u", "HEAD")
 

@@ -8,7 +8,8 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -102,6 +103,15 @@ def entry_at(root: Path, path: str) -> Entry | None:
         return None
     with open_content(root / path, mode) as content:
         return digest(content, mode)
+
+
+def remove_if_empty(root: Path, folders: Iterable[str]) -> None:
+    """Like git, this spares the folder that the user stands in."""
+    for folder in sorted(folders, reverse=True):
+        if is_folder(status_within(root, folder)):
+            with suppress(OSError):
+                if not os.path.samefile(root / folder, os.curdir):
+                    os.rmdir(root / folder)
 
 
 def place(blob: Path, mode: str, target: Path, draft: str, permissions: int | None = None) -> None:

@@ -98,17 +98,15 @@ class Git:
 
 
 def users_git(root: Path, **variables: str) -> Git:
-    env = {
-        name: value
-        for name, value in without_secrets().items()
-        if not name.startswith("GIT_") or name.startswith(_USERS_OWN)
-    }
+    env = {name: value for name, value in without_secrets().items() if name[:4] != "GIT_"}
+    env |= {name: value for name, value in os.environ.items() if name.startswith(_USERS_OWN)}
     # A file monitor is a program from the repository's config, and it writes into .git.
     return Git(root, {**env, **variables}, ["core.fsmonitor="])
 
 
 def own_git(git_dir: Path, *settings: str, tree: Path | None = None) -> Git:
-    env = system_environment() | {"GIT_DIR": str(git_dir), "GIT_CONFIG_GLOBAL": os.devnull}
+    # git knows /dev/null on Windows too.
+    env = system_environment() | {"GIT_DIR": str(git_dir), "GIT_CONFIG_GLOBAL": "/dev/null"}
     env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
     if tree is not None:
         env["GIT_WORK_TREE"] = str(tree)
@@ -140,6 +138,11 @@ def current_head(root: Path) -> str | None:
     if not is_repository(root):
         return None
     return users_git(root).line("rev-parse", "--quiet", "--verify", "HEAD")
+
+
+def empty_tree(git: Git) -> str:
+    """What stands in for HEAD before the first commit. Its id depends on the hash in use."""
+    return git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
 
 def nul_separated(names: Iterable[str]) -> bytes:

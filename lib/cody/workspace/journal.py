@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -15,9 +14,9 @@ from cody.workspace.entries import (
     LINK,
     Entry,
     entry_at,
-    is_folder,
     parents,
     place,
+    remove_if_empty,
     same_content,
     status_within,
 )
@@ -74,7 +73,8 @@ class Journal:
                 os.unlink(self.root / leftover)
         leaving = [path for path in paths if path not in target.files]
         edited = [path for path in leaving if not self._remove(path, source.files[path])]
-        self._prune({p for path in leaving for p in parents(path)} - target.folders.keys())
+        above = {parent for path in leaving for parent in parents(path)}
+        remove_if_empty(self.root, above - target.folders.keys())
         self._restore_folders(target)
         edited += [p for p in target.files if not self._write(p, source, target, draft)]
         return edited
@@ -101,12 +101,6 @@ class Journal:
         blob = Blobs(self.run_folder).path(wanted)
         place(blob, wanted.mode, self.root / path, draft, permissions)
         return True
-
-    def _prune(self, folders: set[str]) -> None:
-        for folder in sorted(folders, reverse=True):
-            if is_folder(status_within(self.root, folder)):
-                with suppress(OSError):  # it is not empty
-                    os.rmdir(self.root / folder)
 
     def _restore_folders(self, target: Side) -> None:
         for folder, permissions in sorted(target.folders.items()):

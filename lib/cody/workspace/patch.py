@@ -25,6 +25,7 @@ from cody.workspace.entries import (
     mode_of,
     parents,
     place,
+    remove_if_empty,
     status_of,
 )
 from cody.workspace.objects import read_tree
@@ -32,7 +33,7 @@ from cody.workspace.removal import remove_folder
 from cody.workspace.scan import Scan, scan
 from cody.workspace.stored import explained, load, save
 
-__all__ = ["Change", "Patch", "freeze", "load_patch", "patch_changes", "reset_copy"]
+__all__ = ["Change", "Patch", "empty_patch", "freeze", "load_patch", "patch_changes", "reset_copy"]
 
 SIZE_LIMIT = 100 * MB
 FILE_LIMIT = 20_000
@@ -68,10 +69,12 @@ def freeze(workspace: Workspace) -> Patch:
         }
         before = {path: start[path] for path in sorted([*after, *found.missing]) if path in start}
         blobs.fetch(workspace.start.record, before.values())
-        changes = describe(before, after, blobs, workspace.folder / DIFF)
-        fields = {"before": before, "after": after, "ignored": found.ignored}
-        save(workspace.folder / MANIFEST, {**fields, "changes": [asdict(c) for c in changes]})
-    return load_patch(workspace)
+    return _store(workspace, before, after, found.ignored)
+
+
+def empty_patch(workspace: Workspace) -> Patch:
+    """What `freeze` gives for a copy that was only just made, without reading it."""
+    return _store(workspace, {}, {}, [])
 
 
 def load_patch(workspace: Workspace) -> Patch:
@@ -93,9 +96,12 @@ def reset_copy(workspace: Workspace, patch: Patch) -> None:
         wanted |= patch.after
         found = scan(workspace, wanted)
         spared = set(patch.ignored)
+        emptied: set[str] = set()
         for path in (*found.changed, *found.ignored):
             if spared.isdisjoint([path, *(parent + "/" for parent in parents(path))]):
                 remove_folder(workspace.copy / path)
+                emptied.update(parents(path))
+        remove_if_empty(workspace.copy, emptied)
         lost = {path: wanted[path] for path in (*found.changed, *found.missing) if path in wanted}
         blobs.fetch(workspace.start.record, lost.values())
         for path, entry in lost.items():
@@ -132,6 +138,16 @@ def patch_changes(workspace: Workspace, patch: Patch) -> list[FileChange]:
                 FileChange(change.path, content(old), content(new), change.old_path, is_link)
             )
     return changes
+
+
+def _store(
+    workspace: Workspace, before: dict[str, Entry], after: dict[str, Entry], ignored: list[str]
+) -> Patch:
+    with explained("keep the patch"):
+        changes = describe(before, after, Blobs(workspace.folder), workspace.folder / DIFF)
+        fields = {"before": before, "after": after, "ignored": ignored}
+        save(workspace.folder / MANIFEST, {**fields, "changes": [asdict(c) for c in changes]})
+    return load_patch(workspace)
 
 
 def _start_of(workspace: Workspace) -> dict[str, Entry]:

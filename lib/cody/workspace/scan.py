@@ -7,8 +7,8 @@ import stat
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from cody.workspace.copy import Workspace
-from cody.workspace.entries import Entry, digest, is_folder, mode_of, open_content, parents
+from cody.workspace.copy import PLACEHOLDERS, Workspace
+from cody.workspace.entries import Entry, digest, is_folder, is_link, mode_of, open_content, parents
 from cody.workspace.git import nul_separated, own_git, scratch_repository
 
 Found = tuple[str, os.stat_result]
@@ -31,7 +31,7 @@ def scan(workspace: Workspace, expected: dict[str, Entry]) -> Scan:
         new: list[Found] = []
         for path, status in _contents(workspace, waiting, known):
             if path not in expected or not mode_of(status):
-                new.append((path, status))
+                new += [] if _is_placeholder(path, status) else [(path, status)]
                 continue
             unseen.remove(path)
             if not _is_unchanged(f"{workspace.copy}/{path}", status, expected[path]):
@@ -44,20 +44,34 @@ def scan(workspace: Workspace, expected: dict[str, Entry]) -> Scan:
 
 def _contents(workspace: Workspace, folders: list[str], known: Collection[str]) -> Iterator[Found]:
     """All that is in these folders. Only those folders are entered that the start had too."""
-    passed_over = {".git", *workspace.shared}
+    passed_over = {".git", ".claude/.cc-writes", *workspace.shared}
     while folders:
         prefix = folders.pop()
         for name in os.listdir(workspace.copy / prefix):
             path = prefix + name
             if path in passed_over:
                 continue
-            status = os.lstat(f"{workspace.copy}/{path}")
+            status = _unlocked(f"{workspace.copy}/{path}")
             if is_folder(status) and path in known:
                 folders.append(path + "/")
             elif name == ".gitignore" and stat.S_ISFIFO(status.st_mode):
                 os.unlink(workspace.copy / path)  # git would wait on it for ever
             else:
                 yield path, status
+
+
+def _unlocked(file: str) -> os.stat_result:
+    """A `chmod 000`, such as a test of permissions leaves, must not cost the user the patch."""
+    status = os.lstat(file)
+    needed = stat.S_IRWXU if is_folder(status) else stat.S_IRUSR
+    if status.st_mode & needed != needed and not is_link(status):
+        os.chmod(file, stat.S_IMODE(status.st_mode) | needed)
+    return status
+
+
+def _is_placeholder(path: str, status: os.stat_result) -> bool:
+    is_empty = stat.S_ISREG(status.st_mode) and not status.st_size
+    return is_empty and (path in PLACEHOLDERS or path.startswith(".claude/"))
 
 
 def _is_unchanged(file: str, status: os.stat_result, entry: Entry) -> bool:
