@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
+from cody.config.tiers import tier_named
 from cody.config.user import Config
 from cody.core.errors import CodyError
+from cody.core.files import stamp
 from cody.process.sandbox import why_no_sandbox
 
 
@@ -13,12 +16,13 @@ def hook_settings(config: Config) -> dict[str, Any]:
     settings = config.settings
     gate, worker = settings.gate, settings.worker
     return {
+        "sources": {path: stamp(path) for path in _paths(config, [worker.tier_table])},
         "language": settings.language,
         "gate": {
             "enabled": settings.credit.kind == "plan" if gate.enabled is None else gate.enabled,
             "agents": list(gate.agents.items()),
             "budgets": _budgets(config),
-            "files": _paths(config, [*worker.rule_files, worker.tier_table]),
+            "files": _paths(config, [*worker.rule_files]),
             "project_files": {
                 name.lower(): _paths(config, [*project.rule_files])
                 for name, project in settings.projects.items()
@@ -30,7 +34,6 @@ def hook_settings(config: Config) -> dict[str, Any]:
 
 
 def _paths(config: Config, written: list[str | None]) -> list[str]:
-    """Files without which no run starts."""
     return [str(config.path(name)) for name in written if name]
 
 
@@ -40,10 +43,9 @@ def _budgets(config: Config) -> dict[str, int]:
     budgets = {"consult": settings.gate.consult_budget}
     if settings.worker.sandbox == "required" and why_no_sandbox():
         return budgets
-    for name, tier in settings.tiers.items():
-        try:
+    for name in settings.tiers:
+        with contextlib.suppress(CodyError):
+            tier = tier_named(config, name)
             config.priced_model(tier.model)
-        except CodyError:
-            continue
-        budgets[name] = tier.budget
+            budgets[name] = tier.budget
     return budgets

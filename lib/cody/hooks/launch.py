@@ -15,8 +15,10 @@ LOG_LIMIT = 1 * MB
 
 def full_python() -> None:
     if sys.flags.no_site and "site" not in sys.modules:
+        import gc
         import site
 
+        gc.enable()
         site.main()
 
 

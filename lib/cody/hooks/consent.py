@@ -1,0 +1,113 @@
+"""PreToolUse on the shell: the human is asked before the model loosens anything with `cody`.
+
+This stops accidents. It is no security boundary: a script that calls `cody` is not seen.
+"""
+
+from __future__ import annotations
+
+from cody.core.text import one_line, printable
+from cody.hooks.launch import full_python
+from cody.hooks.payload import permission, reply
+from cody.hooks.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from cody.core.paths import Folders
+
+_EFFECTS = {
+    "files": ("changes your files", "내 파일을 바꿉니다"),
+    "force": ("changes your files in spite of a failed check", "검사 실패를 무시하고 적용합니다"),
+    "review": ("applies a patch as reviewed by you", "내가 검토한 것으로 하고 적용합니다"),
+    "delete": ("deletes work that was paid for", "비용을 들인 작업을 지웁니다"),
+    "trust": ("lets this project run commands", "이 프로젝트의 명령 실행을 허용합니다"),
+    "balance": ("changes the balance on record", "장부의 잔액을 바꿉니다"),
+    "settings": ("changes cody's settings or key", "cody의 설정이나 키를 바꿉니다"),
+    "emergency": ("may spend below your floor", "하한 아래까지 쓸 수 있습니다"),
+}
+_QUESTION = ("`{command}` {effect}. Only you can allow that.", "`{command}`: {effect}. 허용할까요?")
+# A verb (or any verb), the word that makes it loosen (or none), and the effect. The first counts.
+_LOOSENING = (
+    ("apply", "--force-check", "force"),
+    ("apply", "--reviewed", "review"),
+    ("apply", "", "files"),
+    ("undo", "", "files"),
+    ("discard", "", "delete"),
+    ("clean", "--yes", "delete"),
+    ("trust", "", "trust"),
+    ("ledger", "anchor", "balance"),
+    ("ledger", "topup", "balance"),
+    ("ledger", "sync", "balance"),
+    ("recover", "--actual", "balance"),
+    ("config", "set", "settings"),
+    ("key", "set", "settings"),
+    ("setup", "", "settings"),
+    ("init", "", "settings"),
+    ("on", "", "settings"),
+    ("", "--emergency", "emergency"),
+)
+_TELLING_WORDS = {word or verb for verb, word, _ in _LOOSENING}
+_AS_SPACES = str.maketrans(dict.fromkeys("'\"`;&|()<>{}=\\", " "))
+
+
+def main(folders: Folders) -> int:
+    session = Session(folders)
+    line = session.payload["tool_input"]["command"]
+    if "cody" not in line.lower() or _TELLING_WORDS.isdisjoint(line.translate(_AS_SPACES).split()):
+        return 0
+    typed = session.recall("typed")
+    granted = (
+        typed.get("arguments", []) if session.turn and typed.get("turn") == session.turn else []
+    )
+    questions = [
+        _question(folders, arguments, effect)
+        for arguments in _cody_calls(line, session.payload["tool_name"] == "PowerShell")
+        if (effect := loosening(arguments)) and not is_covered(arguments, granted)
+    ]
+    if questions:
+        reply(permission("ask", "\n".join(questions[:10])))
+    return 0
+
+
+def loosening(arguments: Sequence[str]) -> str | None:
+    """The effect that needs the human's word, given the words after `cody`."""
+    verb, *rest = [word for word in arguments if word != "--"] or [""]
+    if rest[-1:] in (["--help"], ["-h"]) and not any(word[:1] == "-" for word in rest[:-1]):
+        return None
+    words = {"", *(word.partition("=")[0] for word in rest)}
+    matches = (effect for v, word, effect in _LOOSENING if v in (verb, "") and word in words)
+    return next(matches, None)
+
+
+def is_covered(arguments: Sequence[str], granted: Sequence[str]) -> bool:
+    """Whether the slash command of this turn already said all that these arguments say."""
+    if not granted or arguments[0] != granted[0]:
+        return False
+    if arguments[0] != "apply":
+        return "--emergency" in granted
+    return sorted(word for word in arguments if word != "--json") == sorted(granted)
+
+
+def grant(session: Session, arguments: Sequence[str]) -> None:
+    """Note what the human typed. It counts until the turn ends."""
+    session.remember("typed", {"turn": session.turn, "arguments": list(arguments)})
+
+
+def _cody_calls(line: str, powershell: bool) -> list[list[str]]:
+    full_python()
+    from cody.policy.shell import visible_commands
+    from cody.policy.shell.programs import cody_arguments
+
+    commands = filter(None, visible_commands(line, powershell))
+    return list(filter(None, map(cody_arguments, commands)))
+
+
+def _question(folders: Folders, arguments: Sequence[str], effect: str) -> str:
+    from cody.core.secrets import mask
+    from cody.hooks.balance import current_snapshot
+
+    snapshot = current_snapshot(folders)
+    korean = snapshot is not None and snapshot["session"]["language"] == "ko"
+    command = one_line(printable(mask(" ".join(["cody", *arguments]))))
+    return _QUESTION[korean].format(command=command, effect=_EFFECTS[effect][korean])

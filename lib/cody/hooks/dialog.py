@@ -1,0 +1,85 @@
+"""`/cody-questions`: the open questions as AskUserQuestion takes them, and the way back.
+
+As a hook on PostToolUse, it saves the user's answers for `cody answer --file`.
+"""
+
+from __future__ import annotations
+
+import json
+
+from cody.core.text import one_line
+from cody.hooks.handover import afterwards, detached
+from cody.hooks.launch import full_python
+from cody.hooks.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from cody.core.paths import Folders
+    from cody.store.records import Question, Run
+
+FEWEST_OPTIONS, MOST_OPTIONS = 2, 4
+_WORDS = {
+    "recommended": ("Recommended by the worker", "워커 추천"),
+    "decide": ("Use your own judgement", "알아서 판단해 주세요"),
+    "cautious": ("Take the most cautious way", "가장 안전한 쪽으로 해 주세요"),
+    "more": ("Also possible: ", "그 밖의 선택지: "),
+}
+
+
+def main(folders: Folders) -> int:
+    session = Session(folders)
+    dialog = session.recall("dialog")
+    if not dialog:
+        return 0
+    answers = {**dialog["answers"], **session.payload["tool_response"]["answers"]}
+    commands, waiting = [], {}
+    for run_id, asked in dialog["asked"].items():
+        if not all(answers.get(shown) for shown in asked):
+            waiting[run_id] = asked
+            continue
+        text = "\n".join(f"{question}\n-> {answers[shown]}\n" for shown, question in asked.items())
+        paths = {"--file": session.save_text("answer", text)}
+        commands.append(detached(session, "answer", run_id, *dialog["options"], paths=paths))
+    session.remember("dialog", {**dialog, "asked": waiting, "answers": answers} if waiting else {})
+    if commands:
+        intro = "cody's note: the answers are saved. Run exactly each of these with Bash."
+        session.tell_model("\n".join([intro, *commands, afterwards(session)]))
+    return 0
+
+
+def begin(session: Session, options: list[str]) -> str | None:
+    """The note for the model, or None if no question is open."""
+    full_python()
+    from cody.core.secrets import mask
+    from cody.runs.recovery import open_ledger
+
+    with open_ledger(session.folders) as ledger:
+        korean = ledger.config.settings.language == "ko"
+        waiting = ledger.runs("waiting")
+    asked: dict[str, dict[str, str]] = {}
+    forms = []
+    for run in reversed(waiting):
+        for number, question in enumerate(run.questions, 1):
+            forms.append(form := question_form(run, number, question, korean))
+            asked.setdefault(run.id, {})[form["question"]] = question.question
+    session.remember("dialog", {"asked": asked, "answers": {}, "options": options})
+    listed = "\n".join(mask(json.dumps(form, ensure_ascii=False)) for form in forms)
+    return f"cody's note: the open questions, one to a line.\n{listed}" if forms else None
+
+
+def question_form(run: Run, number: int, question: Question, korean: bool) -> dict[str, Any]:
+    """The dialog takes two to four options, and keys each answer by its question's text."""
+    words = {key: pair[korean] for key, pair in _WORDS.items()}
+    offered = (one_line(option, 300) for option in (question.recommended, *question.options))
+    choices = [choice for choice in dict.fromkeys(offered) if choice]
+    choices += [words["decide"], words["cautious"]][: max(0, FEWEST_OPTIONS - len(choices))]
+    text = f"{one_line(question.question, 1000)} ({run.id} #{number}: {one_line(run.title, 40)})"
+    if more := choices[MOST_OPTIONS:]:
+        text += f" {words['more']}{'; '.join(more)}"
+    options = [{"label": choice, "description": ""} for choice in choices[:MOST_OPTIONS]]
+    if question.recommended.strip():
+        options[0]["description"] = words["recommended"]
+    header = f"{run.id[:8]} #{number}"
+    return {"question": text, "header": header, "options": options, "multiSelect": False}

@@ -1,0 +1,72 @@
+"""What a hook needs to know of the session's project before it recommends `cody run`."""
+
+from __future__ import annotations
+
+import os
+
+from cody.core.errors import CodyError
+from cody.core.files import MB, stamp
+from cody.hooks.launch import full_python
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from cody.hooks.session import Session
+
+MOST_FILES = 20_000
+
+
+def repository_root(folder: str) -> str | None:
+    while not os.path.exists(os.path.join(folder, ".git")):
+        folder, name = os.path.split(folder)
+        if not name:
+            return None
+    return folder
+
+
+def project_root(session: Session) -> str:
+    folder = os.path.realpath(session.payload.get("cwd") or ".")
+    return repository_root(folder) or folder
+
+
+def project_facts(session: Session) -> dict[str, Any]:
+    """`loads` and `has_test`. Only a new or edited `cody.toml`, or trust, takes the slow path."""
+    root = project_root(session)
+    if not os.path.exists(os.path.join(root, "cody.toml")):
+        return {"loads": True, "has_test": False}
+    facts = session.recall("project")
+    stamps = facts.get("stamps", {})
+    if facts.get("root") != root or any(stamp(path) != seen for path, seen in stamps.items()):
+        facts = _read_facts(session, root)
+        session.remember("project", facts)
+    return facts
+
+
+def _read_facts(session: Session, root: str) -> dict[str, Any]:
+    full_python()
+    from pathlib import Path
+
+    from cody.config.project import POLICY_GLOBS, load_project, trust_record
+
+    place = Path(root)
+    sources = [trust_record(place, session.folders), *place.glob(".cody/*"), place / ".cody"]
+    sources += [path for pattern in POLICY_GLOBS for path in place.glob(pattern)]
+    facts = {"root": root, "stamps": {str(path): stamp(path) for path in sources}}
+    try:
+        return {**facts, "loads": True, "has_test": bool(load_project(place, session.folders).test)}
+    except CodyError:
+        return {**facts, "loads": False, "has_test": False}
+
+
+def is_too_big_to_copy(root: str, limit_mb: float) -> bool:
+    """Only a folder without git has a limit. One that is too big to count is over it."""
+    if repository_root(root):
+        return False
+    files, size = 0, 0
+    for folder, _, names in os.walk(root):
+        files += len(names) + 1
+        size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names[:MOST_FILES])
+        if files > MOST_FILES or size > limit_mb * MB:
+            return True
+    return False

@@ -1,0 +1,122 @@
+"""UserPromptExpansion: what follows a slash command reaches `cody` as data, not as shell source."""
+
+from __future__ import annotations
+
+import shlex
+import subprocess
+import sys
+
+from cody.core.errors import CodyError
+from cody.hooks import dialog
+from cody.hooks.consent import grant
+from cody.hooks.handover import advice, afterwards, command_line, detached
+from cody.hooks.payload import reply, typed_by_human
+from cody.hooks.project import project_facts
+from cody.hooks.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cody.core.paths import Folders
+
+_VALUED = ("tier", "budget", "test", "model", "effort", "timeout", "role", "project", "repo")
+_RUN_THIS = "cody's note: run exactly this with Bash."
+
+
+def main(folders: Folders) -> int:
+    session = Session(folders)
+    name = session.payload["command_name"].removeprefix("cody:")
+    typed = session.payload.get("command_args") or ""
+    try:
+        _COMMANDS[name](session, typed)
+    except (CodyError, OSError) as error:
+        _answer(f"cody: {error}")
+    return 0
+
+
+def split_options(typed: str) -> tuple[list[str], str]:
+    """The options of `cody run` that stand before the task, and the task exactly as typed."""
+    options: list[str] = []
+    rest = typed.lstrip()
+    while rest.startswith("--"):
+        name = rest.split(maxsplit=1)[0].partition("=")[0]
+        if name[2:] not in (*_VALUED, "emergency"):
+            break
+        options.append(name)
+        rest = rest[len(name) :].removeprefix("=").lstrip()
+        if name[2:] in _VALUED:
+            value, rest = _first_word(rest, name)
+            options.append(value)
+    return options, rest
+
+
+def _first_word(text: str, option: str) -> tuple[str, str]:
+    """Quotes group words. A backslash is an ordinary letter, as in a Windows path."""
+    if text[:1] in ("'", '"'):
+        word, closed, rest = text[1:].partition(text[0])
+        if not closed:
+            raise CodyError(f"The quote after {option} is never closed. Close it.")
+        return word, rest.lstrip()
+    word, rest, *_ = [*text.split(maxsplit=1), "", ""]
+    return word, rest
+
+
+def _run(session: Session, typed: str) -> None:
+    options, task = split_options(typed)
+    if not task.strip():
+        raise CodyError("Say what to do, as in: /cody-run --tier L1 fix the failing test")
+    _grant(session, ["run", *options])
+    paths = {"--prompt-file": session.save_text("task", task)}
+    notes = [_RUN_THIS, detached(session, "run", *options, "--caller", "cody-run", paths=paths)]
+    if "--test" not in options and not project_facts(session)["has_test"]:
+        notes.append(advice("add_test") + " Leave it out only if the project has no tests.")
+    session.tell_model("\n".join([*notes, afterwards(session)]))
+
+
+def _apply(session: Session, typed: str) -> None:
+    try:
+        arguments = ["apply", *shlex.split(typed)]
+    except ValueError:
+        raise CodyError('A quote is never closed. Put a reason in "double quotes".') from None
+    if not typed_by_human(session.payload):
+        raise CodyError(
+            f"Only a person applies a patch. Run `{command_line(*arguments)}` yourself."
+        )
+    grant(session, arguments)
+    session.tell_model(f"{_RUN_THIS}\n{command_line(*arguments)}")
+
+
+def _status(session: Session, typed: str) -> None:
+    _answer("cody status\n" + _output_of("status"))
+
+
+def _questions(session: Session, typed: str) -> None:
+    options = ["--emergency"] if "--emergency" in typed.split() else []
+    if not session.attended:
+        return _answer(_output_of("questions"))
+    _grant(session, ["answer", *options])
+    note = dialog.begin(session, options)
+    return session.tell_model(note) if note else _answer("No run is waiting for an answer.")
+
+
+def _grant(session: Session, arguments: list[str]) -> None:
+    if typed_by_human(session.payload):
+        grant(session, arguments)
+
+
+def _answer(text: str) -> None:
+    """Shown to the user, with no model request."""
+    reply({"continue": False, "stopReason": text.rstrip()})
+
+
+def _output_of(verb: str) -> str:
+    command = [sys.executable, "-I", "-m", "cody", verb]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
+    return done.stdout + done.stderr
+
+
+_COMMANDS = {
+    "cody-run": _run,
+    "cody-apply": _apply,
+    "cody-status": _status,
+    "cody-questions": _questions,
+}
