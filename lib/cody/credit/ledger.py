@@ -20,7 +20,7 @@ from cody.credit.balance import balance, standing
 from cody.store.books import NO_USAGE, Anchor, Books, Hold
 from cody.store.database import Database
 from cody.store.records import Emergency, Run, Status
-from cody.store.runs import RunRecords
+from cody.store.runs import RunRecords, Selection
 
 if TYPE_CHECKING:
     from cody.core.route import Standing
@@ -33,7 +33,7 @@ class Ledger:
         self.folders = config.folders
         self.database = Database(config.folders.ledger)
         self.books = Books(self.database)
-        self._records = RunRecords(self.database)
+        self.records = RunRecords(self.database)
         self._changing = False
         self._key: str | None = None
         self._key_stamp: list[int] | None = None
@@ -147,15 +147,15 @@ class Ledger:
 
     def save(self, run: Run) -> None:
         with self.changing():
-            self._records.save(run)
+            self.records.save(run)
 
     def find(self, name: str, *, with_patch: bool = False) -> Run:
         """By its id, a unique start of it, or `last`, which skips asks if `with_patch`."""
         name = name.strip().lower()
         if name == "last":
-            found = self._records.last(with_patch=with_patch)
+            found = self.records.last(with_patch=with_patch)
         else:
-            found = self._records.starting_with(name) if name.isalnum() else []
+            found = self.records.starting_with(name) if name.isalnum() else []
         if len(found) > 1:
             raise CodyError(f"{name!r} could be {', '.join(run.id for run in found)}. Type more.")
         if not found and name == "last":
@@ -168,7 +168,8 @@ class Ledger:
         self, status: Status | tuple[Status, ...] = (), *, since: float = 0, limit: int = -1
     ) -> list[Run]:
         """Newest first."""
-        return self._records.newest((status,) if isinstance(status, str) else status, since, limit)
+        statuses = (status,) if isinstance(status, str) else status
+        return self.records.newest(Selection(statuses, since), limit)
 
     def _standing(self) -> Standing:
         credit = self.config.settings.credit

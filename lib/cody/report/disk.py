@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import time
+from pathlib import Path
 
 from cody.core.files import MB, size_label, write_atomically
 from cody.core.paths import Folders
@@ -45,7 +46,7 @@ def _size_of_runs(folders: Folders, growing: set[str]) -> int:
             elif time.monotonic() < deadline:
                 from cody.workspace.removal import folder_size
 
-                sizes[version] = folder_size(folders.run(name))
+                sizes[version] = folder_size(Path(folders.run(name)))
     if sizes != known:
         with contextlib.suppress(OSError):
             write_atomically(note, json.dumps(sizes).encode())

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from datetime import tzinfo
+import re
+from datetime import date, datetime, tzinfo
 
 from cody.core.clock import DAY, HOUR
-from cody.core.cycles import local
+from cody.core.cycles import day_bounds, instant, local
+from cody.core.errors import CodyError
 from cody.core.text import count
+
+_UNITS = {"m": 60, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
 def iso(at: float | None, zone: tzinfo | None) -> str | None:
@@ -26,3 +30,23 @@ def span(seconds: float, language: str = "en") -> str:
     else:
         number, english, korean = max(0, seconds) // 60, "minute", "분"
     return f"{int(number)}{korean}" if language == "ko" else count(int(number), english)
+
+
+def parse_period(typed: str, now: float, zone: tzinfo | None) -> tuple[float, float]:
+    """The start and end of a day (`2027-01-15`, `today`), or a moment (`36h` ago) twice."""
+    text = typed.strip().lower()
+    if ago := re.fullmatch(r"(\d{1,4}) ?([mhdw])", text):
+        at = now - int(ago[1]) * _UNITS[ago[2]]
+        return at, at
+    if text in ("today", "yesterday"):
+        today = day_bounds(now, zone)
+        return today if text == "today" else day_bounds(today[0] - 1, zone)
+    try:
+        if day := re.fullmatch(r"(\d{4})[-./] ?(\d\d?)[-./] ?(\d\d?)\.?", text):
+            return day_bounds(instant(date(*map(int, day.groups())), zone), zone)
+        at = instant(datetime.fromisoformat(text.upper().replace("Z", "+00:00")), zone)
+    except (ValueError, OverflowError, OSError):
+        raise CodyError(
+            f"{typed[:40]!r} is not a time. Write one like 2027-01-15, today, 36h or 7d."
+        ) from None
+    return at, at

@@ -6,6 +6,7 @@ import contextlib
 import os
 import sqlite3
 import threading
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -75,8 +76,15 @@ class Database:
             with self._connection:
                 yield
 
+    def damaged(self, cause: object) -> LedgerUnusable:
+        return LedgerUnusable(
+            f"The ledger {self.path} is damaged ({cause}), and was left as it is. Restore a "
+            "backup, or move it away and give the balance with `cody ledger anchor`."
+        )
+
     def _prepare(self) -> None:
         self._connection.row_factory = sqlite3.Row
+        self._connection.create_function("folded", 1, _folded, deterministic=True)
         self.rows("PRAGMA foreign_keys = ON")
         self.rows("PRAGMA synchronous = FULL")
         version = self.number("PRAGMA user_version")
@@ -85,16 +93,10 @@ class Database:
                 f"The ledger {self.path} is from a newer cody (format {version}). Upgrade cody."
             )
         if version < 1:
-            raise self._damaged("it is empty, or not cody's")
+            raise self.damaged("it is empty, or not cody's")
         if version < len(MIGRATIONS):
             with self.transaction():
                 _migrate(self._connection)
-
-    def _damaged(self, cause: object) -> LedgerUnusable:
-        return LedgerUnusable(
-            f"The ledger {self.path} is damaged ({cause}), and was left as it is. Restore a "
-            "backup, or move it away and give the balance with `cody ledger anchor`."
-        )
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -108,8 +110,13 @@ class Database:
             elif any(word in str(error) for word in ("full", "readonly", "I/O", "unable to open")):
                 problem = f"cannot be written ({error}). Check its rights and the free space"
             else:
-                raise self._damaged(error) from None
+                raise self.damaged(error) from None
             raise LedgerUnusable(f"The ledger {self.path} {problem}.") from None
+
+
+def _folded(name: str | None) -> str:
+    """macOS spells a Korean folder's name in other code points than a keyboard does."""
+    return unicodedata.normalize("NFC", name or "").strip().casefold()
 
 
 def _migrate(connection: sqlite3.Connection) -> None:

@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from cody.cli.options import amount, json_option
+from cody.cli.options import amount, json_option, read_input
 from cody.cli.output import print_json, say, style
 from cody.config.user import load_config
 from cody.core.errors import CodyError
@@ -17,6 +17,7 @@ from cody.core.text import count
 from cody.credit.balance import is_far_off
 from cody.credit.ledger import Ledger
 from cody.report import export as exporting
+from cody.report.billing_page import TEXT_LIMIT, read_balance
 from cody.report.upkeep import after_change
 from cody.runs.recovery import open_ledger
 from cody.store import audit
@@ -56,6 +57,32 @@ def topup(added: int, as_json: bool) -> None:
         print_json({"ok": True, "topup_usd": dollars(added), **route.figures()})
     else:
         say(f"Added {usd(added)}. The balance is {usd(route.standing['balance'])}.")
+
+
+@command.command()
+@click.option("--text", "file", metavar="F", help="Text copied from the page; - reads a pipe.")
+@click.option(
+    "--browser",
+    "port",
+    metavar="PORT",
+    type=click.IntRange(1, 65535),
+    help="The debugging port of a Chrome that has the page open.",
+)
+@json_option
+def sync(file: str | None, port: int | None, as_json: bool) -> None:
+    """Anchor to the balance on the Console's Billing page."""
+    if file is not None and port is None:
+        source, loaded_at, text = "text", None, read_input(file, TEXT_LIMIT)
+    elif port is not None and file is None:
+        from cody.report.browser import billing_page
+
+        source, (loaded_at, text) = "browser", billing_page(port)
+    else:
+        raise click.UsageError("Give either --text F or --browser PORT")
+    with open_ledger() as ledger:
+        credit = ledger.config.settings.credit
+        balance = read_balance(text, credit.kind, credit.grant)
+        _report_anchor(ledger, ledger.anchor(balance, source=source, at=loaded_at), as_json)
 
 
 @command.command()

@@ -1,0 +1,35 @@
+"""`cody notify`."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from cody.cli.options import json_option
+from cody.cli.output import print_json, say, style
+from cody.config.user import load_config
+from cody.core.errors import CodyError
+from cody.report.words import translator
+
+
+@click.command()
+@json_option
+def command(as_json: bool) -> None:
+    """Send a test notice to each of `notify.urls`. Exits 1 if one fails."""
+    from cody.report.delivery import send, service_name
+
+    config = load_config()
+    urls, translate = config.settings.notify.urls, translator(config.settings.language)
+    if not urls:
+        raise CodyError("notify.urls is empty. `cody docs reports` shows how to add a service.")
+    title, body = f"cody: {translate('notice.test.title')}", translate("notice.test.body")
+    outcomes = [(service_name(url), send(config, url, title, body)) for url in urls]
+    ok = not any(problem for _, problem in outcomes)
+    if as_json:
+        services = [{"service": name, "problem": problem} for name, problem in outcomes]
+        print_json({"ok": ok, "services": services})
+    else:
+        for name, problem in outcomes:
+            say(style(f"{problem}.", fg="red") if problem else f"{name} took the notice.")
+    sys.exit(0 if ok else 1)
