@@ -55,7 +55,7 @@ class FileChange:
 def staged_changes(root: Path) -> list[FileChange]:
     # `git commit -a` shows its hooks what it is about to commit in an index of its own.
     index = {name: os.path.abspath(file) for name, file in inherited(["GIT_INDEX_FILE"]).items()}
-    git = _git(root, **index)
+    git = _git(root).with_variables(**index)
     return _compare(git, "diff-index", "--cached", current_head(root) or empty_tree(git))
 
 
@@ -112,10 +112,10 @@ def content_from(pieces: Iterator[bytes]) -> bytes:
     return bytes(content)
 
 
-def _git(root: Path, **variables: str) -> Git:
+def _git(root: Path) -> Git:
     if not is_repository(root):
         raise CodyError(f"{root} has no git repository to compare with. Run `git init` there.")
-    return users_git(root, **variables)
+    return users_git(root)
 
 
 def _commit(git: Git, name: str) -> str:

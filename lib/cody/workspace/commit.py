@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import shutil
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
 from cody.core.errors import Refused
 from cody.workspace.apply import drift, listed
 from cody.workspace.copy import Workspace
-from cody.workspace.entries import parents
+from cody.workspace.entries import entry_at, parents
 from cody.workspace.git import (
-    GitError,
+    Git,
     current_head,
     empty_tree,
     is_repository,
@@ -15,8 +21,8 @@ from cody.workspace.git import (
     users_git,
 )
 from cody.workspace.patch import Patch
+from cody.workspace.stored import explained
 
-_FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
@@ -29,24 +35,31 @@ def commit_earlier_edits(workspace: Workspace, patch: Patch) -> str | None:
 
 def commit_patch(workspace: Workspace, patch: Patch, message: str) -> str | None:
     """Commits the touched files as they are, as the user, with their hooks, and nothing else."""
-    git, head, touched = users_git(workspace.root), current_head(workspace.root), set(patch.paths)
-    untracked = touched.intersection(git.names("ls-files", "-z", "-o", "--exclude-standard"))
-    base = head or empty_tree(git)
-    differs = ("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", base, "--")
-    paths = untracked | touched.intersection(git.names(*differs))
-    if not paths:
-        return None
-    new, all_paths = (nul_separated(f":(literal){p}" for p in some) for some in (untracked, paths))
-    if untracked:
-        git.run("add", "--intent-to-add", *_FROM_INPUT, feed=new)
-    try:
-        text = f"--message={message.replace(chr(0), '')}"
-        git.run("commit", "--quiet", "--only", text, *_FROM_INPUT, feed=all_paths)
-    except GitError:
-        if untracked:
-            git.run("rm", "--quiet", "--cached", "--force", *_FROM_INPUT, feed=new)
-        raise
-    return current_head(workspace.root)
+    root, git = workspace.root, users_git(workspace.root)
+    base = current_head(root) or empty_tree(git)
+    with explained("commit"), tempfile.TemporaryDirectory(prefix="cody-") as folder:
+        # `git commit --only` would do, but it fails on a file that has become a folder.
+        index = Path(folder, "index")
+        with suppress(FileNotFoundError):  # its times spare git from reading every file again
+            shutil.copy2(root / (git.line("rev-parse", "--git-path", "index") or ""), index)
+        aside = git.with_variables(GIT_INDEX_FILE=str(index))
+        aside.run("read-tree", "--reset", base)
+        _stage(aside, patch.paths)
+        paths = aside.names("diff-index", "-z", "--cached", "--name-only", base, "--")
+        if not paths:
+            return None
+        aside.run("commit", "--quiet", "--file=-", feed=message.replace("\0", "").encode())
+    literal = nul_separated(f":(literal){path}" for path in paths)
+    git.run("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", feed=literal)
+    return current_head(root)
+
+
+def _stage(git: Git, paths: Sequence[str]) -> None:
+    not_ignored = set(users_git(git.cwd).names("ls-files", "-z", "-co", "--exclude-standard"))
+    present = {path for path in paths if entry_at(git.cwd, path)}
+    gone, kept = set(paths) - present, present & not_ignored
+    git.run("update-index", "--force-remove", "-z", "--stdin", feed=nul_separated(gone))
+    git.run("update-index", "--add", "-z", "--stdin", feed=nul_separated(kept))
 
 
 def _obstacle(workspace: Workspace, patch: Patch) -> str | None:

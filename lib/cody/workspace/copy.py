@@ -112,13 +112,16 @@ def _check_out(workspace: Workspace, objects: Iterable[Path]) -> None:
     """From the record rather than the user's tree, so that the two cannot differ."""
     git_dir = workspace.copy / ".git"
     make_repository(git_dir)
-    for pack in objects:  # not hard links: the worker could write through those
-        shutil.copyfile(pack, git_dir / "objects/pack" / pack.name)
     (git_dir / "refs/heads/main").write_bytes(workspace.start.commit.encode() + b"\n")
     rules = workspace.ignore_rules + "".join(f"/{name}\n" for name in PLACEHOLDERS)
     (git_dir / "info/exclude").write_bytes(os.fsencode(rules))
     git = own_git(git_dir, "checkout.workers=0", tree=workspace.copy)
-    git.run("read-tree", "--reset", "-u", "HEAD")
+    git = git.with_variables(GIT_OBJECT_DIRECTORY=str(workspace.start.record / "objects"))
+    with ThreadPoolExecutor(1) as meanwhile:
+        checkout = meanwhile.submit(git.run, "read-tree", "--reset", "-u", "HEAD")
+        for pack in objects:  # not hard links: the worker could write through those
+            shutil.copyfile(pack, git_dir / "objects/pack" / pack.name)
+    checkout.result()
 
 
 def _inside(root: Path, paths: Iterable[str | Path]) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from cody.core.errors import CodyError
+from cody.core.files import MB
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.process.environment import system_environment, without_secrets
@@ -35,15 +36,14 @@ _SETTINGS = f"""\
 _NO_CONVERSION = "* -text -eol -filter -ident -working-tree-encoding\n"
 
 
-class GitError(CodyError):
-    """git failed, and the message has its reason."""
-
-
 @dataclass(frozen=True)
 class Git:
     cwd: Path
     env: Mapping[str, str]
     settings: Sequence[str] = ()
+
+    def with_variables(self, **variables: str) -> Git:
+        return Git(self.cwd, {**self.env, **variables}, self.settings)
 
     def run(self, *arguments: str, feed: bytes = b"", ok: Iterable[int] = (0,)) -> bytes:
         done = self.attempt(*arguments, feed=feed)
@@ -92,22 +92,24 @@ class Git:
         settings = [word for setting in self.settings for word in ("-c", setting)]
         return [program, "--no-optional-locks", *settings, *arguments]
 
-    def _failure(self, arguments: Sequence[str], said: bytes) -> GitError:
+    def _failure(self, arguments: Sequence[str], said: bytes) -> CodyError:
         reason = one_line(printable(mask(said.decode(errors="replace"))), 400)
-        return GitError(f"git {arguments[0]} failed in {self.cwd}: {reason or 'no reason given'}")
+        return CodyError(f"git {arguments[0]} failed in {self.cwd}: {reason or 'no reason given'}")
 
 
-def users_git(root: Path, **variables: str) -> Git:
+def users_git(root: Path) -> Git:
     env = {name: value for name, value in without_secrets().items() if name[:4] != "GIT_"}
     env |= {name: value for name, value in os.environ.items() if name.startswith(_USERS_OWN)}
     # A file monitor is a program from the repository's config, and it writes into .git.
-    return Git(root, {**env, **variables}, ["core.fsmonitor="])
+    return Git(root, env, ["core.fsmonitor="])
 
 
 def own_git(git_dir: Path, *settings: str, tree: Path | None = None) -> Git:
     # git knows /dev/null on Windows too.
     env = system_environment() | {"GIT_DIR": str(git_dir), "GIT_CONFIG_GLOBAL": "/dev/null"}
     env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+    # zlib takes and frees 256 kB for each file; glibc would go to the kernel for it each time.
+    env["MALLOC_TOP_PAD_"] = str(4 * MB)
     if tree is not None:
         env["GIT_WORK_TREE"] = str(tree)
     return Git(tree or git_dir, env, settings)

@@ -16,7 +16,7 @@ from cody.workspace.selection import UNSETTLED, Selection
 from cody.workspace.stored import load, save
 
 _MOST_PACKS = 50
-_LATEST = "latest.json"
+LATEST = "latest.json"
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def record_start(root: Path, selection: Selection, records: Path, project: str) 
     """Stores the files that changed since the project's last start. Needs the project's lock."""
     record = _current_record(records, project, selection.size)
     try:
-        latest = load(record / _LATEST)
+        latest = load(record / LATEST)
     except CodyError:
         latest = {"tree": None, "stamps": {}}
         make_repository(record)
@@ -46,7 +46,7 @@ def record_start(root: Path, selection: Selection, records: Path, project: str) 
         for path in changed:
             _put(writer, path, base + path)
     latest = {"tree": writer.tree, "commit": writer.commit, "stamps": stamps}
-    save(record / _LATEST, latest, durable=False)
+    save(record / LATEST, latest, durable=False)
     return Start(record, writer.commit)
 
 
@@ -67,6 +67,6 @@ def _current_record(records: Path, project: str, size: int) -> Path:
     """A record only grows and each worker gets its packs, so a bloated one is left to its runs."""
     number = max((int(path.suffix[1:]) for path in records.glob(f"{project}.[0-9]*")), default=1)
     files = packs(records / f"{project}.{number}")
-    stored = sum(file.stat().st_size for file in files if file.suffix == ".pack")
-    bloated = len(files) > 2 * _MOST_PACKS or stored > 2 * size + 64 * MB
+    sizes = [file.stat().st_size for file in files if file.suffix == ".pack"]
+    bloated = len(sizes) > _MOST_PACKS or sum(sizes) > 2 * size + 64 * MB
     return records / f"{project}.{number + bloated}"

@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from cody.core.errors import CodyError
 from cody.workspace.copy import DESCRIPTION
 from cody.workspace.entries import is_folder, is_link, status_of
+from cody.workspace.record import LATEST
 from cody.workspace.stored import explained, load, locked
 
 
@@ -43,14 +46,19 @@ def drop_unused_records(records: Path, runs_folder: Path) -> int:
                 if record.name not in used:
                     freed += folder_size(record)
                     # Without this file, what a kill leaves of the record is never built upon.
-                    remove_folder(record / "latest.json")
+                    remove_folder(record / LATEST)
                     remove_folder(record)
     return freed
 
 
 def _used_records(runs_folder: Path) -> set[str]:
     found = [*runs_folder.glob(f"*/{DESCRIPTION}"), *runs_folder.glob(f"*/rebase/{DESCRIPTION}")]
-    return {Path(load(file)["record"]).name for file in found if file.with_name("copy").exists()}
+    used = set()
+    for file in found:
+        with suppress(CodyError):  # a run that cannot be opened has no use for its record
+            if file.with_name("copy").exists():
+                used.add(Path(load(file)["record"]).name)
+    return used
 
 
 def _walk(top: Path) -> Iterator[tuple[str, os.stat_result]]:

@@ -1,0 +1,36 @@
+import itertools
+
+import pytest
+
+from cody.workspace.copy import create_workspace
+from cody.workspace.patch import freeze
+from tests.workspace.trees import edit
+
+
+@pytest.fixture
+def start(user):
+    """`start(root)` makes the workspace of a new run."""
+    numbers = itertools.count(1)
+
+    def start(root, limit_mb=500, **options):
+        folder = user.state / "runs" / f"run{next(numbers)}"
+        return create_workspace(root, folder, user.state / "records", limit_mb=limit_mb, **options)
+
+    return start
+
+
+@pytest.fixture
+def work(start):
+    """`work(root, edits)` is a run whose worker made these edits: its workspace and its patch."""
+
+    def work(root, edits):
+        workspace = start(root)
+        edit(workspace.copy, edits)
+        return workspace, freeze(workspace)
+
+    return work
+
+
+@pytest.fixture
+def journals(user):
+    return user.state / "journals"

@@ -1,0 +1,80 @@
+import pytest
+
+from cody.core.errors import CodyError, Refused
+from cody.workspace.apply import apply_patch
+from cody.workspace.commit import commit_earlier_edits, commit_patch
+from tests.workspace.trees import Program, edit, posix_only
+
+
+@pytest.fixture
+def commit(journals):
+    def commit(workspace, patch):
+        earlier = commit_earlier_edits(workspace, patch)
+        apply_patch(workspace, patch, journals, lambda: None)
+        return earlier, commit_patch(workspace, patch, '고침 "$(x)"')
+
+    return commit
+
+
+def shown(user, repo, commit):
+    return user.git(repo, "show", "--format=%s", "--name-status", "--no-renames", commit).split()
+
+
+def test_earlier_edits_come_first_and_other_staged_work_stays_staged(user, work, commit):
+    repo = user.repo({"a": "1", "gone": "g", "staged": "1", "n1": "1"})
+    edit(repo, {"a": "mine", "draft": "mine", "staged": "2", "n1": "2"})
+    user.git(repo, "add", "staged")
+
+    earlier, workers = commit(*work(repo, {"a": "2", "draft": "2", "gone": None, "n[1]": "n"}))
+
+    assert shown(user, repo, earlier)[-4:] == ["M", "a", "A", "draft"]
+    assert user.git(repo, "show", f"{earlier}:a") == "mine"
+    assert " ".join(shown(user, repo, workers)) == '고침 "$(x)" M a M draft D gone A n[1]'
+    assert user.git(repo, "status", "--porcelain") == " M n1\nM  staged\n"
+
+
+def test_a_file_that_was_only_touched_needs_no_earlier_commit(user, work, commit):
+    repo = user.repo({"a": "1\n"})
+    user.git(repo, "config", "core.autocrlf", "true")
+    edit(repo, {"a": "1\r\n"})
+    earlier, workers = commit(*work(repo, {"a": "2\r\n"}))
+    assert earlier is None
+    assert user.git(repo, "cat-file", "-s", f"{workers}:a") == "2\n"
+
+
+def test_the_first_commit_of_a_repository_can_be_made(user, work, commit):
+    repo = user.repo({"a": "1", "other": ""}, commit=False)
+    assert all(commit(*work(repo, {"a": "2"})))
+    assert user.git(repo, "status", "--porcelain") == "?? other\n"
+
+
+def test_a_file_that_becomes_a_folder_and_back_is_committed(user, work, commit):
+    repo = user.repo({"a": "1", "b/x": "2"})
+    commit(*work(repo, {"a": None, "a/x": "3", "b": "4"}))
+    assert user.git(repo, "status", "--porcelain") == ""
+
+
+@posix_only
+def test_a_hook_that_refuses_is_quoted_and_the_index_is_as_it_was(user, work, commit):
+    repo = user.repo({"a": "1"})
+    edit(repo, {".git/hooks/pre-commit": Program("#!/bin/sh\necho lint failed; exit 1\n")})
+    with pytest.raises(CodyError, match="lint failed"):
+        commit(*work(repo, {"a": "2", "new": "n"}))
+    assert user.git(repo, "status", "--porcelain") == " M a\n?? new\n"
+
+
+def test_what_cannot_be_committed_is_refused_before_anything_is_applied(user, work):
+    repo = user.repo({"a": "1"})
+    user.repo({"b": "1"}, name=f"{repo.name}/inner")
+    edit(user.folder, {"plain/a": "1"})
+    with pytest.raises(Refused, match="no git repository"):
+        commit_earlier_edits(*work(user.folder / "plain", {"a": "2"}))
+    with pytest.raises(Refused, match="submodule inner"):
+        commit_earlier_edits(*work(repo, {"inner/b": "2"}))
+    run = work(repo, {"a": "2"})
+    edit(repo, {".git/MERGE_HEAD": user.git(repo, "rev-parse", "HEAD")})
+    with pytest.raises(Refused, match="under way"):
+        commit_earlier_edits(*run)
+    edit(repo, {"a": "mine"})
+    with pytest.raises(Refused, match="cody rebase"):
+        commit_earlier_edits(*run)

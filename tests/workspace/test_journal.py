@@ -1,0 +1,123 @@
+"""Apply and undo in processes that are killed outright."""
+
+import os
+import random
+import signal
+import sys
+import threading
+
+import pytest
+
+from cody.core.errors import Refused
+from cody.workspace.apply import apply_patch, finish_interrupted, undo_patch
+from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files, posix_only
+
+pytestmark = [posix_only, pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")]
+OLD = {"a": "1", "tool": "t", "deep/er/gone": "g", "was file": "f", "was folder/x": "x", "m": POEM}
+EDITS = {
+    "a": PNG,
+    "tool": Program("t"),
+    "deep": None,
+    "was folder": "now a file",
+    "m": None,
+    "was file": None,
+    "was file/x": "y",
+    "new/er/moved": POEM,
+    "link": Link("a"),
+}
+
+
+def run_until(step, work):
+    """Do `work` in a child that is killed before its `step`-th call on the file system."""
+    if child := os.fork():
+        return os.waitpid(child, 0)[1] == 0
+
+    def count(_frame, event, function):
+        nonlocal step
+        if event == "c_call" and function.__module__ in ("posix", "io", "_io"):
+            step -= function.__name__ not in ("fspath", "lstat", "stat")
+            if step < 0:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    try:
+        sys.setprofile(count)
+        work()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def test_after_any_kill_the_tree_is_wholly_before_or_wholly_after(user, work, journals):
+    root, applied = user.folder / "project", user.folder / "applied"
+    edit(root, OLD)
+    workspace, patch = work(root, EDITS)
+    trees = {False: exactly(root)}
+    apply_patch(workspace, patch, journals, applied.touch)
+    trees[True] = exactly(root)
+
+    def flip():
+        action, record = (
+            (undo_patch, applied.unlink) if applied.exists() else (apply_patch, applied.touch)
+        )
+        action(workspace, patch, journals, record)
+
+    def settle():
+        return finish_interrupted(
+            journals, lambda _, action: applied.exists() == (action == "apply")
+        )
+
+    chance, torn, notes = random.Random(9), 0, set()
+    for _ in range(100):
+        finished = run_until(chance.randrange(20, 130), flip)
+        torn += exactly(root) not in trees.values()
+        if not finished and chance.random() < 0.3:
+            run_until(chance.randrange(40), settle)
+        notes.update(settle())
+        assert exactly(root) == trees[applied.exists()]
+
+    assert torn > 20
+    assert {f"Rolled back the interrupted {it} of run1." for it in ("apply", "undo")} <= notes
+
+
+@pytest.fixture
+def killed(user, work, journals):
+    """An apply that wrote its files, and died while the ledger was being told."""
+    repo = user.repo({"a": "1", "b": "1"})
+    workspace, patch = work(repo, {"a": "2", "b": "2"})
+    run_until(10**6, lambda: apply_patch(workspace, patch, journals, lambda: os._exit(1)))
+    return workspace, patch
+
+
+def test_an_apply_that_the_ledger_has_is_finished(killed, journals):
+    edit(killed[0].root, {"b": "1"})  # as after a power cut
+    assert finish_interrupted(journals, lambda *_: True) == [
+        "Finished the interrupted apply of run1."
+    ]
+    assert files(killed[0].root) == {"a": b"2", "b": b"2"}
+
+
+def test_an_edit_made_after_the_kill_is_spared_and_named(killed, journals):
+    edit(killed[0].root, {"b": "mine"})
+    [note] = finish_interrupted(journals, lambda *_: False)
+    assert note.endswith("Left as edited since: b.")
+    assert files(killed[0].root) == {"a": b"1", "b": b"mine"}
+
+
+def test_nothing_else_is_written_until_the_journal_is_settled(killed, journals):
+    with pytest.raises(Refused, match="cut short"):
+        undo_patch(*killed, journals, pytest.fail)
+
+
+def test_an_apply_that_is_alive_is_waited_for(user, work, journals):
+    repo, notes = user.repo({"a": "1"}), []
+    other = threading.Thread(
+        target=lambda: notes.extend(finish_interrupted(journals, lambda *_: False))
+    )
+
+    def record():
+        other.start()
+        other.join(0.1)
+
+    apply_patch(*work(repo, {"a": "2"}), journals, record)
+    other.join()
+    assert (notes, files(repo)) == ([], {"a": b"2"})

@@ -1,0 +1,68 @@
+import pytest
+
+from cody.core.errors import Refused
+from cody.workspace.apply import apply_patch
+from cody.workspace.patch import freeze
+from cody.workspace.rebase import rebase
+from cody.workspace.removal import remove_folder
+from tests.workspace.trees import PNG, POEM, edit, exactly, files
+
+TOP, END = POEM.replace("line 1\n", "top\n"), POEM.replace("line 20", "end")
+BOTH = TOP.replace("line 20", "end")
+
+
+@pytest.fixture
+def rebased(user):
+    return lambda workspace, patch: rebase(workspace, patch, user.state / "records", limit_mb=9)
+
+
+def crlf(text):
+    return text.replace("\n", "\r\n")
+
+
+def test_both_sides_edits_survive_in_the_same_copy(user, work, rebased, journals):
+    repo = user.repo({"a": crlf(POEM), "old": POEM, "same": "1", "gone": "g", "other": "1"})
+    edit(repo, {".gitignore": ".venv", ".venv/tool": "t"})
+    edits = {"a": crlf(TOP), "old": None, "new": TOP, "same": "2", "gone": None, "added": "n"}
+    first, stale = work(repo, edits)
+    edit(first.folder, {"task.md": "kept"})
+    edit(repo, {"a": crlf(END), "old": END, "same": "2", "gone": None, "other": "mine"})
+
+    workspace, patch = rebased(first, stale)
+
+    assert (workspace.copy, patch.paths) == (first.copy, ["a", "added", "new", "old"])
+    assert (workspace.copy / "other").read_text() == "mine"
+    assert (workspace.copy / ".venv/tool").exists() and (workspace.folder / "task.md").exists()
+    assert freeze(workspace) == patch
+    apply_patch(workspace, patch, journals, lambda: None)
+    assert (files(repo)["a"], files(repo)["new"]) == (crlf(BOTH).encode(), BOTH.encode())
+
+
+@pytest.mark.parametrize(
+    ("workers", "users", "named"),
+    [
+        ({"a": TOP}, {"a": POEM.replace("line 1\n", "mine\n")}, "a"),
+        ({"a": TOP}, {"a": None}, "a"),
+        ({"a": None}, {"a": END}, "a"),
+        ({"new": "1"}, {"new": "2"}, "new"),
+        ({"new/file": "1"}, {"new": "2"}, "new/file"),
+        ({"logo": PNG + b"1"}, {"logo": b"2" + PNG}, "logo"),
+        ({".env": "1"}, {".env": "2"}, ".env"),
+    ],
+)
+def test_a_conflict_names_the_file_and_changes_nothing(user, work, rebased, workers, users, named):
+    repo = user.repo({"a": POEM, "logo": PNG})
+    workspace, patch = work(repo, {**workers, "harmless": "h"})
+    edit(repo, users)
+    before = exactly(repo), exactly(workspace.folder)
+    with pytest.raises(Refused, match=f"later edits in {named}. Nothing"):
+        rebased(workspace, patch)
+    assert (exactly(repo), exactly(workspace.folder)) == before
+
+
+def test_a_run_whose_copy_is_gone_gets_a_new_one(user, work, rebased):
+    workspace, patch = work(user.repo({"a": "1"}), {"a": "2"})
+    remove_folder(workspace.copy)
+    remove_folder(user.state / "records")
+    assert rebased(workspace, patch)[1].hash == patch.hash
+    assert files(workspace.copy) == {"a": b"2"}
