@@ -10,7 +10,7 @@ from tests.support import SESSION_KEY, pinned_claude, require
 
 
 class Terminal:
-    def __init__(self, user, project, url, *arguments, env=None, size=(110, 60)):
+    def __init__(self, user, project, url, *arguments, env=None, size=(110, 80)):
         require(shutil.which("tmux"), "tmux is missing")
         self.user = user
         self._folder = Path(tempfile.mkdtemp())  # the path of a socket must be short

@@ -36,6 +36,7 @@ def test_options_stand_before_the_task(typed, options, task):
         ("cody-run", "--tier L1", "Say what to do"),
         ("cody-run", "--test 'make fix it", "never closed"),
         ("cody-apply", "--force-check it's fine", "never closed"),
+        ("cody-apply", "", "no run yet"),
         ("cody-questions", "", "No run is waiting"),
     ],
 )
@@ -45,9 +46,15 @@ def test_a_slip_is_answered_without_the_model(host, command, typed, cause):
     assert cause in answer["stopReason"]
 
 
-def test_what_follows_apply_stays_text(host):
+def test_apply_takes_this_projects_latest_run_and_its_reason_stays_text(host):
+    host.configure()
+    for number, root in enumerate([host.project, host.project, host.user.home]):
+        host.ledger.save(Run(id=f"run{number}", status="ready", root=str(root), created_at=number))
     note = host.slash("cody-apply", '--force-check "a $(touch x); b"')["additionalContext"]
-    assert note.endswith("\ncody apply --force-check 'a $(touch x); b'")
+    assert note.endswith("\ncody apply run1 --force-check 'a $(touch x); b'")
+    assert host.slash("cody-apply", "--commit run2")["additionalContext"].endswith(
+        "apply --commit run2"
+    )
 
 
 def test_questions_fit_the_dialog_and_a_run_resumes_once_all_of_its_own_are_answered(host):

@@ -69,6 +69,7 @@ def test_spending_emergencies_runs_and_questions(host):
     # Its supervisor has gone, whatever the record says.
     assert tail(host).endswith("추정) · 오늘 $1.20 · 비상 오늘 $0.40 · 질문 대기 2건")
     assert "실행" not in status_line(host)
+    assert "질문" not in tail(host, prompt="/cody:cody-questions")
 
 
 def test_an_unknown_context_is_left_out(host):

@@ -62,11 +62,12 @@ def begin(session: Session, options: list[str]) -> str | None:
     forms = []
     for run in reversed(waiting):
         for number, question in enumerate(run.questions, 1):
-            forms.append(form := question_form(run, number, question, korean))
-            asked.setdefault(run.id, {})[form["question"]] = question.question
+            form = json.dumps(question_form(run, number, question, korean), ensure_ascii=False)
+            forms.append(mask(form))
+            asked.setdefault(run.id, {})[json.loads(forms[-1])["question"]] = question.question
     session.remember("dialog", {"asked": asked, "answers": {}, "options": options})
-    listed = "\n".join(mask(json.dumps(form, ensure_ascii=False)) for form in forms)
-    return f"cody's note: the open questions, one to a line.\n{listed}" if forms else None
+    intro = "cody's note: the open questions, one to a line."
+    return "\n".join([intro, *forms]) if forms else None
 
 
 def question_form(run: Run, number: int, question: Question, korean: bool) -> dict[str, Any]:

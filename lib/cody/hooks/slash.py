@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 from cody.core.errors import CodyError
 from cody.hooks import dialog
 from cody.hooks.consent import grant
 from cody.hooks.handover import advice, afterwards, command_line, detached
+from cody.hooks.launch import full_python
 from cody.hooks.payload import reply, typed_by_human
 from cody.hooks.project import project_facts
 from cody.hooks.session import Session
@@ -81,8 +84,24 @@ def _apply(session: Session, typed: str) -> None:
         raise CodyError(
             f"Only a person applies a patch. Run `{command_line(*arguments)}` yourself."
         )
+    pairs = itertools.pairwise(arguments)
+    if all(word.startswith("-") or before == "--force-check" for before, word in pairs):
+        arguments.insert(1, _latest_run(session))
     grant(session, arguments)
     session.tell_model(f"{_RUN_THIS}\n{command_line(*arguments)}")
+
+
+def _latest_run(session: Session) -> str:
+    """Not `last`, which may be the run of another window, in another project."""
+    full_python()
+    from cody.runs.recovery import open_ledger
+
+    here = Path(session.payload["cwd"]).resolve()
+    with open_ledger(session.folders) as ledger:
+        for run in ledger.runs(limit=500):
+            if run.kind == "run" and (run.session == session.id or here.is_relative_to(run.root)):
+                return run.id
+    raise CodyError("This project has no run yet. Start one with /cody-run, or name a run's id.")
 
 
 def _status(session: Session, typed: str) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cody.core.snapshot import LiveRun, Snapshot
 
 LAST_LINES = 15
+_ANSWERING = ("/cody-questions", "/cody:cody-questions")
 _END_WITH = {
     "en": "End your final answer of this turn with this line, exactly as it is:\n",
     "ko": "이번 턴의 최종 답변 맨 끝에 다음 줄을 그대로 붙이세요:\n",
@@ -38,11 +39,13 @@ def main(folders: Folders) -> int:
 
 def session_figures(session: Session, snapshot: Snapshot) -> Figures:
     moment, settings = now(), snapshot["session"]
+    # By the end of that turn, the count of questions would be wrong.
+    answering = str(session.payload.get("prompt")).startswith(_ANSWERING)
 
     def is_live(run: LiveRun) -> bool:
         if run["status"] == "running":
             return is_held(session.folders.run_lock(run["id"]))
-        return run["answer_by"] is None or moment < run["answer_by"]
+        return not answering and (run["answer_by"] is None or moment < run["answer_by"])
 
     return Figures(
         Route(snapshot["standing"], moment, entrypoint=host_entrypoint()),
