@@ -11,10 +11,13 @@ from cody.policy.places import project_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from cody.core.paths import Folders
     from cody.policy.model import Policy
 
 MANAGED_VARIABLE = "CODY_MANAGED_FOLDER"
+DAMAGED = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 def cached_policy(folders: Folders, root: str | None) -> Policy | None:
@@ -23,16 +26,26 @@ def cached_policy(folders: Folders, root: str | None) -> Policy | None:
             made_by, policy = json.load(file)
         current = all(stamp(path) == seen for path, seen in policy["sources"].items())
         return policy if current and made_by == _circumstances(folders, root) else None
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except DAMAGED:
         return None
 
 
-def keep_policy(folders: Folders, policy: Policy) -> None:
+def keep_policy(folders: Folders, root: str | None, policy: Policy) -> None:
     import contextlib
 
-    content = json.dumps([_circumstances(folders, policy["root"]), policy], separators=(",", ":"))
+    content = json.dumps([_circumstances(folders, root), policy], separators=(",", ":"))
     with contextlib.suppress(OSError):  # without the cache, the guard is only slower
-        write_atomically(_file(folders, policy["root"]), content.encode())
+        write_atomically(_file(folders, root), content.encode())
+
+
+def known_logs(folders: Folders) -> Iterator[str]:
+    """The verdict log of each policy that has been compiled."""
+    import contextlib
+    from pathlib import Path
+
+    for file in Path(_file(folders, None)).parents[1].glob("*/policy.json"):
+        with contextlib.suppress(*DAMAGED):
+            yield json.loads(file.read_bytes())[1]["log"]
 
 
 def _file(folders: Folders, root: str | None) -> str:

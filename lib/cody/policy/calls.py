@@ -48,10 +48,9 @@ class Edit:
 
 
 class Call:
-    def __init__(self, tool: str, cwd: str, session: str = "") -> None:
+    def __init__(self, tool: str, cwd: str) -> None:
         self.tool = tool
         self.cwd = cwd
-        self.session = session
         self.command: str | None = None
         self.powershell = tool == "PowerShell"
         self.edits: list[Edit] = []
@@ -64,15 +63,15 @@ class Call:
     def acts(self) -> bool:
         return bool(self.command or self.edits or self.unreadable)
 
-    def subject(self, root: str | None) -> str:
+    def subject(self, root: str) -> str:
         """What the verdict log says that it was about."""
         paths = (os.path.normpath(edit.source) for edit in self.edits)
-        names = ", ".join((root and relative(path, root)) or path for path in paths)
+        names = ", ".join(relative(path, root) or path for path in paths)
         return self.command or names or self.tool
 
 
-def read_call(tool: str, given: Any, cwd: str, session: str) -> Call:
-    call = Call(tool, cwd, session)
+def read_call(tool: str, given: Any, cwd: str) -> Call:
+    call = Call(tool, cwd)
     try:
         _read_input(call, given)
     except (LookupError, TypeError, AttributeError):
@@ -83,7 +82,6 @@ def read_call(tool: str, given: Any, cwd: str, session: str) -> Call:
 def _read_input(call: Call, given: Any) -> None:
     if call.tool in SHELL_TOOLS:
         call.command = _text(given.get("command", "" if call.tool == "Monitor" else None))
-        call.cwd = absolute(given.get("workdir") or ".", call.cwd)
     elif call.tool in EDIT_TOOLS:
         call.edits = [_edit(given, call.cwd)]
     elif call.tool == "apply_patch":

@@ -30,6 +30,25 @@ def judge_layers(layers: Sequence[Layer], changes: Sequence[FileChange]) -> list
     return distinct(findings)
 
 
+def below(changes: Sequence[FileChange], folder: str) -> list[FileChange]:
+    """The changes of a repository, as a project in one of its folders sees them."""
+    if folder == ".":
+        return list(changes)
+    seen = []
+    for change in changes:
+        old, new = (_from(folder, path) for path in (change.renamed_from, change.path))
+        before = change.before if old or not change.renamed_from else None
+        if new:
+            seen.append(FileChange(new, before, change.after, old, change.is_link))
+        elif old:
+            seen.append(FileChange(old, before, None))
+    return seen
+
+
+def _from(folder: str, path: str | None) -> str | None:
+    return path[len(folder) + 1 :] if path and path.startswith(folder + "/") else None
+
+
 def _protected(observed: Observed, patterns: Sequence[str], message: str) -> list[Finding]:
     return [Finding(BLOCKED, protected.RULE, message, path) for path in observed.paths(patterns)]
 

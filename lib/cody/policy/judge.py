@@ -52,6 +52,12 @@ class Judgement:
         self.findings += self._disciplines(succeeded)
         self.findings = distinct(self.findings)
 
+    def paths(self) -> list[str]:
+        """All that the call may change, with links followed."""
+        edited = [path for edit in self._edits for path in (edit.source, edit.path) if path]
+        named = [*edited, *(touch.path for touch in self.touches)]
+        return list(dict.fromkeys(form for path in named for form in spellings(path)[-2:]))
+
     def _read_line(self, text: str) -> None:
         self.line = line = split_line(text, powershell=self.call.powershell)
         ruling = Ruling(line, self.policy["layers"])
@@ -81,7 +87,7 @@ class Judgement:
         if not layers:
             return
         root = self.policy["root"]
-        observed = Observed("session", list(self._changes(root)) if root else [])
+        observed = Observed("session", list(self._changes(root)))
         observed.commands = (
             [command_texts(each) for each in self.line.commands] if self.line else []
         )
@@ -117,7 +123,7 @@ def _rule_findings(ruling: Ruling) -> Iterator[Finding]:
 def _human_only(line: Line) -> Iterator[Finding]:
     for command in line.commands:
         verb, *options = cody_arguments(command.argv) or [""]
-        if verb == "witness" and not {"--end", "--help"} & set(options):
+        if verb == "guard" and "witness" in options and not {"--end", "--help"} & set(options):
             yield binding(Finding(BLOCKED, "witness", "Only a person can be a witness."))
         elif verb == "trust":
             yield Finding(ASKED, "trust", "`cody trust` loosens the policy, so a person decides.")

@@ -11,12 +11,12 @@ from typing import TypeVar
 
 from cody.config.base import CONFIG_LIMIT, parse_toml, validate
 from cody.config.guard import Guard, Managed
-from cody.config.project import Project, load_project, trust_record
+from cody.config.project import Project, ProjectSettings, load_project, parse_project, trust_record
 from cody.config.user import Config, load_config
 from cody.core.errors import CodyError
 from cody.core.files import read_text, stamp
 from cody.core.paths import Folders
-from cody.policy.cache import MANAGED_VARIABLE
+from cody.policy.cache import MANAGED_VARIABLE, keep_policy
 from cody.policy.model import Layer, Policy
 from cody.policy.places import (
     GUARDED_MARK,
@@ -24,7 +24,9 @@ from cody.policy.places import (
     PROJECT_RULES,
     guard_state,
     is_guarded,
+    project_roots,
     relative,
+    working_root,
 )
 from cody.policy.rulefile import add_rules, bom_warning, read_rule_file
 from cody.policy.verdicts import default_log
@@ -59,12 +61,22 @@ def new_layer(name: str, source: Path | str, guard: Guard | None = None) -> Laye
 
 
 def compile_policy(folders: Folders, root: str | None) -> Policy:
-    """All that loads. What does not is listed under `faults`."""
+    """All that loads; what does not is listed under `faults`. Hooks find it in the cache."""
     compiler = _Compiler(folders, root)
     compiler.add_user(compiler.attempt(folders.config_file, "user", lambda: load_config(folders)))
     if root:
         compiler.read_project(Path(root))
-    return compiler.finish()
+    policy = compiler.finish()
+    keep_policy(folders, root, policy)
+    return policy
+
+
+def policy_at(folders: Folders, folder: str) -> Policy:
+    """Of the nearest project at or above a folder. Without one, the other layers alone."""
+    root = next(project_roots(folder), None)
+    policy = compile_policy(folders, root)
+    policy["root"] = root or working_root(folder)
+    return policy
 
 
 def policy_of(config: Config, project: Project) -> Policy:
@@ -87,7 +99,8 @@ class _Compiler:
         self.managed_log: str | None = None
         self.minutes: list[float] = []
         self.policy: Policy = {
-            "root": root,
+            "root": root or "",
+            "has_project": root is not None,
             "guarded": False,
             "layers": [],
             "own_files": {guard_state(folders): True, os.path.join(folders.state, "trust"): True},
@@ -166,19 +179,24 @@ class _Compiler:
         self.watch(file, root / GUARDED_MARK, trust_record(root, self.folders), agents)
         self.watch(*agents.glob("*.md"))
         self.policy["guarded"] = is_guarded(str(root))
-        unreadable = [
-            rules
+        texts = {
+            rules: self.attempt(rules, "rules", functools.partial(read_rule_file, rules))
             for rules in self.rule_files(root / PROJECT_RULES)
-            if self.attempt(rules, "rules", functools.partial(read_rule_file, rules)) is None
-        ]
+        }
+        settings = self.attempt(file, "project", lambda: self.read_settings(file))
+        project = None
+        if settings and None not in texts.values():
+            project = self.attempt(file, "project", lambda: load_project(root, self.folders))
+        # One broken file takes away the trust, and nothing that the others tighten.
+        files = {path.relative_to(root).as_posix(): text or "" for path, text in texts.items()}
+        self.add_project(project or Project(root, settings or ProjectSettings(), files, False))
 
-        def load() -> Project:
-            if self.policy["guarded"] and not file.exists():
-                raise CodyError(f"{file} is missing. Restore it, or write a new one.")
-            return load_project(root, self.folders)
-
-        if not unreadable and (project := self.attempt(file, "project", load)):
-            self.add_project(project)
+    def read_settings(self, file: Path) -> ProjectSettings:
+        if file.exists():
+            return parse_project(read_text(file, CONFIG_LIMIT), file)
+        if self.policy["guarded"]:
+            raise CodyError(f"{file} is missing. Restore it, or run `cody init` for a new one.")
+        return ProjectSettings()
 
     def add_project(self, project: Project) -> None:
         guard = project.settings.guard

@@ -51,7 +51,8 @@ class LoadFault(TypedDict):
 
 
 class Policy(TypedDict):
-    root: str | None  # None outside a project
+    root: str  # where the patterns of paths start
+    has_project: bool  # the root has policy files of its own
     guarded: bool  # `cody init` set the project up, so a fault blocks
     layers: list[Layer]
     own_files: dict[str, bool]  # the policy outside the project; True where no witness helps

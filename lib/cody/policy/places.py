@@ -50,6 +50,11 @@ def project_state(folders: Folders, root: str | None) -> str:
     return os.path.join(guard_state(folders), "projects", f"{place % (2**127 - 25):032x}")
 
 
+def session_state(folders: Folders, session: str, kind: str) -> str:
+    name = "".join(letter for letter in session[:80] if letter.isalnum() or letter == "-")
+    return os.path.join(guard_state(folders), "sessions", f"{name}.{kind}")
+
+
 def absolute(path: str, folder: str) -> str:
     """`..` is left for `spellings`, since after a link it leads elsewhere than it seems to."""
     if os.name == "nt" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):

@@ -24,6 +24,11 @@ def starts_with(argv: Sequence[str], pattern: list[list[str]]) -> bool:
     )
 
 
+def normal_path(path: str) -> str:
+    whole = os.path.abspath(os.path.expanduser(path) if path.startswith("~/") else path)
+    return whole[1:] if whole.startswith("//") else whole
+
+
 def executable_name(path: str) -> str:
     name = os.path.basename(path)
     if os.name != "nt":
@@ -39,7 +44,7 @@ def matching(
     found = _as_written(rules, argv)
     if found or not resolve:
         return found, None
-    program = os.path.abspath(argv[0])
+    program = normal_path(argv[0])
     name = executable_name(program)
     if program not in rules["executables"].get(name, [program]):
         return [], None

@@ -69,15 +69,15 @@ def fences(policy: Policy) -> list[Fence]:
         Fence(os.path.dirname(path), ["/" + os.path.basename(path)], POLICY_MESSAGE, binds)
         for path, binds in policy["own_files"].items()
     ]
-    if root:
+    if policy["has_project"]:
         found.append(Fence(root, POLICY_FILES, POLICY_MESSAGE, False))
-        for layer in policy["layers"]:
-            found.append(Fence(root, layer["protected"], MESSAGE, layer["name"] == "managed"))
+    for layer in policy["layers"]:
+        found.append(Fence(root, layer["protected"], MESSAGE, layer["name"] == "managed"))
     return [fence for fence in found if fence.patterns]
 
 
 def judge_path(
-    fenced: Sequence[Fence], root: str | None, path: str, below: Sequence[str] | None = None
+    fenced: Sequence[Fence], root: str, path: str, below: Sequence[str] | None = None
 ) -> Iterator[Finding]:
     """With `below`, what lies in a folder is changed too: all of it, or the names listed."""
     forms = spellings(path)

@@ -13,14 +13,18 @@ from typing import Any
 from cody.core.errors import CodyError
 from cody.core.files import MB, read_text
 from cody.policy.model import Rule, RuleSet
-from cody.policy.prefix import DECISIONS, executable_name, matching
-from cody.policy.starlark.syntax import Fault
+from cody.policy.prefix import DECISIONS, executable_name, matching, normal_path
+from cody.policy.starlark.lexemes import Fault
 from cody.policy.starlark.values import shown, type_name
 from cody.policy.starlark.walker import Walker
 
 RULE_FILE_LIMIT = 1 * MB
 PROTOCOLS = ("http", "https", "socks5_tcp", "socks5_udp", "https_connect", "http-connect")
-QUOTES_OR_COMMENT = re.compile(r"""(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.\#?|(?<!\S)(\#[^\n]*)""")
+# `shlex` differs from a shell in `a#b`, `"\$"` and a continued line.
+EXAMPLE_WORD = re.compile(
+    r"""(?s)\#[^\n]*|\\\n|((?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^ \t\n'"\\])+)|([^ \t\n])"""
+)
+EXAMPLE_QUOTING = re.compile(r"""(?s)'([^']*)'|"((?:[^"\\]|\\.)*)"|\\\n|\\(.)""")
 ABSENT: Any = object()
 
 
@@ -106,12 +110,12 @@ class _RuleFile:
                 raise Fault(f"the path {shown(path)} is not absolute")
             if executable_name(os.path.normpath(path)) != executable_name(name):
                 raise Fault(f"the path {shown(path)} does not end in {name}")
-        self.executables[executable_name(name)] = [os.path.normpath(path) for path in paths]
+        self.executables[executable_name(name)] = [normal_path(path) for path in paths]
 
     def network_rule(
         self, host: Any, protocol: Any, decision: Any, justification: Any = ABSENT
     ) -> None:
-        one_host = r"\[[^\]\s/?#*]+\](:\d+)?|(?!\[|\.*(:\d+)?$)[^\s/?#*]+"
+        one_host = r"\[[^\]\s/?#*]+\](:\d+)?|(?!\[|\.+(:\d+)?$)[^\s/?#*]+"
         if not re.fullmatch(one_host, _typed(host, str, "host").strip()):
             raise Fault(f"host must be one name without a scheme, path or *, not {shown(host)}")
         _choice(protocol, PROTOCOLS, "protocol")
@@ -163,11 +167,17 @@ def _justification(value: Any) -> str | None:
 def _example(value: Any, name: str) -> list[str]:
     if not isinstance(value, str):
         return _words(value, name)
-    try:
-        # shlex would also take the `#` in `a#b` for a comment.
-        words = shlex.split(QUOTES_OR_COMMENT.sub(lambda m: "" if m[1] else m[0], value))
-    except ValueError as error:
-        raise Fault(f"cannot split the example {shown(value)}: {str(error).lower()}") from None
+    words = []
+    for found in EXAMPLE_WORD.finditer(value):
+        if found[2]:
+            raise Fault(f"cannot split the example {shown(value)}: {found[2]} is not closed")
+        if found[1]:
+            words.append(EXAMPLE_QUOTING.sub(_unquoted, found[1]))
     if not words:
         raise Fault(f"an example in {name} is empty")
     return words
+
+
+def _unquoted(quoting: re.Match[str]) -> str:
+    single, double, escaped = quoting.groups("")
+    return single + re.sub(r'\\\n|\\([$`"\\])', r"\1", double) + escaped

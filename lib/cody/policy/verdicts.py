@@ -8,6 +8,7 @@ import os
 from cody.core import clock
 from cody.core.secrets import mask
 from cody.core.text import one_line
+from cody.policy.cache import known_logs
 from cody.policy.findings import PASSED, Finding
 from cody.policy.lines import append_line, last_lines
 from cody.policy.places import guard_state
@@ -47,7 +48,7 @@ def record(policy: Policy, surface: str, subject: str, findings: Sequence[Findin
             "subject": finding.path or one_line(mask(subject[:4000]), 200),
             "reason": mask(finding.message),
             "surface": surface,
-            "root": policy["root"] or "",
+            "root": policy["root"],
         }
         append_line(policy["log"], json.dumps(verdict, ensure_ascii=False))
 
@@ -58,3 +59,10 @@ def read_verdicts(log: str) -> Iterator[Verdict]:
         whole = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in TEXT_FIELDS)
         if whole and isinstance(row.get("at"), int | float):
             yield row
+
+
+def recent_verdicts(folders: Folders, limit: int = 200) -> list[Verdict]:
+    """Of all projects, newest first."""
+    logs = {default_log(folders), *known_logs(folders)}
+    rows = [row for log in logs for _, row in zip(range(limit), read_verdicts(log), strict=False)]
+    return sorted(rows, key=lambda row: -row["at"])[:limit]

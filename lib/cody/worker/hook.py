@@ -31,7 +31,7 @@ def judge(policy_file: str, payload: dict[str, Any]) -> list[Finding]:
     with open(policy_file, "rb") as file:
         frozen: WorkerPolicy = json.load(file)
     policy, history_file = frozen["policy"], policy_file + ".succeeded"
-    call = read_call(payload["tool_name"], payload["tool_input"], payload["cwd"], "")
+    call = read_call(payload["tool_name"], payload["tool_input"], payload["cwd"])
     call.agent = "worker"
     if payload.get("hook_event_name") == "PostToolUse":
         history.note_success(history_file, call, payload.get("tool_response"))
@@ -42,7 +42,8 @@ def judge(policy_file: str, payload: dict[str, Any]) -> list[Finding]:
             finding.verdict = BLOCKED
     findings = judgement.findings + worker_findings(frozen, judgement)
     if findings or call.acts:
-        record(policy, "worker", call.subject(policy["root"]), findings)
+        subject = call.subject(policy["root"])
+        record({**policy, "root": frozen["project"]}, "worker", subject, findings)
     return findings
 
 

@@ -35,7 +35,7 @@ RUNS_A_PROGRAM = ("--pre", "--open-files-in-pager", "-O", "--compress-program")
 
 
 def worker_findings(frozen: WorkerPolicy, judgement: Judgement) -> list[Finding]:
-    call, line, copy = judgement.call, judgement.line, frozen["policy"]["root"] or ""
+    call, line, copy = judgement.call, judgement.line, frozen["policy"]["root"]
     if call.tool in DENIED_TOOLS:
         return [Finding(BLOCKED, "worker-tool", f"A worker may not use {call.tool}.")]
     named = list(_named_paths(line, call.cwd)) if line else []

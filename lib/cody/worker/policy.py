@@ -26,6 +26,7 @@ HOOK_TIMEOUT_S = 30
 
 class WorkerPolicy(TypedDict):
     policy: Policy  # with the copy as its root
+    project: str  # whose verdicts these are
     allowlist: Layer | None
     test_command: str | None
     secret_files: list[str]
@@ -56,6 +57,7 @@ def write_policy(
     policy["own_files"][os.path.realpath(path)] = True
     frozen: WorkerPolicy = {
         "policy": policy,
+        "project": os.path.realpath(project.root),
         "allowlist": _allowlist(test_command) if allowlist else None,
         "test_command": test_command,
         "secret_files": [

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import ast
-import io
-import re
-import tokenize
 import warnings
 from collections.abc import Collection, Iterator
+
+from cody.policy.starlark.lexemes import Fault, as_python
 
 DEPTH_LIMIT = 100
 ALLOWED = (
@@ -20,60 +19,22 @@ ALLOWED = (
     ast.AnnAssign,
 )
 SPELLED = {"ImportFrom": "import", "Delete": "del", "ClassDef": "class", "Pow": "**"}
-SPELLED |= {"IsNot": "is not", "GeneratorExp": "(x for x in y)", "NamedExpr": ":="}
-
-
-class Fault(Exception):
-    """What is wrong with a rule file, and in which line."""
-
-    def __init__(self, cause: str, line: int | None = None) -> None:
-        super().__init__(cause)
-        self.line = line
+SPELLED |= {"GeneratorExp": "(x for x in y)", "NamedExpr": ":="}
 
 
 def parse(text: str, predeclared: Collection[str]) -> ast.Module:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Starlark keeps an unknown escape as it is
-            tree = ast.parse(text)
-        _check_tokens(text)
+            tree = ast.parse(as_python(text))
     except SyntaxError as error:
         raise Fault(error.msg, error.lineno) from None
-    except (ValueError, tokenize.TokenError) as error:
+    except ValueError as error:
         raise Fault(str(error), 1) from None
     except (RecursionError, MemoryError):
         raise Fault("the file is nested too deeply", 1) from None
     _check_tree(tree, {*predeclared, *bound_names(tree)}, depth=0, line=1, within=())
     return tree
-
-
-def _check_tokens(text: str) -> None:
-    previous = None
-    fstrings = 0  # from Python 3.12 on, an f-string is several tokens
-    for token in tokenize.generate_tokens(io.StringIO(text).readline):
-        kind = tokenize.tok_name[token.type]
-        if not fstrings and (cause := _token_fault(token, kind, previous)):
-            raise Fault(cause, token.start[0])
-        fstrings += (kind == "FSTRING_START") - (kind == "FSTRING_END")
-        if kind not in ("NL", "COMMENT"):
-            previous = token
-
-
-def _token_fault(
-    token: tokenize.TokenInfo, kind: str, previous: tokenize.TokenInfo | None
-) -> str | None:
-    if kind in ("NL", "NEWLINE", "COMMENT", "INDENT", "DEDENT", "ENDMARKER"):
-        return None
-    same_line = previous and previous.end[0] == token.start[0]
-    if "\t" in token.line[previous.end[1] if previous and same_line else 0 : token.start[1]]:
-        return "Starlark allows no tabs. Use spaces"
-    if kind == "NAME" and not token.string.isascii():
-        return f"the name {token.string} is not ASCII. Rename it"
-    if kind not in ("STRING", "FSTRING_START"):
-        return None
-    if previous and tokenize.tok_name[previous.type] in ("STRING", "FSTRING_END"):
-        return "two strings stand side by side. Put a comma or a + between them"
-    return None if re.match("(f?r?)['\"]", token.string) else "this kind of string is not Starlark"
 
 
 def bound_names(scope: ast.AST) -> Iterator[str]:
@@ -97,7 +58,7 @@ def _check_tree(
     line = getattr(node, "lineno", line)
     if depth > DEPTH_LIMIT:
         raise Fault(f"this is nested more than {DEPTH_LIMIT} levels deep", line)
-    if cause := _node_fault(node) or _context_fault(node, names, within):
+    if cause := _node_fault(node) or _list_fault(node) or _context_fault(node, names, within):
         raise Fault(cause, line)
     if isinstance(node, ast.FunctionDef | ast.Lambda | ast.ListComp | ast.DictComp):
         names = {*names, *bound_names(node)}
@@ -108,7 +69,7 @@ def _check_tree(
 
 
 def _node_fault(node: ast.AST) -> str | None:
-    if not isinstance(node, ALLOWED) or isinstance(node, ast.Is | ast.IsNot | ast.Pow):
+    if not isinstance(node, ALLOWED) or isinstance(node, ast.Pow):
         kind = type(node).__name__
         return f"`{SPELLED.get(kind, kind.lower())}` is not allowed in a rule file"
     match node:
@@ -120,13 +81,42 @@ def _node_fault(node: ast.AST) -> str | None:
             return "assignments cannot be chained"
         case ast.FormattedValue(format_spec=ast.AST()):
             return "an f-string takes no format after a colon"
+        case ast.arguments(posonlyargs=[_, *_]):
+            return "Starlark has no `/` among parameters"
+    return None
+
+
+def _list_fault(node: ast.AST) -> str | None:
+    """In what commas join: items, arguments and tuples."""
+    match node:
         case ast.List(elts=items) | ast.Tuple(elts=items) if any(
             isinstance(item, ast.Starred) for item in items
         ):
             return "`*` cannot unpack here. Join lists with +"
         case ast.Dict(keys=keys) if None in keys:
             return "`**` cannot unpack here. Join dicts with |"
+        case ast.For(iter=ast.Tuple() as items) if _is_bare(items):
+            return "a tuple to loop over needs parentheses"
+        case ast.Tuple(elts=[_]) if _is_bare(node):
+            return "a comma at the end makes this a tuple. Remove it, or add parentheses"
+        case ast.Call() if not _in_order(node):
+            return "arguments go in this order: plain ones, named ones, one *args, one **kwargs"
     return None
+
+
+def _is_bare(items: ast.Tuple) -> bool:
+    return bool(items.elts) and _start(items) == _start(items.elts[0])
+
+
+def _in_order(call: ast.Call) -> bool:
+    ranked = [(_start(each), 2 * isinstance(each, ast.Starred)) for each in call.args]
+    ranked += [(_start(each), 1 if each.arg else 3) for each in call.keywords]
+    ranks = [rank for _, rank in sorted(ranked)]
+    return ranks == sorted(ranks) and max(ranks.count(2), ranks.count(3)) <= 1
+
+
+def _start(node: ast.expr | ast.keyword) -> tuple[int, int]:
+    return node.lineno, node.col_offset
 
 
 def _context_fault(node: ast.AST, names: set[str], within: tuple[type, ...]) -> str | None:

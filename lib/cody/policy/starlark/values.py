@@ -9,11 +9,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from cody.policy.starlark.syntax import DEPTH_LIMIT, Fault
+from cody.policy.starlark.lexemes import Fault
+from cody.policy.starlark.syntax import DEPTH_LIMIT
 
 STEP_LIMIT = 1_000_000
 CHARACTERS_A_STEP = 16
-INTEGER_LIMIT = 2**64
+INTEGER_LIMIT = 2**256
 OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -34,7 +35,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
     ast.Invert: operator.invert,
-    ast.LShift: lambda number, places: number << min(places, 65),
+    ast.LShift: lambda number, places: number << min(places, INTEGER_LIMIT.bit_length()),
     ast.Not: operator.not_,
     ast.In: lambda item, group: item in group,
     ast.NotIn: lambda item, group: item not in group,
@@ -155,6 +156,8 @@ class Budget:
                     self.spend(len(items) * times)
         if type(op) not in OPERATORS:
             raise Fault("this operator is not allowed in a rule file")
+        if not isinstance(op, ast.cmpop | ast.Not) and any(type(x) is bool for x in operands):
+            raise Fault("True and False are no numbers")
         return self.weigh(OPERATORS[type(op)](*operands))
 
     def call_method(self, owner: Any, name: str, /, *given: Any, **named: Any) -> Any:
@@ -186,7 +189,7 @@ class Budget:
         def fill(field: re.Match[str]) -> str:
             if field[1] == "%":
                 return "%"
-            if not values or field[1] not in list("srdxXo"):
+            if not values or field[1] not in list("srdxXofFeEgG"):
                 raise Fault(f"cannot fill {field[0]} in {shown(template)}")
             value = values.pop(0)
             return {"s": text_of, "r": shown}.get(field[1], field[0].__mod__)(value)
@@ -199,6 +202,8 @@ class Budget:
     def _format(self, template: str, given: tuple[Any, ...], named: dict[str, Any]) -> str:
         """Python's own `format` would reach attributes, as in `{0.__class__}`."""
         in_order = list(given)
+        if "{}" in template and re.search(r"(?<!\{)\{\d+\}", template):
+            raise Fault(f"{shown(template)} mixes {{}} with numbered fields")
 
         def fill(field: re.Match[str]) -> str:
             name = field[1]

@@ -9,7 +9,8 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from cody.policy.starlark.syntax import Fault, parse
+from cody.policy.starlark.lexemes import Fault
+from cody.policy.starlark.syntax import bound_names, parse
 from cody.policy.starlark.values import (
     BUILTINS,
     METHODS,
@@ -20,7 +21,8 @@ from cody.policy.starlark.values import (
     type_name,
 )
 
-CALL_LIMIT = 50
+CALL_LIMIT = 49  # as in Codex
+UNSET = object()
 Scope = ChainMap[str, Any]
 Jump = tuple[type, Any]  # the statement that leaves a block, and the value that it returns
 Parameter = inspect.Parameter
@@ -40,6 +42,7 @@ class Walker(ast.NodeVisitor):
 
     def run(self, text: str) -> None:
         tree = parse(text, self._scope)
+        self._scope.update(dict.fromkeys(bound_names(tree), UNSET))
         try:
             self._block(tree.body)
         except Fault as fault:
@@ -142,14 +145,16 @@ class Walker(ast.NodeVisitor):
     def _function(self, arguments: ast.arguments, body: list[ast.stmt]) -> Callable[..., Any]:
         signature = inspect.Signature(list(self._parameters(arguments)))
         home = self._scope
+        unset = dict.fromkeys(bound_names(ast.Module(body, [])), UNSET)
+        self.budget.spend(sum(1 for statement in body for _ in ast.walk(statement)))
 
         def function(*given: Any, **named: Any) -> Any:
-            self.budget.spend(10 + len(signature.parameters))
+            self.budget.spend(10 + len(signature.parameters) + len(unset))
             if self._calls >= CALL_LIMIT:
                 raise Fault(f"calls are nested more than {CALL_LIMIT} deep")
             bound = signature.bind(*given, **named)
             bound.apply_defaults()
-            caller, self._scope = self._scope, home.new_child(dict(bound.arguments))
+            caller, self._scope = self._scope, home.new_child(unset | bound.arguments)
             self._calls += 1
             jump = self._block(body)
             self._calls -= 1
@@ -204,10 +209,12 @@ class Walker(ast.NodeVisitor):
     def visit_Constant(self, node: ast.Constant) -> Any:
         if not isinstance(node.value, str | int | float | None):
             raise Fault(f"{node.value!r} is not allowed in a rule file")
+        if isinstance(node.value, str):
+            node.value.encode()  # refuses half of a surrogate pair
         return node.value
 
     def visit_Name(self, node: ast.Name) -> Any:
-        if node.id not in self._scope:
+        if self._scope.get(node.id, UNSET) is UNSET:
             raise Fault(f"{node.id} is used before it has a value")
         return self._scope[node.id]
 
@@ -237,9 +244,11 @@ class Walker(ast.NodeVisitor):
         items = self.visit(first.iter)
         outer, self._scope = self._scope, self._scope.new_child()
         values = []
+        self.budget.looping.append(items)
         for _ in self._each(first.target, items):
             if all(map(self.visit, first.ifs)):
                 values += self._comprehension(item, rest)
+        self.budget.looping.pop()
         self._scope = outer
         return values
 

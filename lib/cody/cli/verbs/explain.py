@@ -1,0 +1,114 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cody.cli.options import json_option
+from cody.cli.output import print_json, row, say, style
+from cody.config.project import load_project
+from cody.config.user import user_folders
+from cody.core.errors import CodyError
+from cody.core.paths import Folders
+from cody.core.text import one_line
+from cody.hooks.wiring import FILES, has_plugin, is_wired
+from cody.policy.layers import policy_at
+from cody.policy.loosening import loosenings
+from cody.policy.model import Discipline, Layer, Policy
+from cody.policy.places import project_roots, relative
+from cody.policy.prefix import pattern_text
+from cody.policy.protected import POLICY_FILES
+from cody.policy.witnessing import Witness
+from cody.worker.policy import shipped_layer
+
+DETAILS = ("paths", "pattern", "companions", "first", "agents")
+
+
+@click.command()
+@click.option("--worker", is_flag=True, help="Also list the rules that only workers are held to.")
+@json_option
+def command(worker: bool, as_json: bool) -> int:
+    """Show every rule and guard that is in force here, and where it comes from."""
+    folders = user_folders()
+    policy = policy_at(folders, ".")
+    if worker:
+        policy["layers"] += [shipped_layer("deny"), shipped_layer("allow")]
+    facts = _facts(folders, policy)
+    if as_json:
+        print_json({**{key: value for key, value in policy.items() if key != "sources"}, **facts})
+    else:
+        _print_summary(policy, facts)
+        for layer in policy["layers"]:
+            _print_layer(layer, policy["root"])
+    return 2 if policy["faults"] else 0
+
+
+def _facts(folders: Folders, policy: Policy) -> dict[str, Any]:
+    root = Path(policy["root"])
+    try:
+        project = load_project(root, folders)
+        trusted, asks = project.trusted, [" ".join(each) for each in loosenings(project)]
+    except CodyError:  # it is among the faults
+        trusted, asks = False, []
+    wired = [host for host in FILES if is_wired(root, host) or (host == "claude" and has_plugin())]
+    return {
+        "trusted": trusted,
+        "needs_trust": asks,
+        "hosts": wired,
+        "witness_seconds_left": Witness(folders, policy).seconds_left(),
+        "enclosing_projects": list(project_roots(str(root)))[1:],
+    }
+
+
+def _print_summary(policy: Policy, facts: dict[str, Any]) -> None:
+    say(style(policy["root"], bold=True))
+    for fault in policy["faults"]:
+        row("broken", style(fault["message"], fg="red"))
+    if policy["guarded"]:
+        row("on fault", "every call is blocked, except an edit that mends the file")
+    else:
+        row("on fault", "the file is left out; after `cody init`, a fault blocks")
+    row("hosts", ", ".join(facts["hosts"]) or "none is wired; see `cody init --help`")
+    for asked in facts["needs_trust"]:
+        row("trusted" if facts["trusted"] else "untrusted", one_line(asked))
+    left = facts["witness_seconds_left"]
+    now = f"; one is watching for {left / 60:.1f} more" if left else ""
+    row("witness", f"lasts {policy['witness_minutes']:g} minutes{now}")
+    row("log", policy["log"])
+    if policy["has_project"]:
+        row("protected", ", ".join(name.lstrip("/") for name in POLICY_FILES))
+    for outer in facts["enclosing_projects"]:
+        row("note", f"The policy of {outer} holds here too; run `cody explain` there.")
+    for note in policy["notes"]:
+        row("note", note)
+    if not policy["layers"]:
+        say("\nNo rule, protected path or discipline is set. See `cody docs rules-and-guards`.")
+
+
+def _print_layer(layer: Layer, root: str) -> None:
+    def place(file: str, line: str = "") -> str:
+        return style(f"  {relative(file, root) or file}{line}", dim=True)
+
+    say("\n", style(layer["name"], bold=True))
+    for rule in layer["rules"]:
+        row(rule["decision"], pattern_text(rule), place(rule["file"], f":{rule['line']}"))
+        if rule["justification"]:
+            row("", style(one_line(rule["justification"], 400), dim=True))
+    for pattern in layer["protected"]:
+        row("protected", pattern, place(layer["source"]))
+    for entry in layer["disciplines"]:
+        surfaces = " and ".join(entry["on"])
+        row(
+            entry["enforce"],
+            f"{entry['id']}: {entry['kind']}, on {surfaces}",
+            place(layer["source"]),
+        )
+        row("", _details(entry))
+        row("", style(one_line(entry["why"], 400), dim=True))
+
+
+def _details(entry: Discipline) -> str:
+    given = {key: value for key, value in entry.items() if key in DETAILS and value}
+    texts = {key: " ".join(v) if isinstance(v, list) else v for key, v in given.items()}
+    return "; ".join(f"{key} {text}" for key, text in {**texts, "supply": entry["supply"]}.items())

@@ -1,0 +1,139 @@
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from cody.cli.options import json_option
+from cody.cli.output import print_json, say, style
+from cody.config.user import user_folders
+from cody.core.errors import CodyError
+from cody.core.text import count, one_line
+from cody.policy.baseline import audit
+from cody.policy.changeset import below, judge_layers
+from cody.policy.findings import ADVISED, BLOCKED, UNATTRIBUTED, VERDICTS, WITNESSED, Finding
+from cody.policy.layers import policy_at, without_faults
+from cody.policy.places import PROJECT_FILE
+from cody.policy.verdicts import read_verdicts, record
+from cody.policy.witnessing import Witness
+from cody.workspace.changes import range_changes, staged_changes
+from cody.workspace.listing import find_root
+
+COLOURS = {BLOCKED: "red", UNATTRIBUTED: "red", ADVISED: "yellow", WITNESSED: "cyan"}
+SET_FOR_AN_AGENT = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GROK_WORKSPACE_ROOT")
+
+
+@click.group()
+def command() -> None:
+    """Hold a change set to the guards, read their verdicts, or be their witness."""
+
+
+@command.command()
+@click.option("--staged", is_flag=True, help="Judge the staged changes. This is the default.")
+@click.option("--range", "commits", metavar="A..B", help="Judge what B has done since A.")
+@click.option(
+    "--enforce",
+    type=click.Choice(["advise", "block"], case_sensitive=False),
+    default="advise",
+    help="With `block`, exit 2 on protected paths and blocking disciplines.",
+)
+@json_option
+def check(staged: bool, commits: str | None, enforce: str, as_json: bool) -> int:
+    """Judge staged changes or a range of commits."""
+    if staged and commits is not None:
+        raise CodyError("Give --staged or --range, not both.")
+    folders = user_folders()
+    policy = without_faults(policy_at(folders, "."))
+    root = Path(policy["root"])
+    if not (root / PROJECT_FILE).is_file():
+        raise CodyError(f"{root} has no {PROJECT_FILE} to judge by. `cody init` writes one.")
+    top = find_root(root)
+    changes = staged_changes(top) if commits is None else range_changes(top, commits)
+    changes = below(changes, root.relative_to(top).as_posix())
+    findings = judge_layers(policy["layers"], changes)
+    if enforce == "block":
+        Witness(folders, policy, os.environ.get("CLAUDE_CODE_SESSION_ID", "")).lift(findings)
+    else:
+        for finding in findings:
+            finding.verdict = ADVISED if finding.blocking else finding.verdict
+    record(policy, "changes", commits or "staged changes", findings)
+    blocked = any(finding.blocking for finding in findings)
+    if as_json:
+        print_json(
+            {"ok": not blocked, "files": len(changes), "findings": list(map(vars, findings))}
+        )
+    else:
+        _print_findings(findings, len(changes))
+    return 2 if blocked else 0
+
+
+def _print_findings(findings: list[Finding], files: int) -> None:
+    for finding in findings:
+        say(_label(finding.verdict), str(finding))
+    tally = Counter(finding.verdict for finding in findings)
+    outcome = ", ".join(f"{number} {verdict}" for verdict, number in tally.items())
+    say(f"{count(files, 'changed file')}: {outcome or 'passed'}.")
+    if tally[BLOCKED] and not any(each.blocking and each.binding for each in findings):
+        say("If this change is meant, run `cody guard witness` in your own terminal first.")
+
+
+@command.command()
+@click.option("-n", "--limit", type=click.IntRange(1), default=50, help="How many; 50 by default.")
+@click.option(
+    "--verdict",
+    "verdicts",
+    type=click.Choice(VERDICTS, case_sensitive=False),
+    multiple=True,
+    help="Show only these.",
+)
+@click.option("--all", "everywhere", is_flag=True, help="Also other projects that share the log.")
+@json_option
+def log(limit: int, verdicts: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
+    """Show this project's latest verdicts, oldest first."""
+    folders = user_folders()
+    policy = policy_at(folders, ".")
+    audit(folders, policy, thorough=True)
+    rows = (
+        row
+        for row in read_verdicts(policy["log"])
+        if (everywhere or row["root"] == policy["root"])
+        and row["verdict"] in (verdicts or VERDICTS)
+    )
+    shown = list(islice(rows, limit))[::-1]
+    if as_json:
+        return print_json({"log": policy["log"], "verdicts": shown})
+    for row in shown:
+        when = style(f"{datetime.fromtimestamp(row['at']):%m-%d %H:%M:%S}  ", dim=True)
+        rule = style(f"  [{row['rule']}]" if row["rule"] else "", dim=True)
+        say(when, _label(row["verdict"]), f"{row['surface']:<9}", one_line(row["subject"]), rule)
+        if row["reason"]:
+            say(" " * 39, style(one_line(row["reason"], 200), dim=True))
+    return None if shown else say(f"There is no such verdict in {policy['log']}.")
+
+
+@command.command()
+@click.option("--end", is_flag=True, help="Stop being the witness.")
+def witness(end: bool) -> None:
+    """For some minutes, let through what would be blocked in this project, and log it."""
+    folders = user_folders()
+    policy = policy_at(folders, ".")
+    if end:
+        Witness(folders, policy).end()
+        return say("The guards block again.")
+    if not sys.stdin.isatty() or any(name in os.environ for name in SET_FOR_AN_AGENT):
+        raise CodyError("Only a person can be a witness. Run this in your own terminal.")
+    minutes = without_faults(policy)["witness_minutes"]
+    say(f"For {minutes:g} minutes, only managed rules will block in {policy['root']}.")
+    if click.confirm("Are you watching?"):
+        Witness(folders, policy).begin()
+        say("You are the witness. `cody guard witness --end` ends it early.")
+    return None
+
+
+def _label(verdict: str) -> str:
+    return style(f"{verdict:<14}", fg=COLOURS.get(verdict))

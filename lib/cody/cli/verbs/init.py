@@ -1,0 +1,107 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from cody.cli.options import json_option
+from cody.cli.output import print_json, row, say
+from cody.cli.roots import own_root
+from cody.config.project import load_project
+from cody.config.user import load_config, user_folders
+from cody.core.paths import PACKAGE, Folders
+from cody.gauntlet.propose import proposed_settings
+from cody.hooks.wiring import FILES, Wiring, has_plugin, plan_wiring
+from cody.policy.baseline import Baseline, audit
+from cody.policy.layers import policy_at, policy_of
+from cody.policy.loosening import loosenings
+from cody.policy.places import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES
+
+TEMPLATES = Path(PACKAGE, "policy", "shipped")
+TO_APPROVE = {
+    "claude": "Start Claude Code here again, and trust this folder if it asks.",
+    "codex": "In Codex, trust this project, then approve each of cody's hooks in /hooks. "
+    "Until then Codex runs none of them, and nothing is guarded.",
+    "grok": "In Grok, run /hooks-trust and reload the hooks. Until then nothing is guarded.",
+}
+
+
+@click.command()
+@click.option(
+    "--host",
+    "hosts",
+    type=click.Choice(list(FILES), case_sensitive=False),
+    multiple=True,
+    help="Wire the guard into this host. cody's plugin already does that for Claude Code.",
+)
+@json_option
+def command(hosts: tuple[str, ...], as_json: bool) -> None:
+    """Set this project up for rules and guards. A file that is there is kept."""
+    root, folders = own_root("."), user_folders()
+    # Whatever can fail comes first: a policy that does not load would block every call.
+    policy_of(load_config(folders), load_project(root, folders))
+    by_plugin = has_plugin()
+    wanted = [host for host in dict.fromkeys(hosts) if host != "claude" or not by_plugin]
+    wirings = {host: plan_wiring(root, host, folders) for host in wanted}
+    files, steps = _missing_files(root)
+    audit(folders, policy_at(folders, str(root)), thorough=True)
+
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(text.encode())
+    done = [("wrote", name) for name in files] + _wire(root, wirings)
+    if done:
+        Baseline(folders, policy_at(folders, str(root))).forget()
+    steps += _next_steps(root, folders, wanted, by_plugin)
+
+    if as_json:
+        return print_json({"root": str(root), "changed": [name for _, name in done], "next": steps})
+    say(f"{root} is {'now' if done else 'already'} set up.")
+    for action, name in done:
+        row(action, name)
+    for step in steps:
+        row("next", step)
+    return None
+
+
+def _missing_files(root: Path) -> tuple[dict[str, str], list[str]]:
+    """The text of each, and what the proposed settings still need."""
+    files, notes = {}, []
+    if not (root / PROJECT_FILE).exists():
+        proposal = proposed_settings(root)
+        proposed = proposal.toml or '# test = "python -m pytest -q"\n'
+        files[PROJECT_FILE] = _template("init.toml").replace("# PROPOSED\n", proposed)
+        notes = list(proposal.notes)
+    if not (root / PROJECT_RULES).exists():
+        files[f"{PROJECT_RULES}/project.rules"] = _template("init.rules")
+    if not (root / GUARDED_MARK).exists():
+        files[GUARDED_MARK] = (
+            "While this file is here, a policy that does not load blocks every call.\n"
+        )
+    return files, notes
+
+
+def _template(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def _wire(root: Path, wirings: dict[str, Wiring]) -> list[tuple[str, str]]:
+    done = []
+    for host, wiring in wirings.items():
+        if wiring.wanted != wiring.found:
+            backup = wiring.write()
+            done.append(("wired", FILES[host]))
+            done += [("backup", backup.relative_to(root).as_posix())] if backup else []
+    return done
+
+
+def _next_steps(root: Path, folders: Folders, hosts: list[str], by_plugin: bool) -> list[str]:
+    project = load_project(root, folders)
+    steps = [f"Say in {PROJECT_FILE} and {PROJECT_RULES}/ what agents may not do, and commit both."]
+    if not project.trusted and any(loosenings(project)):
+        steps.append(f"Read {PROJECT_FILE}, then run `cody trust` so that its commands may run.")
+    for host in hosts:
+        steps += [TO_APPROVE[host], f"Keep {FILES[host]} out of git: its paths are this machine's."]
+    if not hosts and not by_plugin:
+        steps.append("No host is wired. Install the plugin, or run `cody init --host NAME`.")
+    return steps

@@ -1,0 +1,110 @@
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import click
+
+from cody.cli.options import json_option
+from cody.cli.output import print_json, say, style, warn
+from cody.core.text import one_line, shell_word
+from cody.policy.commands import Part, Ruling
+from cody.policy.model import Layer
+from cody.policy.prefix import codex_report, pattern_text
+from cody.policy.rulefile import bom_warning, load_rules
+from cody.policy.shell import split_line
+from cody.policy.shell.line import Line
+
+COLOURS = {"allow": "green", "prompt": "yellow", "forbidden": "red", None: None}
+
+
+@click.group()
+def command() -> None:
+    """Try command rules, in Codex's `.rules` format."""
+
+
+@command.command(context_settings={"allow_interspersed_args": False})
+@click.option("-r", "--rules", "files", multiple=True, required=True, metavar="FILE")
+@click.option("--pretty", is_flag=True, help="Indent the JSON.")
+@click.option(
+    "--resolve-host-executables", "resolve", is_flag=True, help="Match a path by its base name."
+)
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)
+@click.argument("argv", nargs=-1, required=True)
+def check(files: tuple[str, ...], pretty: bool, resolve: bool, argv: tuple[str, ...]) -> None:
+    """Print what `codex execpolicy check` prints for one command, word by word."""
+    report = codex_report(_load(files), argv, resolve=resolve)
+    layout: dict[str, Any] = {"indent": 2} if pretty else {"separators": (",", ":")}
+    # Not masked: scripts compare this with Codex's answer.
+    click.echo(json.dumps(report, ensure_ascii=False, **layout))
+
+
+@command.command()
+@click.option(
+    "-r",
+    "--rules",
+    "files",
+    multiple=True,
+    metavar="FILE",
+    help="Use these files in place of the rules in force here.",
+)
+@click.option("--powershell", is_flag=True, help="Read the line as PowerShell.")
+@json_option
+@click.argument("shell_line")
+def explain(files: tuple[str, ...], powershell: bool, as_json: bool, shell_line: str) -> None:
+    """Show each command of a shell line, and the rules that decide it. Nothing is run."""
+    layers = [_load(files)] if files else _in_force()
+    line = split_line(shell_line, powershell=powershell)
+    ruling = Ruling(line, layers)
+    if as_json:
+        commands = [_described(part) for part in ruling.parts]
+        whole = {"decision": ruling.decision, "plain": line.plain, "doubt": line.doubt}
+        return print_json({**whole, "commands": commands})
+    for part in ruling.parts:
+        say(_label(part.decision), one_line(" ".join(map(shell_word, part.argv)), 160))
+        for layer, rule in part.matches:
+            place = f"{layer}, {rule['file']}:{rule['line']}"
+            say(" " * 11, style(f"{rule['decision']}: {pattern_text(rule)}  ({place})", dim=True))
+            if rule["justification"]:
+                say(" " * 11, style(one_line(rule["justification"], 400), dim=True))
+    return say("\n" if ruling.parts else "", _outcome(ruling, line))
+
+
+def _load(files: tuple[str, ...]) -> Layer:
+    rules = load_rules(files)
+    for warning in filter(None, map(bom_warning, files)):
+        warn(warning)
+    return {**rules, "name": "given", "source": "", "protected": [], "disciplines": []}
+
+
+def _in_force() -> list[Layer]:
+    from cody.config.user import user_folders
+    from cody.policy.layers import policy_at, without_faults
+
+    policy = without_faults(policy_at(user_folders(), "."))
+    for note in policy["notes"]:
+        warn(note)
+    return policy["layers"]
+
+
+def _described(part: Part) -> dict[str, Any]:
+    rules = [{"layer": layer, **rule} for layer, rule in part.matches]
+    return {"argv": part.argv, "decision": part.decision, "rules": rules}
+
+
+def _label(decision: str | None) -> str:
+    return style(f"{decision or 'no rule':<11}", fg=COLOURS[decision])
+
+
+def _outcome(ruling: Ruling, line: Line) -> str:
+    if ruling.decision == "forbidden":
+        return "The line is forbidden."
+    if ruling.decision == "prompt":
+        cause = f", since {ruling.doubt}" if ruling.doubt else ""
+        return f"A person is asked{cause}. In a worker and in Codex, the line is denied."
+    if ruling.decision == "allow":
+        return "The line is allowed, without a question."
+    if ruling.parts and all(part.decision for part in ruling.parts):
+        cause = line.doubt or "it holds " + " and ".join(sorted(line.features))
+        return f"The host decides: `allow` covers only a plain line, and {cause}."
+    return "The host decides, as it would without cody."

@@ -1,0 +1,123 @@
+"""How each host describes a tool call, and how it takes an answer."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from cody.hooks.payload import permission, reply
+from cody.policy.calls import read_call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cody.hooks.payload import Payload
+    from cody.policy.calls import Call
+
+IN_A_TERMINAL = "The user can make the change, or run `cody guard witness` in their own terminal."
+
+
+class Claude:
+    name = "claude"
+    can_ask = True
+    project_variable = "CLAUDE_PROJECT_DIR"
+    way_out = "If the user wants it all the same, they can type /cody-witness."
+
+    def __init__(self, payload: Payload) -> None:
+        self.payload = payload
+        self.event = str(self.field("hook_event_name") or "PreToolUse").replace("_", "").lower()
+        self.session = str(self.field("session_id") or "")
+        self.cwd = str(self.field("cwd") or os.getcwd())
+
+    def field(self, name: str) -> object:
+        return self.payload.get(name)
+
+    def folders(self) -> list[str]:
+        """Where the agent is now, and where it started: a `cd` leaves no policy behind."""
+        return [self.cwd, *filter(None, [os.environ.get(self.project_variable)])]
+
+    def call(self) -> Call:
+        call = self._call()
+        call.agent = str(self.field("agent_type")) if self.field("agent_id") else "main"
+        call.shows_success = True
+        return call
+
+    def _call(self) -> Call:
+        tool = self.field("tool_name")
+        call = read_call(str(tool), self.field("tool_input"), self.cwd)
+        if not tool:
+            call.unreadable = "The hook's input names no tool."
+        return call
+
+    def deny(self, reason: str) -> int:
+        reply(permission("deny", reason))
+        return 0
+
+    def ask(self, reason: str) -> None:
+        reply(permission("ask", reason))
+
+    def let_pass(self, allowed: bool, advice: str, warning: str) -> None:
+        """`advice` is for the model, `warning` for the user."""
+        answer = permission("allow", "A cody rule allows it.") if allowed else {}
+        if advice:
+            output = answer.setdefault("hookSpecificOutput", {"hookEventName": "PreToolUse"})
+            output["additionalContext"] = advice
+        if warning:
+            answer["systemMessage"] = warning
+        if answer:
+            reply(answer)
+
+
+class Codex(Claude):
+    """It takes `ask` and `allow` for a failed hook, and reports no command's exit code."""
+
+    name = "codex"
+    can_ask = False
+    project_variable = ""
+    way_out = IN_A_TERMINAL
+
+    def call(self) -> Call:
+        call = self._call()
+        call.powershell = sys.platform == "win32"  # under the name Bash
+        return call
+
+    def let_pass(self, allowed: bool, advice: str, warning: str) -> None:
+        super().let_pass(False, advice, warning)
+
+
+class Grok(Claude):
+    """Written from its documentation; it has never met the real program."""
+
+    name = "grok"
+    project_variable = "GROK_WORKSPACE_ROOT"
+    way_out = IN_A_TERMINAL
+
+    def field(self, name: str) -> object:
+        first, *rest = name.split("_")
+        return self.payload.get(first + "".join(map(str.title, rest)), self.payload.get(name))
+
+    def folders(self) -> list[str]:
+        return [*super().folders(), str(self.field("workspace_root") or self.cwd)]
+
+    def call(self) -> Call:
+        call = self._call()
+        if self.field("tool_input_truncated"):
+            call.unreadable = "The input was cut short, so it cannot be judged. Send less at once."
+        return call
+
+    def deny(self, reason: str) -> int:
+        reply({"decision": "deny", "reason": reason})
+        sys.stderr.buffer.write(reason.encode(errors="replace") + b"\n")
+        return 2
+
+    def ask(self, reason: str) -> None:
+        reply({"decision": "ask", "reason": reason})
+
+    def let_pass(self, allowed: bool, advice: str, warning: str) -> None:
+        sys.stderr.buffer.write("\n".join(filter(None, (advice, warning))).encode(errors="replace"))
+
+
+def host_of(payload: Payload, arguments: list[str]) -> Claude:
+    """Grok also runs the hooks that were written for Claude Code, so the payload has a say."""
+    if "grok" in arguments or "hookEventName" in payload:
+        return Grok(payload)
+    return Codex(payload) if "codex" in arguments or "turn_id" in payload else Claude(payload)
