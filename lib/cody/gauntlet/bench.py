@@ -14,15 +14,16 @@ from pathlib import Path
 
 from cody.config.gauntlet import Gauntlet
 from cody.config.project import ProjectSettings
+from cody.config.work import Copy
+from cody.gauntlet.copies import copy_again, present
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.tools import find_tool, how_to_get, quoted, search_path
 from cody.process.environment import without_secrets
 from cody.process.shell import Finished, Shell
-from cody.workspace.copy import create_workspace
+from cody.workspace.copy import Workspace, create_workspace
 from cody.workspace.dependencies import import_paths
+from cody.workspace.listing import project_files
 from cody.workspace.removal import remove_folder
-
-COPY_LIMIT_MB = 500
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class Bench:
     test_command: str | None
     shell: Shell
     scratch: Path
-    share: Sequence[str] = ()  # more ignored folders that a copy needs
+    files: Sequence[str]  # the project's, as they were before any tool ran
+    workspace: Workspace | None = None  # None in the user's own tree
+    copying: Copy = field(default_factory=Copy)
     started: float = field(default_factory=time.monotonic)
 
     @property
@@ -40,7 +43,9 @@ class Bench:
 
     def new_folder(self, name: str) -> Path:
         """Empty, so that no report in it can be left over from another run."""
-        return Path(tempfile.mkdtemp(prefix=name + "-", dir=self.scratch)).resolve()
+        if self.scratch.resolve() != self.scratch:
+            raise CannotJudge("a command has put a link in place of the gauntlet's own folder")
+        return Path(tempfile.mkdtemp(prefix=name + "-", dir=self.scratch))
 
     def tool(self, name: str) -> str:
         if program := find_tool(name, self.root, self.shell.env):
@@ -50,6 +55,8 @@ class Bench:
     def run(self, command: Sequence[str] | str, **variables: str) -> Finished:
         limit = self.settings.timeout_s
         env = {**self.shell.env, "PATH": search_path(self.root, self.shell.env), **variables}
+        # Python takes an edit of the same size within the second for none, and runs old bytecode.
+        env["PYTHONDONTWRITEBYTECODE"] = "1"
         finished = replace(self.shell, env=env).run(
             command, self.started + limit - time.monotonic()
         )
@@ -63,13 +70,18 @@ class Bench:
     def on_a_copy(self) -> Bench:
         """The same bench, on files that may be changed."""
         folder = self.new_folder("copy")
-        workspace = create_workspace(
-            self.root, folder / "work", folder / "records", limit_mb=COPY_LIMIT_MB, share=self.share
-        )
+        if self.workspace:
+            workspace = copy_again(self.workspace, self.files, folder)
+        else:
+            limits = self.copying
+            workspace = create_workspace(
+                self.root, folder, folder / "records", limit_mb=limits.limit_mb, share=limits.share
+            )
         env = dict(self.shell.env)
         if paths := [*map(str, import_paths(workspace)), *filter(None, [env.get("PYTHONPATH")])]:
             env["PYTHONPATH"] = os.pathsep.join(paths)
-        return replace(self, shell=replace(self.shell, cwd=workspace.copy, env=env))
+        shell = replace(self.shell, cwd=workspace.copy, env=env)
+        return replace(self, shell=shell, files=present(shell.cwd, self.files), workspace=workspace)
 
 
 def with_reports(command: str, folder: Path) -> str:
@@ -94,7 +106,7 @@ def users_bench(root: Path, project: ProjectSettings, settings: Gauntlet) -> Ite
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with temporary_folder() as scratch:
-            shell = Shell(root, without_secrets())
-            yield Bench(settings, project.test, shell, scratch, project.copying.share)
+            shell, files = Shell(root, without_secrets()), project_files(root)
+            yield Bench(settings, project.test, shell, scratch, files, copying=project.copying)
     finally:
         signal.signal(signal.SIGTERM, previous)

@@ -14,6 +14,7 @@ from cody.gauntlet.report import CannotJudge, Finding, Verdict, status
 from cody.gauntlet.scope import Scope
 
 REPORT = "jscpd-report.json"
+_CODE_LINE = re.compile(r"^[ \t]*(?=.*[=({:])\w[^'\"#\n]*$", re.MULTILINE)
 
 
 class Span(NamedTuple):
@@ -46,9 +47,10 @@ def _nothing_scanned(bench: Bench, scope: Scope) -> Verdict:
     """jscpd does not count a file that is too short to hold a duplicate."""
     settings = bench.settings
     for path in scope.sources:
-        text = read_plain(bench.root, path, SOURCE_LIMIT)
-        long = text.count("\n") > settings.duplicate_lines
-        if long and len(text.split()) > 2 * settings.duplicate_tokens:
+        # Only lines that look like code count: a comment or a string is one token to jscpd.
+        lines = _CODE_LINE.findall(read_plain(bench.root, path, SOURCE_LIMIT))
+        tokens = len(re.findall(r"\w+|\S", " ".join(lines)))
+        if len(lines) > settings.duplicate_lines and tokens > 2 * settings.duplicate_tokens:
             raise CannotJudge(f"jscpd read no source file, not even {path}")
     return Verdict("duplicates", "pass", "every file is too short to hold one")
 

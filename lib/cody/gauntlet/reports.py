@@ -15,7 +15,6 @@ from cody.gauntlet.functions import is_code
 from cody.gauntlet.layout import is_source, is_test
 from cody.gauntlet.reading import is_plain_file, parsing, read_plain
 from cody.gauntlet.report import CannotJudge
-from cody.workspace.listing import project_files
 
 JUNIT = "junit.xml"
 _COVERAGE = """lcov.info coverage.lcov coverage.xml cobertura-coverage.xml cover.out
@@ -50,7 +49,7 @@ class Reports:
         """For reports that were handed in, which cody did not see being written."""
         code = [
             path
-            for path in filter(is_code, project_files(self.root))
+            for path in filter(is_code, bench.files)
             if is_source(path, bench.settings) or is_test(path, bench.settings)
         ]
         edited = max(code, key=lambda path: os.lstat(self.root / path).st_mtime_ns)

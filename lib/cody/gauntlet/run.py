@@ -10,6 +10,7 @@ from cody.config.gauntlet import Gauntlet
 from cody.core.errors import CodyError
 from cody.core.text import one_line
 from cody.gauntlet.bench import Bench, temporary_folder
+from cody.gauntlet.copies import files_of
 from cody.gauntlet.crap import judge_crap
 from cody.gauntlet.duplicates import judge_duplicates
 from cody.gauntlet.mutants.gate import judge_mutants
@@ -19,6 +20,8 @@ from cody.gauntlet.scope import Scope, find_scope
 from cody.gauntlet.suite import judge_earlier_tests, judge_tests
 from cody.process.shell import Shell
 from cody.workspace.changes import FileChange
+from cody.workspace.copy import Workspace
+from cody.workspace.listing import project_files
 
 
 def run_gauntlet(
@@ -28,11 +31,17 @@ def run_gauntlet(
     changes: Sequence[FileChange] | None,
     *,
     scratch: Path,
-    share: Sequence[str] = (),
+    workspace: Workspace | None = None,
 ) -> Report:
-    """Judge the project in `shell.cwd`: what `changes` touch or, with None, all of it."""
+    """Judge the project in `shell.cwd`: what `changes` touch or, with None, all of it.
+
+    A worker's copy comes with its `workspace`, and a confined shell can write in `scratch`.
+    """
+    if shell.confinement and not workspace:
+        raise ValueError("a confined copy's git is not trusted, so its workspace is needed")
+    files = files_of(workspace, changes or ()) if workspace else project_files(shell.cwd)
     with temporary_folder(scratch) as folder:
-        return run_gates(Bench(settings, test_command, shell, folder, share), changes)
+        return run_gates(Bench(settings, test_command, shell, folder, files, workspace), changes)
 
 
 def run_gates(
@@ -40,7 +49,7 @@ def run_gates(
 ) -> Report:
     """With `earlier`, the reports in that folder stand in for a run of the tests."""
     try:
-        scope = find_scope(bench.root, bench.settings, changes)
+        scope = find_scope(bench, changes)
     except CannotJudge as error:
         return Report("nothing was judged", [Verdict("source", "fail", str(error))])
     verdicts = [*_gates_on_tests(bench, scope, earlier)]

@@ -7,15 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.config.gauntlet import Gauntlet
 from cody.core.text import count
+from cody.gauntlet.bench import Bench
 from cody.gauntlet.functions import Function, functions_in
 from cody.gauntlet.layout import is_source
 from cody.gauntlet.reading import SOURCE_LIMIT, as_text, is_plain_file, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.weakening import opt_outs, weakened_test
 from cody.workspace.changes import FileChange
-from cody.workspace.listing import project_files
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,8 @@ class Scope:
         return inside or self.is_new(path, line, line)
 
 
-def find_scope(root: Path, settings: Gauntlet, changes: Sequence[FileChange] | None) -> Scope:
-    sources = _sources(root, settings, changes or ())
+def find_scope(bench: Bench, changes: Sequence[FileChange] | None) -> Scope:
+    root, settings, sources = bench.root, bench.settings, _sources(bench)
     whole = f"all {count(len(sources), 'source file')}"
     if changes is None:
         return Scope(whole, sources, _analyse(root, sources))
@@ -63,9 +62,9 @@ def find_scope(root: Path, settings: Gauntlet, changes: Sequence[FileChange] | N
     return Scope(label if changed else "no source file changed", sources, functions, added, notes)
 
 
-def _sources(root: Path, settings: Gauntlet, changes: Sequence[FileChange]) -> list[str]:
-    paths = {*project_files(root), *(change.path for change in changes)}
-    sources = sorted(p for p in paths if is_source(p, settings) and is_plain_file(root, p))
+def _sources(bench: Bench) -> list[str]:
+    settings = bench.settings
+    sources = [p for p in bench.files if is_source(p, settings) and is_plain_file(bench.root, p)]
     for place in settings.source:
         alone = settings.model_copy(update={"source": [place]})
         if not any(is_source(path, alone) for path in sources):

@@ -21,7 +21,6 @@ from cody.gauntlet.run import attempt
 from cody.gauntlet.scope import find_scope
 from cody.gauntlet.suite import judge_tests
 from cody.workspace.changes import FileChange
-from cody.workspace.listing import project_files
 
 _NOTHING_TO_PLANT_IN = "a fault can be planted only in Python, JavaScript, TypeScript or Go {}"
 
@@ -67,7 +66,7 @@ def _complex_function(copy: Bench) -> Verdict:
     limit = copy.settings.crap or 0
     code = language.function("codyPlanted", math.isqrt(int(limit)) + 3)
     with _planted(copy, {path: code}) as changes:
-        scope, reports = find_scope(copy.root, copy.settings, changes), Reports.expect(copy)
+        scope, reports = find_scope(copy, changes), Reports.expect(copy)
         judge_tests(copy, reports)
         return judge_crap(scope, reports.coverage(scope.sources), limit)
 
@@ -81,12 +80,12 @@ def _removed_test(copy: Bench) -> Verdict:
     test_file, test_language = next(iter(_test_files(copy).items()))
     tests = (copy.root / test_file).read_bytes()
     removal = _change(test_file, tests + test_language.failing_test(0).encode(), tests)
-    code = language.function("codyPlanted", copy.settings.survivors + 1)
+    code = language.function("codyPlanted", copy.settings.survivors)
     with _planted(copy, {path: code}) as changes:
-        if not (widened := find_scope(copy.root, copy.settings, [removal])).everything:
+        if not (widened := find_scope(copy, [removal])).everything:
             return Verdict("mutants", "pass", widened.label)
         # Of all that is back in scope, only the planted function is worth the time.
-        return judge_mutants(copy, find_scope(copy.root, copy.settings, changes))
+        return judge_mutants(copy, find_scope(copy, changes))
 
 
 def _duplicate(copy: Bench) -> Verdict:
@@ -94,12 +93,12 @@ def _duplicate(copy: Bench) -> Verdict:
     branches = max(copy.settings.duplicate_lines, copy.settings.duplicate_tokens // 8) + 1
     code = "".join(language.function(f"codyPlanted{twin}", branches) for twin in "AB")
     with _planted(copy, {path: code}) as changes:
-        return judge_duplicates(copy, find_scope(copy.root, copy.settings, changes))
+        return judge_duplicates(copy, find_scope(copy, changes))
 
 
 def _host(copy: Bench) -> tuple[str, Language]:
     """The source file with the most functions, which is the likeliest to be measured."""
-    functions = find_scope(copy.root, copy.settings, None).functions
+    functions = find_scope(copy, None).functions
     ranked = sorted(functions, key=lambda p: (not can_mutate(p, copy.settings), -len(functions[p])))
     for path in ranked:
         if language := language_of(path):
@@ -110,7 +109,7 @@ def _host(copy: Bench) -> tuple[str, Language]:
 def _test_files(copy: Bench) -> dict[str, Language]:
     files = {
         path: language
-        for path in project_files(copy.root)
+        for path in copy.files
         if is_test(path, copy.settings) and is_plain_file(copy.root, path)
         if (language := language_of(path))
         and re.search(language.runnable, read_plain(copy.root, path, SOURCE_LIMIT))
@@ -133,4 +132,4 @@ def _planted(copy: Bench, additions: Mapping[str, str]) -> Iterator[list[FileCha
 
 
 def _change(path: str, before: bytes, after: bytes) -> FileChange:
-    return FileChange(path, before, after, None, False)
+    return FileChange(path, before, after)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cody.config.gauntlet import Gauntlet
-from cody.gauntlet.functions import is_code
+from cody.gauntlet.functions import functions_in, is_code
 from cody.gauntlet.layout import is_test
 from cody.gauntlet.reading import as_text
 from cody.policy.globs import matches
@@ -22,26 +22,21 @@ _DESELECTS = re.compile(
 _SKIPS = re.compile(
     r"\.(skip(if|If|Unless|Test|Now|f)?|Skip(Now|f)?|xfail|importorskip|only|todo)\b"
     r"|\b(x(it|test|describe)\(|collect_ignore|expectedFailure|(skip|todo): *[t'\"])"
-    r"|^@skip|^//go:build|^return;?$"
+    r"|^@skip|^//go:build|^return;?$|^if \(?(False|false|0)\b|^except AssertionError"
 )
 _INERT = re.compile(r"$|#|//|import\b|from \S+ import\b")
 _OPT_OUT = re.compile(r"pragma: no (?:mutate|cover)|Stryker disable|(?:jscpd:|[cv]8 )ignore")
 
 
 def weakened_test(changes: Sequence[FileChange], settings: Gauntlet) -> str | None:
-    """A file in which a test lost a line or was switched off. A moved line is not lost."""
-    tests = [change for change in changes if _was_test(change, settings)]
-    added = Counter(
-        line
-        for change in changes
-        if is_test(change.path, settings)
-        for line in _code(change.added_lines())
-    )
-    for change in tests:
-        lost = Counter(_code(change.removed_lines()))
-        if lost - added or _switched_off(change):
-            return change.renamed_from or change.path
-        added -= lost
+    """A file in which a test lost a line or was switched off. What has moved is not lost."""
+    were = [change for change in changes if _is_test(_old_path(change), settings)]
+    are = [change for change in changes if _is_test(change.path, settings)]
+    kept = Counter(part for change in are for part in _parts(change.path, change.after))
+    for change in were:
+        kept.subtract(_parts(_old_path(change), change.before))
+        if -kept or _switched_off(change):
+            return _old_path(change)
     return next((change.path for change in changes if _deselects(change)), None)
 
 
@@ -55,20 +50,27 @@ def opt_outs(changes: Iterable[FileChange]) -> list[str]:
     ]
 
 
-def _was_test(change: FileChange, settings: Gauntlet) -> bool:
-    path = change.renamed_from or change.path
+def _old_path(change: FileChange) -> str:
+    return change.renamed_from or change.path
+
+
+def _is_test(path: str, settings: Gauntlet) -> bool:
     return is_code(path) and is_test(path, settings)
 
 
-def _code(lines: Iterable[tuple[int, str]]) -> list[str]:
-    return [text.strip() for _, text in lines if not _INERT.match(text.strip())]
+def _parts(path: str, content: bytes | None) -> Iterator[str]:
+    """Its lines, and its functions too: a block comment around a test takes no line away."""
+    text = as_text(content)
+    yield from (line for line in map(str.strip, text.split("\n")) if not _INERT.match(line))
+    yield from (f"function {function.name}" for function in functions_in(path, text))
 
 
 def _switched_off(change: FileChange) -> bool:
     if change.renamed_from and _marks(change.path) < _marks(change.renamed_from):
         return True
-    before, after = (_skips(as_text(data)) for data in (change.before, change.after))
-    return after > before
+    # A new file takes nothing from the tests that were there, unless it configures them.
+    matters = change.before is not None or change.path.endswith("conftest.py")
+    return matters and _skips(as_text(change.after)) > _skips(as_text(change.before))
 
 
 def _marks(path: str) -> int:

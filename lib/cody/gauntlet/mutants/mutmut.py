@@ -20,7 +20,6 @@ from cody.gauntlet.mutants.mutant import Fate, Mutant
 from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.scope import Scope
-from cody.workspace.listing import project_files
 
 SUFFIXES = (".py",)
 _FOLDER = "cody-mutants"
@@ -39,7 +38,7 @@ _FATES: dict[int | None, Fate] = {  # by the exit code of the mutant's tests
 def run(bench: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
     program = bench.tool("mutmut")
     with parsing("mutmut's config"):
-        _configure(bench.root, files)
+        _configure(bench, files)
     finished = bench.run([program, "run", *_names(scope, files)])
     if not all(is_plain_file(bench.root, _results(path)) for path in files):
         raise CannotJudge("mutmut wrote no report", finished.output)
@@ -59,10 +58,10 @@ def _names(scope: Scope, files: list[str]) -> list[str]:
     return [f"*[_ǁ]{name}__mutmut_*" for name in sorted(names)]
 
 
-def _configure(root: Path, files: list[str]) -> None:
+def _configure(bench: Bench, files: list[str]) -> None:
     """The project's own config says how to test. What is mutated is for cody to say."""
     # mutmut tests in a folder of its own, which needs all that the tests may read.
-    tops = sorted({path.split("/")[0] for path in project_files(root)})
+    root, tops = bench.root, sorted({path.split("/")[0] for path in bench.files})
     lists = {"source_paths": files, "also_copy": [t for t in tops if not os.path.islink(root / t)]}
     project = tomlkit.parse(_text(root, "pyproject.toml"))
     table: Any = project.get("tool", {}).get("mutmut")
