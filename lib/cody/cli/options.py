@@ -8,10 +8,8 @@ import sys
 import click
 
 from cody.core.errors import CodyError
-from cody.core.files import MB, decode_text, read_text
+from cody.core.files import PROMPT_LIMIT, decode_text, read_text
 from cody.core.money import parse_usd
-
-PROMPT_LIMIT = 2 * MB
 
 
 def amount(typed: str | int) -> int:
@@ -54,3 +52,17 @@ def confirm(question: str, flag: str = "--yes") -> bool:
     if not sys.stdin.isatty():
         raise CodyError(f"There is no terminal to ask in. Pass {flag} to go ahead.")
     return click.confirm(question)
+
+
+def budget(typed: str | int) -> int:
+    """A click type: an amount above zero."""
+    if not (nano := amount(typed)):
+        raise ValueError("a budget must be above 0")
+    return nano
+
+
+def time_limit(typed: str | float) -> float:
+    """A click type."""
+    if not (limit := seconds(typed)):
+        raise ValueError("a time limit must be above 0")
+    return limit

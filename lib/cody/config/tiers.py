@@ -13,7 +13,9 @@ from cody.core.errors import CodyError
 from cody.core.files import read_text
 
 _HEADERS = ("tier|level|등급|티어", "model|모델", "effort|노력")
-_KOREAN_EFFORTS: dict[str, Effort] = {
+_TIER = re.compile(r"(?<![a-z\d])l[1-5](?!\d)")
+_EFFORT_WORDS: dict[str, Effort] = {
+    **{str(effort): effort for effort in EFFORTS},
     "낮음": "low",
     "보통": "medium",
     "중간": "medium",
@@ -64,12 +66,12 @@ def _rows(path: Path) -> Iterator[tuple[str, str, str]]:
         if len(cells) < len(_HEADERS):
             continue
         cells = [re.sub(r"[*`]|\b_+|_+\b", "", cell).lower() for cell in cells]
-        if re.search(r"(?<![a-z\d])l[1-5](?!\d)", " ".join(cells)) is None:
+        if not _TIER.search(" ".join(cells)):
             if re.search(r"\w", line):  # a header; the rule under it and empty rows have no words
                 columns = _columns(cells) or (columns if _continues(cells, columns) else [])
         elif columns:
             tier, model, effort = (cells[at] if at < len(cells) else "" for at in columns)
-            for name in re.findall(r"(?<![a-z\d])l[1-5](?!\d)", tier):
+            for name in _TIER.findall(tier):
                 yield name.upper(), model, effort
 
 
@@ -95,8 +97,7 @@ def _model(config: Config, cell: str) -> str:
 
 def _efforts(cell: str) -> list[Effort]:
     words = re.findall(r"매우 높음|\w+", re.sub(r"\(.*|(?<=x)[- ](?=high)", "", cell))
-    known = {**_KOREAN_EFFORTS, **{effort: effort for effort in EFFORTS}}
-    return [known[word] for word in words if word in known]
+    return [_EFFORT_WORDS[word] for word in words if word in _EFFORT_WORDS]
 
 
 def _effort(cell: str) -> Effort:

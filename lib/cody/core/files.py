@@ -10,6 +10,7 @@ from cody.core.errors import CodyError
 
 KB = 1024
 MB = 1024 * KB
+PROMPT_LIMIT = 2 * MB  # of a task, a prompt or an answer
 
 
 def size_label(size: int) -> str:

@@ -17,9 +17,9 @@ from cody.config.project import ProjectSettings
 from cody.config.work import Copy
 from cody.gauntlet.copies import copy_again, present
 from cody.gauntlet.report import CannotJudge
-from cody.gauntlet.tools import find_tool, how_to_get, quoted, search_path
+from cody.gauntlet.tools import find_tool, how_to_get, search_path
 from cody.process.environment import without_secrets
-from cody.process.shell import Finished, Shell
+from cody.process.shell import Finished, Shell, quoted_for_shell
 from cody.workspace.copy import Workspace, create_workspace
 from cody.workspace.dependencies import import_paths
 from cody.workspace.listing import project_files
@@ -85,7 +85,7 @@ class Bench:
 
 
 def with_reports(command: str, folder: Path) -> str:
-    return command.replace("{reports}", quoted(folder))
+    return command.replace("{reports}", quoted_for_shell(folder))
 
 
 @contextlib.contextmanager

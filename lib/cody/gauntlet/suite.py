@@ -9,8 +9,8 @@ from cody.gauntlet.bench import Bench, with_reports
 from cody.gauntlet.counts import Counts, counts_in_output
 from cody.gauntlet.report import CannotJudge, Verdict, last_lines
 from cody.gauntlet.reports import JUNIT, Reports
-from cody.gauntlet.tools import how_to_get, quoted
-from cody.process.shell import Finished
+from cody.gauntlet.tools import how_to_get
+from cody.process.shell import Finished, quoted_for_shell
 
 _PYTEST = re.compile(r"(?:^|[\s/\\])pytest(?:\.exe)?(?:\s|$)")
 _GO_TEST = re.compile(r"^go test\b")
@@ -54,7 +54,7 @@ def _instrumented_pytest(command: str, settings: Gauntlet) -> str:
     if _PYTEST.search(command) and "--junit" not in command:
         command += f" --junitxml={{reports}}/{JUNIT}"
     if settings.crap and adds_cov(command):
-        command += "".join(f" --cov={quoted(place)}" for place in _folders(settings))
+        command += "".join(f" --cov={quoted_for_shell(place)}" for place in _folders(settings))
         command += " --cov-report=lcov:{reports}/lcov.info"
     return command
 

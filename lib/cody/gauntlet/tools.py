@@ -8,8 +8,6 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from cody.core.text import shell_word
-
 INSTALL = {
     "c8": "npm install --save-dev c8",
     "gremlins": "go install github.com/go-gremlins/gremlins/cmd/gremlins@latest",
@@ -34,8 +32,3 @@ def find_tool(name: str, root: Path, env: Mapping[str, str] = os.environ) -> str
 
 def how_to_get(name: str) -> str:
     return f"{name} is missing: {INSTALL.get(name, 'install it, or put it on PATH')}"
-
-
-def quoted(word: str | Path) -> str:
-    """One word for the system's shell, which on Windows is cmd.exe."""
-    return f'"{word}"' if sys.platform == "win32" else shell_word(str(word))

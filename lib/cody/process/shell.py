@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import subprocess
+import sys
 import threading
 import time
 import uuid
@@ -15,6 +16,7 @@ from typing import cast
 
 from cody.core.files import KB
 from cody.core.secrets import mask
+from cody.core.text import shell_word
 from cody.process.sandbox import Confinement, confine
 from cody.process.tree import process_tree
 
@@ -69,6 +71,11 @@ class Shell:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 return process.wait(0.05)
         return None
+
+
+def quoted_for_shell(word: str | Path) -> str:
+    """One word for the system's shell, which on Windows is cmd.exe."""
+    return f'"{word}"' if sys.platform == "win32" else shell_word(str(word))
 
 
 def _keep_tail(process: subprocess.Popen[bytes], tail: bytearray) -> None:

@@ -170,7 +170,9 @@ class _Call:
         text = mask(self.observed.text)
         self.answer = split_questions(text) if run.allow_questions else Answer(summary=text)
         # A script's many answers would swell the ledger. A consultation's is wanted again.
-        run.summary = shortened(self.answer.summary, len(text) if run.allow_questions else STEP_LIMIT)
+        run.summary = shortened(
+            self.answer.summary, len(text) if run.allow_questions else STEP_LIMIT
+        )
         if self.answer.questions:
             await_answers(run, self.answer.questions)
         else:

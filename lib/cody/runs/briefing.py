@@ -22,7 +22,8 @@ and a wrong guess would waste the work, stop and return questions, each with opt
 that you recommend. You will be resumed with the answers.
 
 End by calling StructuredOutput once. Its summary says briefly, in the language of the task, what
-you changed, what you checked and what is left. Leave its questions empty unless you need answers."""
+you changed, what you checked and what is left. Leave its questions empty unless you need
+answers."""
 _ALLOWLIST = """\
 Your shell accepts only plain commands that run tests or builds, read git or files, or make, move
 and remove files inside the copy. Use the file tools for everything else."""

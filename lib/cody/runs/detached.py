@@ -18,13 +18,12 @@ from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.paths import Folders
 from cody.process.environment import inherited, without_secrets
+from cody.process.python import python_command
 from cody.process.tree import start
 from cody.runs.leg import Watcher
 from cody.runs.orders import FollowUp, Task
 from cody.runs.recovery import open_ledger
 
-# With the caller's import path, and without the working folder on it.
-_BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import main; main()"
 _ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
@@ -33,7 +32,7 @@ def detach(config: Config, order: Task | FollowUp) -> str:
     folders = config.folders
     passed = [*config.settings.worker.pass_env, "CLAUDE_CODE_OAUTH_TOKEN"]
     supervisor = start(
-        [sys.executable, "-I", "-c", _BOOT, *map(os.path.abspath, filter(None, sys.path))],
+        python_command(__name__),
         cwd=Path(folders.state),
         env=without_secrets() | inherited(passed),
         stdin=subprocess.PIPE,

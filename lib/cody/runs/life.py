@@ -14,14 +14,15 @@ from cody.runs import briefing, rule_files
 from cody.runs.folder import Busy, RunFolder
 from cody.runs.leg import Leg, Watcher
 from cody.runs.orders import FollowUp, Task
-from cody.runs.outcome import keep_patch, settle
+from cody.runs.outcome import record_patch, settle
 from cody.runs.plan import Plan, copy_options, plan_leg, plan_run
 from cody.runs.recovery import has_expired
 from cody.runs.supervisor import supervise
 from cody.store.records import Run
 from cody.workspace.copy import Workspace, create_workspace
+from cody.workspace.patch import empty_patch
 
-_REVISABLE = "ready review_required no_changes failed stopped orphan expired undone".split()
+_NOT_REVISABLE = {"waiting": "answer", "running": "wait", "applied": "undo"}
 
 
 def carry_out(ledger: Ledger, order: Task | FollowUp, watcher: Watcher) -> Run:
@@ -65,7 +66,7 @@ def _lay_out(leg: Leg, plan: Plan, task: str, rules: dict[str, str]) -> Workspac
     leg.note("Copying the repository")
     options = copy_options(leg.ledger.config, plan.project)
     workspace = create_workspace(plan.project.root, folder.path, **vars(options))
-    keep_patch(leg.run, folder)
+    record_patch(leg.run, empty_patch(workspace))
     return workspace
 
 
@@ -84,10 +85,10 @@ def _claimed(ledger: Ledger, order: FollowUp) -> Iterator[Run]:
 
 def _require_open(run: Run, order: FollowUp) -> Run:
     if order.verb == "revise":
-        if run.status not in _REVISABLE:
-            fixes = {"waiting": "answer", "running": "wait", "applied": "undo"}
-            fix = f"Use `cody {fixes[run.status]} {run.id}` first" if run.status in fixes else ""
-            raise CodyError(f"Run {run.id} is {run.status}. {fix or 'Start a new one'}.")
+        if verb := _NOT_REVISABLE.get(run.status):
+            raise CodyError(f"Run {run.id} is {run.status}. Use `cody {verb} {run.id}` first.")
+        if run.status == "discarded":
+            raise CodyError(f"Run {run.id} is discarded. Start a new one.")
     elif run.status == "expired" or has_expired(run):
         fix = f"Go on with `cody revise {run.id}`" if run.kind == "run" else "Ask again"
         raise NotWaiting(f"The questions of {run.id} have expired. {fix}.")

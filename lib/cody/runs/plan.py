@@ -10,6 +10,7 @@ from cody.config.project import PROJECT_FILE, Project, load_project
 from cody.config.tiers import tier_named
 from cody.config.user import Config
 from cody.core.errors import CodyError
+from cody.policy.layers import policy_of
 from cody.review.check import needs_review
 from cody.runs.orders import Task
 from cody.runs.roles import Role, load_roles
@@ -62,6 +63,7 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     run.timeout = task.timeout or config.settings.worker.timeout_s
     plan = plan_leg(config, run)
     _choose_tests(run, task, plan.project)
+    policy_of(config, plan.project)  # a rule file that does not load is a fault of the config
     return run, plan
 
 

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
+from functools import partial
 from pathlib import Path
 
 from cody.config.user import load_config
@@ -14,6 +16,7 @@ from cody.core import clock
 from cody.core.errors import CodyError
 from cody.core.locks import is_held
 from cody.core.paths import Folders
+from cody.core.text import printable
 from cody.credit.ledger import Ledger
 from cody.store.records import Run
 
@@ -41,7 +44,8 @@ def recover(ledger: Ledger) -> None:
     if journals.is_dir() and os.listdir(journals):
         from cody.workspace.apply import finish_interrupted
 
-        finish_interrupted(journals, lambda run_id, action: _was_recorded(ledger, run_id, action))
+        for news in finish_interrupted(journals, partial(_was_recorded, ledger)):
+            print(f"cody: {printable(news)}", file=sys.stderr)
 
 
 def has_expired(run: Run) -> bool:

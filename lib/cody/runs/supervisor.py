@@ -29,7 +29,9 @@ def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> 
     run = leg.run
     try:
         with leg.folder.temp() as temp:
-            Supervisor(leg, plan, Site(leg.ledger.config, leg.folder, workspace, temp)).work(message)
+            Supervisor(leg, plan, Site(leg.ledger.config, leg.folder, workspace, temp)).work(
+                message
+            )
     except (CutShort, CodyError, OSError) as cut:
         run.status = cut.status if isinstance(cut, CutShort) else "failed"
         run.refused = isinstance(cut, CutShort) and cut.route_closed and not leg.spent
@@ -60,8 +62,9 @@ class Supervisor:
     def work(self, message: str) -> None:
         run = self.run
         self._prepare()
-        for run.stage in range(run.stage, len(self.plan.roles)):
-            answer = self._play(self.plan.roles[run.stage], message)
+        for stage, role in list(enumerate(self.plan.roles))[run.stage :]:
+            run.stage = stage
+            answer = self._play(role, message)
             if answer.questions:
                 return await_answers(run, answer.questions)
             message = ""
@@ -116,7 +119,7 @@ class Supervisor:
         return answer
 
     def _examine(self) -> str | None:
-        """What to tell the worker, if its patch fails. The gauntlet is the last editor's to pass."""
+        """What to tell the worker if its patch fails. The gauntlet is for the last editor."""
         run = self.run
         if self.examiner.has_checks:
             self.leg.note("Running the gauntlet" if self.plan.gauntlet else "Running the tests")

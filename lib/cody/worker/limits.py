@@ -9,6 +9,7 @@ from cody.policy.commands import Ruling
 from cody.policy.findings import BLOCKED, Finding, distinct
 from cody.policy.globs import matches
 from cody.policy.places import relative, spellings
+from cody.policy.shell import split_line
 from cody.policy.shell.effects import NAMES, operands, option_values
 from cody.policy.shell.programs import program_name
 from cody.policy.touches import NOWHERE, expand, located
@@ -54,7 +55,10 @@ def worker_findings(frozen: WorkerPolicy, judgement: Judgement) -> list[Finding]
         findings += _disguised(line)
     is_test = (call.command or "").strip() == (frozen["test_command"] or "").strip()
     if line and frozen["allowlist"] and not is_test:
-        reasons = [*_unlisted(line, frozen["allowlist"]), *_outside(judgement, named, copy)]
+        reasons = [
+            *_unlisted(line, frozen["allowlist"], frozen["test_command"] or ""),
+            *_outside(judgement, named, copy),
+        ]
         tests = f" Run the tests with `{frozen['test_command']}`." if frozen["test_command"] else ""
         findings += [Finding(BLOCKED, "worker-allowlist", why + tests) for why in reasons[:1]]
     return distinct(findings)
@@ -99,7 +103,7 @@ def _disguised(line: Line) -> Iterator[Finding]:
         yield Finding(BLOCKED, "worker-network", "A worker has no network.")
 
 
-def _unlisted(line: Line, allowlist: Layer) -> Iterator[str]:
+def _unlisted(line: Line, allowlist: Layer, test_command: str) -> Iterator[str]:
     for part in Ruling(line, [allowlist]).parts:
         runs_more = any(word.partition("=")[0] in RUNS_A_PROGRAM for word in part.argv)
         if part.decision != "allow" or runs_more:
@@ -107,7 +111,9 @@ def _unlisted(line: Line, allowlist: Layer) -> Iterator[str]:
                 f"`{one_line(' '.join(part.argv))}` is not on this run's allowlist: tests, builds, "
                 "reading git and files, and mkdir, rm and mv in the copy."
             )
-    for feature in sorted(line.features - HARMLESS_FEATURES):
+    as_in_tests = set(line.assignments) <= set(split_line(test_command).assignments)
+    harmless = HARMLESS_FEATURES | ({"an assignment"} if as_in_tests else set())
+    for feature in sorted(line.features - harmless):
         yield f"The line holds {feature}. Write plain commands, joined by && or |."
     if any(word.lower() not in NOWHERE for word in line.written):
         yield "The line redirects into a file. Use the Write tool."

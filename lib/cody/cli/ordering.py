@@ -1,0 +1,84 @@
+"""What `run`, `answer` and `revise` share: working in the foreground, or detached."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from cody.cli.options import json_option, seconds
+from cody.cli.output import print_json, say
+from cody.cli.results import progress, show_run
+from cody.credit.ledger import Ledger
+from cody.report import result
+from cody.runs.control import wait_for
+from cody.runs.detached import detach, signals_cancel
+from cody.runs.leg import Watcher
+from cody.runs.orders import FollowUp, Task
+from cody.store.records import Run
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+emergency_option = click.option(
+    "--emergency", is_flag=True, help="Spend down to the emergency floor."
+)
+caller_option = click.option("--caller", default="", metavar="NAME", help="A label for reports.")
+
+
+def supervising_options(command: F) -> F:
+    options = (
+        emergency_option,
+        click.option("--detach", "detached", is_flag=True, help="Return once the run has begun."),
+        click.option(
+            "--wait",
+            type=seconds,
+            metavar="S",
+            help="Detach, but wait this long for the result. Exits 4 if the run goes on.",
+        ),
+        caller_option,
+        json_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def place(
+    ledger: Ledger, order: Task | FollowUp, detached: bool, wait: float | None, as_json: bool
+) -> int:
+    if not detached and wait is None:
+        return show_outcome(ledger, _in_foreground(ledger, order), as_json)
+    run_id = detach(ledger.config, order)
+    if wait is None:
+        show_run(ledger, ledger.find(run_id), as_json)
+        return 0
+    return wait_and_show(ledger, run_id, wait, as_json)
+
+
+def wait_and_show(ledger: Ledger, run_id: str, timeout: float | None, as_json: bool) -> int:
+    with progress() as on_step:
+        run = wait_for(ledger, run_id, timeout, on_step)
+    return show_outcome(ledger, run, as_json)
+
+
+def show_outcome(ledger: Ledger, run: Run, as_json: bool) -> int:
+    """An ask that was resumed ends as an ask does: with its text alone."""
+    if run.kind != "ask" or not (as_json or run.finished):
+        return show_run(ledger, run, as_json)
+    if as_json:
+        from cody.runs.ask import result_of
+
+        print_json({**result.as_json(run), **result_of(ledger, run).model_dump()})
+    else:
+        say(run.summary)
+    return result.exit_code(run)
+
+
+def _in_foreground(ledger: Ledger, order: Task | FollowUp) -> Run:
+    from cody.runs.life import carry_out
+
+    with progress() as on_step:
+        watcher = Watcher(on_step=on_step)
+        with signals_cancel(watcher):
+            return carry_out(ledger, order, watcher)

@@ -1,0 +1,25 @@
+from __future__ import annotations
+
+import click
+
+from cody.cli.options import json_option
+from cody.cli.settings import ask_for_key, reopen_route
+from cody.config.key import write_key
+from cody.config.user import load_config
+from cody.core.errors import CodyError
+
+
+@click.group("key")
+def command() -> None:
+    """Manage the API key that pays for workers."""
+
+
+@command.command("set", context_settings={"allow_extra_args": True})
+@json_option
+def set_(as_json: bool) -> None:
+    """Store the key, from a prompt or from standard input."""
+    if click.get_current_context().args:
+        raise CodyError("Never put a key on the command line. Run `cody key set` and paste it.")
+    key_file = load_config().key_file
+    write_key(key_file, ask_for_key())
+    reopen_route(as_json, f"The key is in {key_file}.")

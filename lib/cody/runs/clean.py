@@ -1,0 +1,46 @@
+"""Freeing the disk of old copies. The ledger and the records in it stay as they are."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from cody.core import clock
+from cody.credit.ledger import Ledger
+from cody.runs.folder import Busy, RunFolder
+from cody.store.records import Run
+from cody.workspace.removal import drop_unused_records, folder_size
+
+_SPARED = ("running", "waiting")
+
+
+@dataclass(frozen=True)
+class OldRun:
+    run: Run
+    folder: RunFolder
+    size: int
+    conversations: int  # their share of the size
+
+
+def old_runs(ledger: Ledger, days: float) -> list[OldRun]:
+    found = []
+    for run in ledger.runs():
+        folder = RunFolder(ledger.folders, run.id)
+        is_old = (run.ended_at or run.created_at) <= clock.now() - days * clock.DAY
+        if is_old and run.status not in _SPARED and folder.path.exists():
+            talk = folder_size(folder.private) if folder.private.exists() else 0
+            found.append(OldRun(run, folder, folder_size(folder.path), talk))
+    return found
+
+
+def remove(ledger: Ledger, old: list[OldRun]) -> list[OldRun]:
+    """Returns those that went: one that was taken up again meanwhile stays."""
+    removed = []
+    for each in old:
+        with contextlib.suppress(Busy), each.folder.owned(patience=0.2):
+            if ledger.find(each.run.id) == each.run:
+                each.folder.remove()
+                removed.append(each)
+    drop_unused_records(Path(ledger.folders.repositories), Path(ledger.folders.runs))
+    return removed
