@@ -12,7 +12,7 @@ from cody.worker.policy import hook_settings, write_policy
 from tests.support import SESSION_KEY, bash, pinned_claude, tool_results, tree_bytes, write_files
 
 FILES = {"src/app.py": "", "tests/test_app.py": "", "README.md": "", ".env.example": ""}
-TEST = "./scripts/check.sh --fast"
+TEST = "CI=1 ./scripts/check.sh --fast"
 
 
 class Worker:
@@ -79,6 +79,7 @@ LISTED = [
 ]
 UNLISTED = [
     "python script.py",
+    "GIT_PAGER=./run git log",
     "python -c 'print(1)'",
     "pytest && ./deploy.sh",
     "echo hello > notes.txt",

@@ -14,7 +14,7 @@ from cody.policy import history
 from cody.policy.baseline import Baseline, audit
 from cody.policy.findings import ADVISED, ASKED, BLOCKED, WITNESSED, Finding, binding, distinct
 from cody.policy.places import session_state
-from cody.policy.verdicts import record
+from cody.policy.verdicts import record, rotate_default_log
 from cody.policy.witnessing import Witness
 
 TYPE_CHECKING = False
@@ -46,14 +46,18 @@ class Guarding:
         if self.host.event == "pretooluse":
             return self._before_call()
         if self.host.event == "stop":
-            for policy in self.policies.found:
-                Baseline(self.folders, policy).end_excuses()
-            _forget_old_sessions(os.path.dirname(self.history))
+            self._tidy()
         elif self.host.event == "posttooluse" and any(
             map(history.needs_history, self.policies.found)
         ):
             history.note_success(self.history, self.call, self.host.field("tool_response"))
         return 0
+
+    def _tidy(self) -> None:
+        for policy in self.policies.found:
+            Baseline(self.folders, policy).end_excuses()
+        _forget_old_sessions(os.path.dirname(self.history))
+        rotate_default_log(self.folders)
 
     def _before_call(self) -> int:
         # The list grows while it is read: a shell line may reach into another project.

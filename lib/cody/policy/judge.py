@@ -125,8 +125,12 @@ def _human_only(line: Line) -> Iterator[Finding]:
         verb, *options = cody_arguments(command.argv) or [""]
         if verb == "guard" and "witness" in options and not {"--end", "--help"} & set(options):
             yield binding(Finding(BLOCKED, "witness", "Only a person can be a witness."))
-        elif verb == "trust":
-            yield Finding(ASKED, "trust", "`cody trust` loosens the policy, so a person decides.")
+        elif verb == "trust" or (verb == "config" and _sets_policy(options)):
+            yield Finding(ASKED, "trust", f"`cody {verb}` can loosen the policy. A person decides.")
+
+
+def _sets_policy(options: list[str]) -> bool:
+    return "set" in options and any(word.startswith(("guard", "rules")) for word in options)
 
 
 def _patches(line: Line, cwd: str) -> Iterator[Edit]:

@@ -15,16 +15,15 @@ if TYPE_CHECKING:
 TAIL = 4 * MB
 
 
-def append_line(file: str, line: str) -> bool:
-    """One write, so that lines do not mix. False if it failed."""
+def append_line(file: str, line: str) -> None:
+    """One write, so that lines do not mix. A failed one is lost, and stops nothing."""
     try:
         os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0)
         with open(os.open(file, flags, 0o600), "ab", buffering=0) as log:
             log.write(line.encode(errors="backslashreplace") + b"\n")
     except OSError:
-        return False
-    return True
+        return
 
 
 def last_lines(file: str) -> Iterator[Any]:

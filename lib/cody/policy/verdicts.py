@@ -6,6 +6,7 @@ import json
 import os
 
 from cody.core import clock
+from cody.core.files import MB, replace
 from cody.core.secrets import mask
 from cody.core.text import one_line
 from cody.policy.cache import known_logs
@@ -31,11 +32,19 @@ if TYPE_CHECKING:
         root: str
 
 
+LOG_LIMIT = 32 * MB
 TEXT_FIELDS = ("verdict", "rule", "subject", "reason", "surface", "root")
 
 
 def default_log(folders: Folders) -> str:
     return os.path.join(guard_state(folders), "verdicts.jsonl")
+
+
+def rotate_default_log(folders: Folders) -> None:
+    """A log that the user has placed is theirs to rotate."""
+    log = default_log(folders)
+    if os.path.isfile(log) and os.path.getsize(log) > LOG_LIMIT:
+        replace(log, log + ".1")
 
 
 def record(policy: Policy, surface: str, subject: str, findings: Sequence[Finding]) -> None:

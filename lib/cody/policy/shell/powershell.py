@@ -69,7 +69,10 @@ class PowerShellReader:
     def _bracket(self, bracket: str) -> None:
         self.line.features.add("a compound command")
         if bracket in ")}":
-            self._command = self._outer.pop() if self._outer else self._command
+            inner = self._command
+            self._command = self._outer.pop() if self._outer else inner
+            if inner is not self._command and "::" in "".join(self._command.argv[:1]):
+                self._command.argv += inner.argv  # the arguments of a .NET method
             return
         if self._calling and bracket != "{":
             self.line.doubt = "it computes the name of a program"

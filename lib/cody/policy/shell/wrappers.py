@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from cody.core.text import shell_word
 from cody.policy.shell.line import Command, Word
-from cody.policy.shell.programs import after_options, program_name
+from cody.policy.shell.programs import after_options, program_name, subcommand
 
 # The options that take a value, and the number of operands before the command.
 PREFIXES = {
@@ -60,7 +61,20 @@ def script_of(command: Command) -> Script | None:
         return Script(" ".join(after_options(arguments, "-n --interval")))
     if name == "trap" and arguments:
         return Script(arguments[0])
-    return _script_after_option(name, arguments)
+    return _git_script(command.argv) if name == "git" else _script_after_option(name, arguments)
+
+
+def _git_script(argv: list[Word]) -> Script | None:
+    verb, *rest = subcommand(argv) or [""]
+    for option in argv[1 : len(argv) - len(rest) - 1]:
+        key, _, meaning = option.partition("=")
+        if key.lower() == f"alias.{verb.lower()}":
+            start = meaning[1:] if meaning.startswith("!") else f"git {meaning}"
+            return Script(" ".join([start, *map(shell_word, rest)]))
+    if (verb, *rest[:1]) in (("submodule", "foreach"), ("bisect", "run")):
+        return Script(" ".join(after_options(rest[1:])))
+    scripts = (rest[at + 1] for at, word in enumerate(rest[:-1]) if word in ("-x", "--exec"))
+    return Script("\n".join(scripts)) if verb == "rebase" else None
 
 
 def _script_after_option(name: str, arguments: list[Word]) -> Script | None:
