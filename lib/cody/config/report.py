@@ -11,6 +11,7 @@ from cody.config.base import OneOrMany, Section
 from cody.core.secrets import remember
 
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
+PAGE_ENDINGS = (".html", ".htm")
 
 
 def _service_url(written: str) -> str:
@@ -22,6 +23,12 @@ def _service_url(written: str) -> str:
     return url
 
 
+def _page_name(path: str) -> str:
+    if path and not path.lower().endswith(PAGE_ENDINGS):
+        raise ValueError("name a file that ends in .html")
+    return path
+
+
 class Notify(Section):
     urls: Annotated[list[Annotated[str, AfterValidator(_service_url)]], OneOrMany] = Field(
         [], description="Apprise URLs. `${NAME}` is filled from the key file."
@@ -30,6 +37,6 @@ class Notify(Section):
 
 
 class Dashboard(Section):
-    path: str | None = Field(
+    path: Annotated[str, AfterValidator(_page_name)] | None = Field(
         None, description="An HTML file to keep current, with the status as JSON beside it."
     )

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from cody.core.route import Expiry, Standing
 
 
-def balance(books: Books, credit: Credit, starts_at: float | None) -> int:
+def balance(books: Books, credit: Credit, starts_at: float | None, now: float) -> int:
     """The cycle's last anchor or else its grant, plus later top-ups, less later charges."""
     start = starts_at or 0
     anchors = books.anchors(start)
     if not anchors:
-        charged = books.charged_since(start)[0] if start else books.charged_until()
+        charged = _charged_in_cycle(books, start, now) if start else books.charged_until()
         return credit.grant + books.topped_up(since=start) - charged
     anchor = anchors[0]
     charged = books.charged_until() - books.charged_until(anchor.last_charge_id)
@@ -28,6 +28,15 @@ def balance(books: Books, credit: Credit, starts_at: float | None) -> int:
     given_at = next((given.at for given in anchors if given.source != "cycle"), start)
     charged -= books.late_corrections(anchor.last_charge_id, given_at)
     return anchor.amount + books.topped_up(after_id=anchor.last_topup_id) - charged
+
+
+def _charged_in_cycle(books: Books, start: float, now: float) -> int:
+    """What was written after the cycle's first charge counts, even if the clock had jumped back."""
+    dated = books.charged_since(start)[0]
+    if not (first := books.earliest_charge(start, now)):
+        return dated
+    written = books.charged_until() - books.charged_until(first - 1)
+    return max(dated, written - books.late_corrections(first, start))
 
 
 def standing(books: Books, credit: Credit, now: float, *, has_key: bool) -> Standing:
@@ -47,7 +56,7 @@ def standing(books: Books, credit: Credit, now: float, *, has_key: bool) -> Stan
         "has_key": has_key,
         "blocked": books.last_event("blocked").get("cause"),
         "grant": credit.grant,
-        "balance": balance(books, credit, starts_at),
+        "balance": balance(books, credit, starts_at, now),
         "held": sum(max(0, hold.amount - hold.spent) for hold in books.open_holds()),
         "floor": credit.floor,
         "emergency_floor": min(credit.emergency.floor, credit.floor),
@@ -74,11 +83,12 @@ def _expiry(at: float, credit: Credit) -> Expiry:
     return {"at": at, "utc_offset": int(offset.total_seconds()) if offset else 0}
 
 
-def pace(route: Route, credit: Credit, now: float) -> int | None:
+def pace(books: Books, route: Route, credit: Credit, now: float) -> int | None:
     """What today may use so that the credit lasts until it expires. None if it never does."""
     if route.expires_at is None:
         return None
     if route.burning or route.expired:
         return max(0, route.room)
-    room_this_morning = route.room + route.standing["spent_today"]
+    morning = max(day_bounds(now, credit.zone)[0], route.standing["starts_at"] or 0)
+    room_this_morning = route.room + books.charged_since(morning)[0]
     return max(0, room_this_morning) // days_left(now, route.expires_at, credit.zone)

@@ -208,7 +208,7 @@ class Ledger:
             return
         # With nothing recorded there is nothing to keep, and the new grant stands.
         if any(self.books.last_ids(None)) or self.books.anchors():
-            stood = balance(self.books, before, starts_at)
+            stood = balance(self.books, before, starts_at, now)
             self._add_anchor(stood, stood, True, "cycle", None)
 
     def _write_snapshot(self) -> Snapshot:

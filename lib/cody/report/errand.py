@@ -5,6 +5,7 @@ Its arguments are the config folder, the state folder, and the numbers of the no
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import threading
@@ -12,21 +13,21 @@ import threading
 from cody.config.user import load_config
 from cody.core.paths import Folders
 from cody.credit.ledger import Ledger
+from cody.report.upkeep import refresh_dashboard
 from cody.store.outbox import FIRST_RETRY
 
 LIFETIME = FIRST_RETRY - 20
 
 
-def main(config_folder: str, state_folder: str, *notices: str) -> None:
+def main() -> None:
+    config_folder, state_folder, *notices = sys.argv[1:]
     watchdog = threading.Timer(LIFETIME, os._exit, [1])
     watchdog.daemon = True
     watchdog.start()
     with Ledger(load_config(Folders(config_folder, state_folder))) as ledger:
+        with contextlib.suppress(Exception):  # the notices must go out even so
+            refresh_dashboard(ledger)
         if notices:
             from cody.report.delivery import deliver
 
             deliver(ledger, [int(number) for number in notices])
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

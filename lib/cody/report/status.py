@@ -29,11 +29,11 @@ class Overview:
             self.rate = daily_rate(ledger.books, now)
             self.runs = {status: ledger.runs(status, limit=_LISTED) for status in _OPEN}
             anchors = ledger.books.anchors(route.standing["starts_at"] or 0)
-        credit = ledger.config.settings.credit
+            credit = ledger.config.settings.credit
+            self.pace = pace(ledger.books, route, credit, now)
         self.standing, self.zone = route.standing, credit.zone
         self.anchor = next((anchor for anchor in anchors if anchor.source != "cycle"), None)
         self.anchor_age = max(0, now - self.anchor.at) if self.anchor else None
-        self.pace = pace(route, credit, now)
         self.unused = unused_at_expiry(route, self.rate, now)
         self.days_left = (
             None if route.expires_at is None else days_left(now, route.expires_at, self.zone)

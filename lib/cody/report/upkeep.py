@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 import threading
 from pathlib import Path
 
@@ -19,8 +18,18 @@ def after_change(ledger: Ledger, ended: Run | None = None) -> None:
     with contextlib.suppress(Exception):
         due = _due_notices(ledger, ended)
     with contextlib.suppress(Exception):
-        if due:
+        if due or (ledger.config.settings.dashboard.path and not ended):
             _start_errand(ledger, due)
+    with contextlib.suppress(Exception):
+        if ended:  # whoever sees a run end finds it on the page
+            refresh_dashboard(ledger)
+
+
+def refresh_dashboard(ledger: Ledger) -> None:
+    if ledger.config.settings.dashboard.path:
+        from cody.report.dashboard.page import default_page, write_dashboard
+
+        write_dashboard(ledger, default_page(ledger.config))
 
 
 def _due_notices(ledger: Ledger, ended: Run | None) -> list[int]:
@@ -37,12 +46,13 @@ def _start_errand(ledger: Ledger, notices: list[int]) -> None:
     from subprocess import DEVNULL
 
     from cody.process.environment import without_secrets
+    from cody.process.python import python_command
     from cody.process.tree import start
 
     folders = ledger.folders
-    command = [sys.executable, "-I", "-m", "cody.report.errand", folders.config, folders.state]
-    errand = start(
-        [*command, *map(str, notices)], cwd=Path.home(), env=without_secrets(), stdout=DEVNULL
+    command = python_command(
+        "cody.report.errand", folders.config, folders.state, *map(str, notices)
     )
+    errand = start(command, cwd=Path.home(), env=without_secrets(), stdout=DEVNULL)
     # A caller that lives for days must not collect zombies.
     threading.Thread(target=errand.wait, daemon=True).start()

@@ -133,6 +133,11 @@ class Books:
     def first_charge_at(self) -> float:
         return self._db.number("SELECT min(at) FROM charges")
 
+    def earliest_charge(self, since: float, until: float) -> int:
+        """Its id, or 0."""
+        sql = "SELECT id FROM charges WHERE at BETWEEN ? AND ? ORDER BY at LIMIT 1"
+        return self._db.number(sql, since, until)
+
     def charged_since(self, at: float) -> tuple[int, int]:
         """In all, and in emergencies. Whole hours come from their summary."""
         hour = math.ceil(at / HOUR)

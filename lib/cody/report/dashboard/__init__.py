@@ -1,0 +1,1 @@
+"""One HTML file that needs no network and runs no script."""

@@ -1,0 +1,85 @@
+"""Where the money went: the sums behind the dashboard's charts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date, timedelta, tzinfo
+from itertools import pairwise
+from typing import NamedTuple
+
+from cody.config.work import Price
+from cody.core.cycles import instant, local
+from cody.credit.ledger import Ledger
+from cody.credit.outlook import Point
+from cody.credit.pricing import cost
+from cody.store import summaries
+from cody.store.books import Books, Usage
+from cody.store.runs import Selection, Total
+
+SAMPLES = 150
+DAYS = 31
+SHARES = 6
+
+
+class Yield(NamedTuple):
+    """Of the runs that have ended. Those that were not applied cost money too."""
+
+    ended: int
+    applied: int
+    cost: int
+
+
+def history(ledger: Ledger, start: float, end: float, balance: int) -> list[Point]:
+    """The balance from `start` until it was `balance` at `end`, found by walking back."""
+    books = ledger.books
+    jumps = summaries.topups(ledger.database, start)
+    jumps += [(anchor.at, anchor.amount - anchor.expected) for anchor in books.anchors(start)]
+    samples = [(start + (end - start) * step / SAMPLES, 0) for step in range(SAMPLES + 1)]
+    points, charged_later = [], books.charged_since(end)[0]
+    for at, jump in sorted([*samples, *(each for each in jumps if each[0] <= end)], reverse=True):
+        charged = books.charged_since(at)[0]
+        balance, charged_later = balance + charged - charged_later, charged
+        points.append((at, balance))
+        if jump:
+            balance -= jump
+            points.append((at, balance))
+    return points[::-1]
+
+
+def by_day(books: Books, start: float, end: float, zone: tzinfo | None) -> dict[date, int]:
+    """The last `DAYS` days at most, empty ones included."""
+    last = local(end, zone).date()
+    length = min(DAYS, (last - local(start, zone).date()).days + 1)
+    days = [last - timedelta(days=back) for back in range(length - 1, -2, -1)]
+    later = [books.charged_since(max(start, instant(day, zone)))[0] for day in days]
+    return {day: first - rest for day, (first, rest) in zip(days, pairwise(later), strict=False)}
+
+
+def shares(spending: list[summaries.Spending], field: str) -> list[tuple[str | None, int]]:
+    """The largest first. Those past `SHARES` are summed under None."""
+    sums: Counter[str] = Counter()
+    for part in spending:
+        sums[getattr(part, field)] += part.amount
+    ranked = [(name, amount) for name, amount in sums.most_common() if amount]
+    rest = sum(amount for _, amount in ranked[SHARES:])
+    return [*ranked[:SHARES], *([(None, rest)] if rest else [])]
+
+
+def cache_savings(spending: list[summaries.Spending], prices: Mapping[str, Price]) -> int:
+    """What the same tokens would have cost uncached, less what they cost, at the base prices."""
+    saved = 0
+    for part in spending:
+        if part.model in prices:
+            price = prices[part.model].model_copy(update={"long_context_above": None})
+            uncached = Usage(part.usage.context, part.usage.output_tokens)
+            saved += cost(uncached, price) - cost(part.usage, price)
+    return saved
+
+
+def run_yield(ledger: Ledger, start: float) -> Yield:
+    totals = ledger.records.totals(Selection(since=start, kind="run"))
+    ended = Total.of(
+        part for status, part in totals.items() if status not in ("running", "waiting")
+    )
+    return Yield(ended.runs, totals.get("applied", Total()).runs, ended.cost)

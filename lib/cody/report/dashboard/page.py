@@ -1,0 +1,148 @@
+"""Filling the page. Every value is masked, defused and escaped on its way in."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from filelock import FileLock
+from markupsafe import Markup
+
+from cody.config.report import PAGE_ENDINGS
+from cody.config.tiers import tiers_in_force
+from cody.config.user import Config
+from cody.core.clock import DAY
+from cody.core.cycles import local
+from cody.core.errors import CodyError
+from cody.core.files import write_atomically
+from cody.core.money import brief_usd, fine_usd, usd
+from cody.core.secrets import mask
+from cody.core.text import one_line, printable
+from cody.credit.balance import balance
+from cody.credit.ledger import Ledger
+from cody.credit.outlook import projection
+from cody.policy.findings import VERDICTS
+from cody.policy.verdicts import recent_verdicts
+from cody.report.dashboard import activity, figures
+from cody.report.dashboard.chart import Chart
+from cody.report.export import refuse_own_file
+from cody.report.status import Overview
+from cody.report.times import minute, span
+from cody.report.words import translator
+from cody.store import summaries
+
+PATIENCE = 30
+RUNS = 15
+LOG_LINES = 200
+PERIOD = 30 * DAY  # without a cycle's start
+HORIZON = 7 * DAY  # without an expiry
+
+
+def default_page(config: Config) -> Path:
+    kept_current = config.settings.dashboard.path
+    return (
+        config.path(kept_current) if kept_current else Path(config.folders.state, "dashboard.html")
+    )
+
+
+def write_dashboard(ledger: Ledger, page: Path, language: str | None = None) -> Path:
+    """Write the page, and the status as JSON beside it. Returns the path of the latter."""
+    if page.suffix.lower() not in PAGE_ENDINGS:
+        raise CodyError(f"{page} is not the name of a page. End it with .html.")
+    status = page.with_suffix(".json")
+    refuse_own_file(ledger.config, status)
+    # Writers take turns, so that an older view never replaces a newer one.
+    with FileLock(Path(ledger.folders.state, "dashboard.lock"), timeout=PATIENCE):
+        overview = Overview(ledger)
+        with ledger.database.transaction(writing=False):
+            values = {**_money(ledger, overview), **_work(ledger)}
+        templates = _templates(language or ledger.config.settings.language, overview)
+        html = templates.get_template("page.html").render(values)
+        write_atomically(page, html.encode(errors="replace"))
+        write_atomically(status, mask(json.dumps(overview.as_json(), indent=2)).encode())
+    return status
+
+
+def _money(ledger: Ledger, overview: Overview) -> dict[str, Any]:
+    route, standing, now = overview.route, overview.standing, overview.now
+    until = route.expires_at or now + HORIZON
+    end = min(now, until)
+    start = standing["starts_at"]
+    is_whole_cycle = start is not None and start < end
+    if start is None or not is_whole_cycle:
+        start = end - PERIOD
+    # An expired balance counts as 0, but the line should end at what was lost.
+    left = balance(ledger.books, ledger.config.settings.credit, standing["starts_at"], now)
+    past = figures.history(ledger, start, now, left)
+    ahead = [] if route.expired else projection(route, overview.rate, now, until)
+    spending = summaries.spending(ledger.database, start)
+    return {
+        "is_whole_cycle": is_whole_cycle,
+        "chart": Chart(start, until, max(standing["floor"], *(amount for _, amount in past))),
+        "past": [point for point in past if point[0] <= until],
+        "ahead": ahead,
+        "anchors": ledger.books.anchors(start),
+        "days": figures.by_day(ledger.books, start, end, overview.zone),
+        "spent": sum(part.amount for part in spending),
+        "shares": {name: figures.shares(spending, name) for name in ("project", "tier", "model")},
+        "saved": figures.cache_savings(spending, ledger.config.settings.prices),
+        "cached_tokens": sum(part.usage.cache_read_tokens for part in spending),
+        "input_tokens": sum(part.usage.context for part in spending),
+        "patches": figures.run_yield(ledger, start),
+    }
+
+
+def _work(ledger: Ledger) -> dict[str, Any]:
+    verdicts = recent_verdicts(ledger.folders, LOG_LINES)
+    return {
+        **_tiers(ledger.config),
+        "runs": [(run, activity.read_diff(run.patch)) for run in ledger.runs(limit=RUNS)],
+        "decisions": activity.gate_decisions(ledger.folders, LOG_LINES),
+        "verdicts": [each for each in verdicts if each["verdict"] in VERDICTS],
+    }
+
+
+def _tiers(config: Config) -> dict[str, Any]:
+    """A broken tier table is shown in its place, and the rest of the page stands."""
+    try:
+        tiers, problem = tiers_in_force(config), None
+    except CodyError as error:
+        tiers, problem = {}, str(error)
+    return {"tiers": tiers, "tier_problem": problem, "worker": config.settings.worker}
+
+
+def _templates(language: str, overview: Overview) -> jinja2.Environment:
+    translate, zone = translator(language), overview.zone
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        finalize=_safe,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {
+        "language": language,
+        "overview": overview,
+        "route": overview.route,
+        "standing": overview.standing,
+        "t": lambda key, **values: translate(key).format(**values),
+    }
+    environment.filters |= {
+        "usd": usd,
+        "brief": brief_usd,
+        "fine": fine_usd,
+        "minute": lambda at: minute(at, zone),
+        "day": lambda at: local(at, zone).strftime("%m-%d"),
+        "span": lambda seconds: span(seconds, language),
+        "one_line": one_line,
+        "diff_lines": lambda text: activity.diff_lines(_safe(text)),
+    }
+    return environment
+
+
+def _safe(value: Any) -> Any:
+    is_text = isinstance(value, str) and not isinstance(value, Markup)
+    return printable(mask(value)) if is_text else value

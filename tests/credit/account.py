@@ -1,0 +1,108 @@
+"""A user's real ledger, with a clock that the test sets."""
+
+import contextlib
+import itertools
+from datetime import datetime
+from unittest import mock
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from cody.config.user import load_config
+from cody.config.work import Price
+from cody.core import clock
+from cody.core.money import USD
+from cody.credit.ledger import Ledger
+from cody.credit.pricing import Quote
+from cody.credit.spending import Tab
+from cody.store.books import Usage
+from cody.store.records import Run
+
+SEOUL = 'timezone = "Asia/Seoul"'
+MONTHLY = f'grant_usd = 200\n{SEOUL}\ncycle = {{ mode = "monthly", reset_day = 17 }}'
+FIXED = (
+    f"grant_usd = 200\n{SEOUL}\n"
+    'cycle = { mode = "fixed", start_at = 2026-10-08, expires_at = 2026-11-02 }'
+)
+# A token of output costs one nano-dollar and nothing else costs, so a test names its amounts.
+NANO = Price(input=0, output=0.001, cache_write_5m=0, cache_write_1h=0, cache_read=0)
+
+
+def seoul(moment):
+    return datetime.fromisoformat(moment).replace(tzinfo=ZoneInfo("Asia/Seoul")).timestamp()
+
+
+def nano(dollars):
+    return round(dollars * USD)
+
+
+def request_for(amount, model="claude-sonnet-5-6"):
+    return Quote(model, NANO, 0, amount)
+
+
+class Account:
+    def __init__(self, user):
+        self.user = user
+        self.now = seoul("2026-10-20 12:00")
+        self.ledger = None
+        self._numbers = itertools.count(1)
+
+    def open(self, credit="grant_usd = 200", **more):
+        """Write the config. The ledger stays open through later edits, like a long-lived caller."""
+        self.user.configure(credit=credit, **more)
+        if self.ledger is None:
+            self.ledger = Ledger(load_config())
+            self.ledger.database.rows("PRAGMA synchronous = OFF")
+        self.ledger.publish()
+        return self.ledger
+
+    def go_to(self, moment):
+        self.now = seoul(moment)
+
+    @property
+    def balance(self):
+        return self.ledger.route().standing["balance"] / USD
+
+    def tab(self, dollars, run_id=None, emergency=None):
+        run_id = run_id or f"{next(self._numbers):08x}"
+        return Tab(self.ledger, self.ledger.hold(run_id, nano(dollars), emergency))
+
+    def spend(self, dollars, emergency=None, **record):
+        """A whole run of one request."""
+        tab = self.tab(dollars, emergency=emergency)
+        permit = tab.reserve(request_for(nano(dollars), record.get("model", "claude-sonnet-5-6")))
+        tab.charge(permit, Usage(output_tokens=nano(dollars)))
+        self.ledger.settle(tab.hold.run_id)
+        return self.record(tab.hold.run_id, emergency=emergency, **record)
+
+    def record(self, run_id, **fields):
+        fields = {"status": "applied", "tier": "L2", "created_at": self.now, **fields}
+        self.ledger.save(Run(id=run_id, **fields))
+        return self.ledger.find(run_id)
+
+    def cody(self, *arguments, env=None, **options):
+        return self.user.cody(*arguments, env=self.clock() | (env or {}), **options)
+
+    def json(self, *arguments, **options):
+        return self.user.json(*arguments, env=self.clock(), **options)
+
+    def clock(self):
+        """The environment that starts another process at the test's time."""
+        return {clock.SHIFT_VARIABLE: str(self.now - datetime.now().timestamp())}
+
+
+@contextlib.contextmanager
+def account_of(user):
+    account = Account(user)
+    with mock.patch.object(clock, "now", lambda: account.now):
+        try:
+            yield account
+        finally:
+            if account.ledger:
+                account.ledger.close()
+
+
+@pytest.fixture
+def account(user):
+    with account_of(user) as opened:
+        yield opened

@@ -1,0 +1,3 @@
+from tests.credit.account import account
+
+__all__ = ["account"]

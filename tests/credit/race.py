@@ -1,0 +1,39 @@
+"""Starts N processes at one instant. Each tries to hold $1 and spend it in two requests."""
+
+import multiprocessing
+import sys
+
+from cody.config.user import load_config
+from cody.core.money import USD
+from cody.core.route import RouteClosed
+from cody.credit.ledger import Ledger
+from cody.credit.pricing import Quote
+from cody.credit.spending import Tab
+from cody.store.books import Usage
+
+CONFIG = load_config()
+HALF_A_DOLLAR = Quote("sonnet", CONFIG.settings.prices["claude-sonnet-5-6"], 0, 50_000)
+
+
+def race(number, start, outcomes):
+    start.wait()
+    try:
+        with Ledger(CONFIG) as ledger:
+            tab = Tab(ledger, ledger.hold(f"run{number}", USD))
+            for _ in range(2):
+                tab.charge(tab.reserve(HALF_A_DOLLAR), Usage(output_tokens=50_000))
+            ledger.settle(tab.hold.run_id)
+        outcomes.put("spent")
+    except RouteClosed as refusal:
+        outcomes.put(refusal.route.reason)
+    except Exception as error:
+        outcomes.put(repr(error))
+
+
+if __name__ == "__main__":
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    count = int(sys.argv[1])
+    start, outcomes = context.Barrier(count), context.Queue()
+    for number in range(count):
+        context.Process(target=race, args=(number, start, outcomes)).start()
+    print(*(outcomes.get() for _ in range(count)))
