@@ -7,6 +7,7 @@ import pytest
 
 from cody.testing.api import Turn
 from tests.gauntlet import shop
+from tests.policy.codex import run_codex, shell
 from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, write_files
 
 LAUNCHER = (sys.executable, "-I", "-S", ROOT / "hooks" / "launch.py", "gauntlet_stop")
@@ -171,3 +172,14 @@ def test_in_the_real_claude_an_agent_is_blocked_mends_the_code_and_finishes(user
     assert [text.count(finding) > 0 for text in heard] == [False, False, True, True]
     assert "the gauntlet passed" in done.stdout
     assert json.loads(done.stdout.splitlines()[-1])["result"] == "Split, and done."
+
+
+def test_in_the_real_codex_too(user):
+    agent = Agent(user)
+    user.cody("init", "--host", "codex", cwd=agent.repo)
+    user.cody("trust", "--yes", cwd=agent.repo)
+    finish = {"type": "message", "role": "assistant", "content": []}
+    script = [shell("echo '# BAD' > src/note.py"), finish, shell("echo '# good' > src/note.py")]
+    sent = json.dumps(run_codex(user, agent.repo, script))
+    assert "round 1 of 6" in sent and "round 2" not in sent
+    assert agent.runs == 2

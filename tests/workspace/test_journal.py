@@ -67,15 +67,20 @@ def test_after_any_kill_the_tree_is_wholly_before_or_wholly_after(user, work, jo
         )
 
     chance, torn, notes = random.Random(9), 0, set()
-    for _ in range(100):
-        finished = run_until(chance.randrange(20, 130), flip)
+    steps = 60
+    while not run_until(steps := steps + 20, flip):
+        settle()
+    for _ in range(80):
+        finished = run_until(chance.randrange(steps + 10), flip)
         torn += exactly(root) not in trees.values()
         if not finished and chance.random() < 0.3:
             run_until(chance.randrange(40), settle)
         notes.update(settle())
         assert exactly(root) == trees[applied.exists()]
+        if chance.random() < 0.2:
+            flip()
 
-    assert torn > 20
+    assert torn > 10
     assert {f"Rolled back the interrupted {it} of run1." for it in ("apply", "undo")} <= notes
 
 

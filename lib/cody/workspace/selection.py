@@ -109,7 +109,8 @@ def _dependencies(listing: Listing, ignored: Sequence[str], share: Sequence[str]
     if os.path.isfile(included := listing.root / ".worktreeinclude"):
         patterns += [line.strip() for line in read_text(included, MB).split("\n")]
     if options := [f"--exclude={line}" for line in patterns if line and line[0] != "#"]:
-        named = set(listing.untracked_matches("", options))
+        as_utf8 = [os.fsdecode(option.encode()) for option in options]  # under any locale
+        named = set(listing.untracked_matches("", as_utf8))
         found |= _within(named, set(ignored)) | _within(set(ignored), named)
     return {name for name in found if found.isdisjoint(parents(name))}
 
