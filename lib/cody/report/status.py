@@ -59,7 +59,8 @@ class Overview:
             yield f"Follow the run with `cody log {run.id} --follow`."
         if route.floor_kind == "burn":
             yield 'Use the credit before it expires: `cody run "a task"`.'
-        if self.standing["estimated"] and (self.anchor_age or STALE_ANCHOR) >= STALE_ANCHOR:
+        is_stale = self.anchor_age is None or self.anchor_age >= STALE_ANCHOR
+        if self.standing["estimated"] and is_stale:
             yield "Give the balance from the Console's Billing page: `cody ledger anchor USD`."
         yield 'Hand over a task with `cody run "a task"`.'
 

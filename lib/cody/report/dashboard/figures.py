@@ -36,7 +36,7 @@ def history(ledger: Ledger, start: float, end: float, balance: int) -> list[Poin
     jumps = summaries.topups(ledger.database, start)
     jumps += [(anchor.at, anchor.amount - anchor.expected) for anchor in books.anchors(start)]
     samples = [(start + (end - start) * step / SAMPLES, 0) for step in range(SAMPLES + 1)]
-    points, charged_later = [], books.charged_since(end)[0]
+    points, charged_later = [(end, balance)], 0
     for at, jump in sorted([*samples, *(each for each in jumps if each[0] <= end)], reverse=True):
         charged = books.charged_since(at)[0]
         balance, charged_later = balance + charged - charged_later, charged

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from cody.config.user import Config
 from cody.core.clock import DAY
 from cody.core.cycles import local
 from cody.core.errors import CodyError
-from cody.core.files import write_atomically
+from cody.core.files import KB, write_atomically
 from cody.core.money import brief_usd, fine_usd, usd
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
@@ -27,7 +28,6 @@ from cody.policy.findings import VERDICTS
 from cody.policy.verdicts import recent_verdicts
 from cody.report.dashboard import activity, figures
 from cody.report.dashboard.chart import Chart
-from cody.report.export import refuse_own_file
 from cody.report.status import Overview
 from cody.report.times import minute, span
 from cody.report.words import translator
@@ -52,7 +52,7 @@ def write_dashboard(ledger: Ledger, page: Path, language: str | None = None) -> 
     if page.suffix.lower() not in PAGE_ENDINGS:
         raise CodyError(f"{page} is not the name of a page. End it with .html.")
     status = page.with_suffix(".json")
-    refuse_own_file(ledger.config, status)
+    _refuse_other_file(status)
     # Writers take turns, so that an older view never replaces a newer one.
     with FileLock(Path(ledger.folders.state, "dashboard.lock"), timeout=PATIENCE):
         overview = Overview(ledger)
@@ -63,6 +63,14 @@ def write_dashboard(ledger: Ledger, page: Path, language: str | None = None) -> 
         write_atomically(page, html.encode(errors="replace"))
         write_atomically(status, mask(json.dumps(overview.as_json(), indent=2)).encode())
     return status
+
+
+def _refuse_other_file(status: Path) -> None:
+    """The user named only the page, and `package.html` must not cost them `package.json`."""
+    with contextlib.suppress(FileNotFoundError), status.open("rb") as file:
+        start = file.read(KB)
+        if start and b'"reserved_usd"' not in start:
+            raise CodyError(f"The status would replace {status}. Give the page another name.")
 
 
 def _money(ledger: Ledger, overview: Overview) -> dict[str, Any]:

@@ -1,0 +1,62 @@
+"""Three made-up weeks of work. `python -m tests.report.picture` draws docs/images/dashboard.png."""
+
+import os
+import random
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from cody.core.clock import DAY, HOUR
+from cody.core.money import USD
+from cody.credit.pricing import Quote
+from cody.report.dashboard.page import write_dashboard
+from cody.store.books import Usage
+from cody.store.records import Question
+from tests.credit.account import MONTHLY, account_of, seoul
+from tests.report.chromium import started_chromium
+from tests.support import ROOT, User
+
+TASKS = (
+    "Retry failed webhooks with a backoff",
+    "Fix the rounding of VAT on credit notes",
+    "Add pagination to the orders endpoint",
+    "Split the importer into parse and load",
+    "Cover the date parser with tests",
+)
+
+
+def three_weeks(account):
+    ledger, dice = account.open(MONTHLY), random.Random(3)
+    settings = ledger.config.settings
+    for number in range(60):
+        account.now = seoul("2026-10-17 09:00") + number // 3 * DAY + number % 3 * 4 * HOUR
+        if number in (18, 45):
+            ledger.anchor(ledger.standing()["balance"] - 2 * USD)
+        name = dice.choice(("L1", "L2", "L2", "L2", "L3", "L4"))
+        model, size = ledger.config.priced_model(settings.tiers[name].model), dice.randint(1, 9)
+        tab = account.tab(9, run_id=f"{dice.getrandbits(32):08x}")
+        permit = tab.reserve(Quote(model, settings.prices[model], 0, 64_000))
+        tab.charge(permit, Usage(900, 7_000 * size, 30_000 * size, 0, 400_000 * size))
+        ledger.settle(tab.hold.run_id)
+        account.record(
+            tab.hold.run_id,
+            status=dice.choice(("applied",) * 8 + ("discarded", "stopped")),
+            title=dice.choice(TASKS),
+            project=dice.choice(("shop", "shop", "shop", "importer", "importer", "docs")),
+            tier=name,
+            model=model,
+        )
+    question = Question(question="Which zone do reports use?", options=["UTC", "The shop's"])
+    waiting = {"status": "waiting", "questions": [question], "answer_by": account.now + DAY}
+    account.record("5e1f09ab", title="Add a daily sales report", project="shop", **waiting)
+    return ledger
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, started_chromium(Path(folder)) as chromium:
+        user = User(Path(folder))
+        with mock.patch.dict(os.environ, user.env, clear=True), account_of(user) as account:
+            write_dashboard(three_weeks(account), user.home / "page.html")
+        tab = chromium.open((user.home / "page.html").as_uri())
+        tab.show_as(1080)
+        (ROOT / "docs/images/dashboard.png").write_bytes(tab.screenshot(down_to=".columns"))

@@ -1,0 +1,194 @@
+import json
+import string
+import sys
+from pathlib import Path
+
+import pytest
+
+from cody.core.clock import DAY, HOUR
+from cody.core.errors import CodyError
+from cody.core.money import USD
+from cody.credit.pricing import Quote
+from cody.hooks.gate import LOG as GATE_LOG
+from cody.policy.findings import BLOCKED, Finding
+from cody.policy.verdicts import default_log, record
+from cody.report.dashboard import activity, figures
+from cody.report.dashboard.page import write_dashboard
+from cody.report.words import catalogue
+from cody.store import records
+from cody.store.books import Usage
+from cody.testing.api import Turn
+from tests.credit.account import FIXED, MONTHLY, seoul
+from tests.report.picture import three_weeks
+from tests.support import KEY, done, pinned_claude, until, write_files
+
+MARKUP = '</pre><script>document.title = "ran"</script><img src=x onerror=alert(1)>{{ 7 * 7 }}'
+
+
+def written(account, language=None):
+    page = account.user.home / "대시 보드.html"
+    write_dashboard(account.ledger, page, language)
+    return page
+
+
+def say_everywhere(account, text):
+    """Put the text in each place that a user or a worker fills."""
+    diff = account.user.home / "patch.diff"
+    diff.write_text(f"diff --git a/a b/a\n@@ -1 +1 @@\n--- old\n+{text}\n", encoding="utf-8")
+    account.spend(
+        1,
+        **dict.fromkeys(("title", "project", "summary", "reason"), text),
+        status="waiting",
+        answer_by=account.now + DAY,
+        patch=str(diff),
+        questions=[records.Question(question=text, options=[text], recommended=text)],
+        findings=[records.Finding(rule="content", message=text, path="a")],
+    )
+    decision = {"at": account.now, "decision": "deny", "reason": "ok", "agent": text}
+    write_files(account.user.state, {GATE_LOG: f"{json.dumps(decision)}\nnot JSON\n[]\n"})
+    policy = {"root": "/", "log": default_log(account.ledger.folders)}
+    record(policy, "claude", "git push", [Finding(BLOCKED, "push", text)])
+
+
+def test_the_page_shows_the_ledgers_figures(account, chromium):
+    ledger = account.open(FIXED)
+    account.go_to("2026-10-18 12:00")
+    account.spend(6, project="shop")
+    ledger.anchor(190 * USD)
+    account.go_to("2026-10-20 12:00")
+    account.spend(3, project="docs", tier="L3", model="claude-opus-5-6", status="discarded")
+    tab, sonnet = account.tab(5), "claude-sonnet-5-6"
+    permit = tab.reserve(Quote(sonnet, ledger.config.settings.prices[sonnet], 0, 100_000))
+    tab.charge(permit, Usage(cache_read_tokens=10_000_000))  # $1, and $20 without the cache
+    ledger.settle(tab.hold.run_id)
+    account.record(tab.hold.run_id, project="shop")
+    page = chromium.open(written(account).as_uri())
+    assert "$186.00 / $200 anchored 2 days ago" in page.text("#credit")
+    assert "$4.00 against a pace of $6.92" in page.text("#credit")
+    for figure in ("Spent $10.00", "cache $19.00", "67% 2 of 3", "applied patch $5.00"):
+        assert figure in page.text("#value")
+    assert page.text("#by-project") == "By project shop $7.00 docs $3.00"
+    assert page.text("#by-tier") == "By tier L2 $7.00 L3 $3.00"
+    assert page.text("#by-model") == f"By model {sonnet} $7.00 claude-opus-5-6 $3.00"
+    assert f"L2 default {sonnet} high $5" in page.text("#tiers")
+    titles = page.evaluate("[...document.querySelectorAll('[title]')].map(each => each.title)")
+    assert titles[0] == "2026-10-18 12:00: $190.00, where the estimate was $194.00"
+    assert titles[-3:] == ["2026-10-18: $6.00", "2026-10-19: $0.00", "2026-10-20: $4.00"]
+    past, ahead = (
+        page.evaluate(f"document.querySelector('svg .{line}').getAttribute('points')").split()
+        for line in ("past", "ahead")
+    )
+    assert (past[0], past[-1], ahead[0], ahead[-1]) == (
+        "0,0",
+        "50.0,7.0",
+        "50.0,7.0",
+        "100,38.25",
+    )
+
+
+def test_markup_stays_text_and_nothing_is_fetched(account, chromium):
+    account.open()
+    say_everywhere(account, f"{MARKUP} {KEY}")
+    file = written(account)
+    page = chromium.open(file.as_uri())
+    page.evaluate("document.querySelector('summary').click()")
+    for place in ("#questions", "#by-project", ".task", ".findings", ".added", "#gate", "#guard"):
+        assert f"{MARKUP} [masked]" in page.text(place)
+    assert page.text(".removed") == "--- old"
+    assert page.evaluate("document.querySelectorAll('script, img, link, iframe').length") == 0
+    fetched = [event["request"]["url"] for event in page.happened("Network.requestWillBeSent")]
+    assert (fetched, page.happened("Log.entryAdded")) == ([file.as_uri()], [])
+    assert KEY not in file.read_text("utf-8") + file.with_suffix(".json").read_text("utf-8")
+
+
+def test_both_languages_fit_a_phone_in_light_and_dark(account, chromium):
+    three_weeks(account)
+    say_everywhere(account, "긴단어" * 20 + "x" * 200)
+    for language, heading in (("en", "Recent runs"), ("ko", "최근 실행")):
+        page = chromium.open(written(account, language).as_uri())
+        page.evaluate("document.querySelector('summary').click()")
+        assert page.text("#runs h2") == heading
+        for width, scheme, ink in ((320, "dark", "232, 233, 236"), (700, "light", "29, 31, 35")):
+            page.show_as(width, scheme)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert page.evaluate("getComputedStyle(document.body).color") == f"rgb({ink})"
+
+
+@pytest.mark.parametrize(
+    ("credit", "moment", "shown"),
+    [
+        ("", "2026-10-20", "No credit is set up"),
+        ("grant_usd = 200", "2026-10-20", "No expiry"),
+        (FIXED, "2026-10-01", "has not started"),
+        (FIXED, "2026-10-08", "Balance over"),
+        (FIXED, "2026-11-01 12:00", "burn window"),
+        (FIXED, "2027-11-02", "has expired"),
+        (f"{MONTHLY}\nenabled = false", "2026-10-20", "cody is off"),
+    ],
+    ids=range(7),
+)
+def test_every_state_of_an_empty_ledger_has_a_page(account, credit, moment, shown):
+    account.open(credit)
+    account.go_to(moment)
+    assert shown in written(account).read_text("utf-8")
+
+
+def test_the_line_steps_at_charges_anchors_and_topups(account):
+    ledger = account.open(FIXED)
+    for step in (lambda: account.spend(10), lambda: ledger.anchor(170 * USD)):
+        step()
+        account.now += DAY
+    ledger.topup(50 * USD)
+    points = figures.history(ledger, seoul("2026-10-08"), account.now + HOUR, 220 * USD)
+    assert list(dict.fromkeys(amount // USD for _, amount in points)) == [200, 190, 170, 220]
+
+
+def test_a_long_diff_is_cut_between_lines(tmp_path):
+    (tmp_path / "long").write_text("+a line of the patch\n" * 10_000)
+    text, is_cut = activity.read_diff(str(tmp_path / "long"))
+    assert is_cut and len(text) <= activity.DIFF_LIMIT
+    assert set(text.splitlines()) == {"+a line of the patch"}
+    assert activity.read_diff(str(tmp_path / "cleaned")) is None
+
+
+def test_both_languages_name_the_same_figures():
+    def pairs(table):
+        for value in table.values():
+            yield from pairs(value) if isinstance(value, dict) else [value]
+
+    def fields(text):
+        return {field for _, field, _, _ in string.Formatter().parse(text) if field}
+
+    assert [pair for pair in pairs(catalogue()) if fields(pair[0]) != fields(pair[1])] == []
+
+
+def test_the_command_writes_both_files_and_opens_the_page(account):
+    account.open()
+    opened = account.user.home / "opened"
+    note = "import sys; open(sys.argv[1], 'w').write(sys.argv[2])"
+    browser = f'"{Path(sys.executable).as_posix()}" -c "{note}" opened %s'
+    files = json.loads(account.cody("dashboard", "--json", env={"BROWSER": browser}).stdout)
+    assert opened.read_text() == Path(files["html"]).as_uri()
+    assert json.loads(Path(files["json"]).read_bytes())["balance_usd"] == 200
+
+
+def test_another_file_is_not_replaced_by_the_status(account):
+    ledger, home = account.open(), account.user.home
+    write_files(home, {"package.json": '{"name": "shop"}'})
+    for name, message in (("package.html", "would replace"), ("package.json", "End it with .html")):
+        with pytest.raises(CodyError, match=message):
+            write_dashboard(ledger, home / name)
+    assert (home / "package.json").read_text() == '{"name": "shop"}'
+
+
+def test_the_files_are_kept_current_after_a_real_run_and_an_anchor(user, serve):
+    pinned_claude()
+    write = Turn(tools=[("Bash", {"command": "mv old.txt new.txt"})])
+    api = serve([write, done("Renamed it.", output_tokens=10_000)])
+    user.configure(api.url, more='[dashboard]\npath = "public/cody.html"')
+    run = user.json("run", "Rename old.txt", cwd=user.repo({"old.txt": "text\n"}))
+    page, status = (user.state / "public" / f"cody.{ending}" for ending in ("html", "json"))
+    assert "rename to new.txt" in page.read_text("utf-8")
+    assert json.loads(status.read_bytes())["today_usd"] == run["cost_usd"] > 0.1
+    user.cody("ledger", "anchor", "150")
+    until(lambda: json.loads(status.read_bytes())["balance_usd"] == 150)
