@@ -25,6 +25,8 @@ def question(host, line, **changes):
         ("ask --emergency why", "emergency"),
         ("clean --older-than-days 3 --yes", "delete"),
         ("clean --older-than-days 3", None),
+        ("doctor --live --yes", "live"),
+        ("doctor", None),
         ("run apply", None),
         ("off", None),
     ],

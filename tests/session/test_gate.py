@@ -6,8 +6,10 @@ import pytest
 
 from cody.config.project import load_project, trust
 from cody.hooks.launch import LOG_LIMIT
+from cody.testing.api import Turn
 from tests.session.host import HEADLESS, expiring
-from tests.support import KEY, write_files
+from tests.session.model import texts
+from tests.support import KEY, done, pinned_claude, write_files
 
 TASK = 'Fix "한글\\" and $(touch x) in `app.py`'
 
@@ -107,9 +109,32 @@ def test_a_high_tier_needs_a_test_until_the_projects_own_is_trusted(host):
     assert "--test" in delegate(host, "cody:worker-opus-max")
     trust(load_project(host.project, host.user.folders), host.user.folders)
     assert "--test" not in delegate(host, "cody:worker-opus-max")
-    write_files(host.project, {"cody.toml": "tset = 1"})
+
+
+@pytest.mark.parametrize("file", ["cody.toml", ".cody/rules/my.rules", "rules/my.rules"])
+def test_a_policy_that_stops_the_run_lets_the_call_pass(host, file):
+    host.configure()
+    assert delegate(host)
+    write_files(host.user.state if file.startswith("rules") else host.project, {file: "tset("})
+    host.user.cody("run", "Fix it.", cwd=host.project, expect=2)
     assert delegate(host) is None
-    assert last_reason(host) == "cannot_start:cody.toml"
+    assert last_reason(host) == "cannot_start:policy"
+
+
+def test_the_commands_work_as_printed(host, serve):
+    pinned_claude()
+    api = serve([done("Nothing to fix."), Turn(text="Take the first.")])
+    host.configure(url=api.url)
+    write_files(host.project, {"cody.toml": 'test = "true"'})
+    host.user.git(host.project, "init", "-q")
+    trust(load_project(host.project, host.user.folders), host.user.folders)
+    for agent, answer in (("worker-opus-max", "Nothing to fix."), ("opus-max-consult", "first")):
+        line = delegate(host, agent, env=HEADLESS).split("\n")[1]
+        assert answer in host.user.run("sh", "-c", line, cwd=host.project).stdout
+        request = api.requests[-1].body
+        assert TASK in "".join(texts(request["messages"][0]["content"]))
+        assert ("opus" in request["model"], request["output_config"]["effort"]) == (True, "max")
+    assert not (host.project / "x").exists()
 
 
 def test_a_folder_too_big_to_copy_stays_on_the_subscription(host):

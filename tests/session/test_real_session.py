@@ -32,12 +32,14 @@ def test_from_a_delegation_to_the_applied_patch(user, serve):
             done("One decision is open.", [QUESTION], input_tokens=9_000, output_tokens=4_000),
             bash(ROUND, input_tokens=9_000, output_tokens=9_000),
             done("with_tax rounds half to even.", output_tokens=2_000),
+            done("The tests pass as they are."),
         ]
     )
     model = SessionModel(
         {
             "waiting for answers": "The worker has a question: type /cody-questions.",
             r"cody run \w+: ready": "The patch is ready (price.py, +1 -1): type /cody-apply.",
+            r"cody run \w+: no changes": "The worker found nothing to change.",
             "(?i)applied": "The patch is in your files.",
             "cody wait": "The worker is on it.",
             "Have a worker": ("Agent", AGENT),
@@ -84,6 +86,10 @@ def test_from_a_delegation_to_the_applied_patch(user, serve):
         terminal.see("ctx 11.3%")
         terminal.type("Undo it.")
         terminal.see("`cody undo last` changes your files")
+        terminal.press("Escape")
+        terminal.see("Interrupted")
+        terminal.type("/cody-run fix the failing test")
+        terminal.see("The worker found nothing to change.")
         assert (repo / "price.py").read_text() == ROUNDED
     assert sum("cody run " in news and ": ready" in news for news in model.heard) == 1
     assert not (user.state / "hook-errors.log").exists()

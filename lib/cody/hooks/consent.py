@@ -24,6 +24,7 @@ _EFFECTS = {
     "trust": ("lets this project run commands", "이 프로젝트의 명령 실행을 허용합니다"),
     "balance": ("changes the balance on record", "장부의 잔액을 바꿉니다"),
     "settings": ("changes cody's settings or key", "cody의 설정이나 키를 바꿉니다"),
+    "live": ("spends credit on a test run", "시험 실행에 크레딧을 씁니다"),
     "emergency": ("may spend below your floor", "하한 아래까지 쓸 수 있습니다"),
 }
 _QUESTION = ("`{command}` {effect}. Only you can allow that.", "`{command}`: {effect}. 허용할까요?")
@@ -45,6 +46,7 @@ _LOOSENING = (
     ("setup", "", "settings"),
     ("init", "", "settings"),
     ("on", "", "settings"),
+    ("doctor", "--yes", "live"),
     ("", "--emergency", "emergency"),
 )
 _TELLING_WORDS = {word or verb for verb, word, _ in _LOOSENING}

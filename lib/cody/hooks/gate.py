@@ -6,13 +6,13 @@ import json
 import os
 
 from cody.core.clock import now
-from cody.core.files import MB
+from cody.core.files import PROMPT_LIMIT
 from cody.core.money import brief_usd, dollars, usd
 from cody.core.route import Route, host_entrypoint
 from cody.hooks.balance import current_snapshot
 from cody.hooks.delegation import delegation_in
 from cody.hooks.handover import advice, afterwards, command_line, detached
-from cody.hooks.launch import append_to_log
+from cody.hooks.launch import append_to_log, full_python
 from cody.hooks.payload import permission, reply
 from cody.hooks.project import is_too_big_to_copy, project_facts, project_root
 from cody.hooks.session import Session
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from cody.hooks.delegation import Delegation
 
 LOG = "gate.log"
-TASK_LIMIT = 2 * MB  # of `--prompt-file`
 MARKERS = {"subscription": ("[subscription]", "[구독]"), "small": ("[small]", "[소작업]")}
 _CONSULT = "ask --model opus --effort max --with-rules --allow-questions --caller gate"
 _WORDS = {
@@ -82,7 +81,7 @@ def why_pass(work: Delegation, gate: dict[str, Any], route: Route) -> str | None
         return "gate_off"
     if work.target is None:
         return "not_mapped"
-    if not work.task.strip() or len(work.task.encode(errors="replace")) > TASK_LIMIT:
+    if not work.task.strip() or len(work.task.encode(errors="replace")) > PROMPT_LIMIT:
         return "prompt_size"
     text = work.task.lower()
     for name, markers in MARKERS.items():
@@ -103,9 +102,24 @@ def _obstacle(session: Session, work: Delegation, gate: dict[str, Any]) -> str |
         return "cannot_start:config"
     if work.target == "consult":
         return None
-    if not project_facts(session)["loads"]:
-        return "cannot_start:cody.toml"
+    if not _policy_loads(session.folders, root):
+        return "cannot_start:policy"
     return "cannot_start:size" if is_too_big_to_copy(root, gate["copy_limit_mb"]) else None
+
+
+def _policy_loads(folders: Folders, root: str) -> bool:
+    """`cody.toml` and the rule files of every layer. The guard has usually compiled them."""
+    from cody.policy.cache import cached_policy
+    from cody.policy.places import MARKS
+
+    project = root if any(os.path.lexists(os.path.join(root, mark)) for mark in MARKS) else None
+    policy = cached_policy(folders, project)
+    if policy is None:
+        full_python()
+        from cody.policy.layers import compile_policy
+
+        policy = compile_policy(folders, project)
+    return not policy["faults"]
 
 
 def _redirection(session: Session, work: Delegation, snapshot: Snapshot, route: Route) -> str:
