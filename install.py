@@ -307,7 +307,8 @@ def uninstall(places: Places) -> int:
     restore_settings(places)
     if is_our_command(places):
         places.command.unlink()
-    for folder in (places.plugin, places.root / "plugin.new", places.venv):
+    fetched = [Path(state, "claude")] if state else []
+    for folder in (places.plugin, places.root / "plugin.new", places.venv, *fetched):
         if folder.exists():
             shutil.rmtree(folder)
     places.earlier_line.unlink(missing_ok=True)

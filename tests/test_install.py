@@ -10,7 +10,7 @@ import install as installer
 from cody import __version__
 from tests.session.host import PAYLOADS
 from tests.session.installing import OFFLINE, borrowing_environment, install
-from tests.support import ROOT, pinned_claude, require, tree_bytes, write_files
+from tests.support import ROOT, bash, done, pinned_claude, require, tree_bytes, write_files
 
 PYENV = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
 OLD_PYTHON = next(PYENV.glob("versions/3.9*/bin/python"), None) or shutil.which("python3.9")
@@ -59,10 +59,12 @@ def test_install_with_the_demo_then_upgrade_then_uninstall(user):
     assert places.backup.read_bytes() == SETTINGS.encode()
 
     (source / "commands" / "retired.md").unlink()
+    write_files(source, {"lib/cody/added.py": ""})
     install(user, source=source)
     shutil.rmtree(source)
     assert settings.read_bytes() == installed
     assert not (places.plugin / "commands" / "retired.md").exists()
+    user.run(places.python, "-I", "-c", "import cody.added")
     user.configure()
     line = json.loads(installed)["statusLine"]["command"]
     shown = user.run("sh", "-c", line, input=(PAYLOADS / "statusline.json").read_text()).stdout
@@ -74,6 +76,7 @@ def test_install_with_the_demo_then_upgrade_then_uninstall(user):
     assert settings.is_symlink()
     assert settings.read_bytes() == SETTINGS.encode()
     assert not places.root.exists()
+    assert not (user.state / "claude").exists()
     assert not places.command.is_symlink()
     assert "cody" not in user.run(pinned_claude(), "plugin", "list").stdout
     assert (user.state / "ledger.db").exists()
@@ -124,7 +127,7 @@ def test_python_3_9_looks_for_a_newer_one(user):
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_pip_gives_a_cody_that_needs_no_checkout(user, kind):
+def test_pip_gives_a_cody_that_needs_no_checkout(user, serve, kind):
     pinned_claude()
     source = source_copy(user)
     if kind == "wheel":
@@ -142,3 +145,7 @@ def test_pip_gives_a_cody_that_needs_no_checkout(user, kind):
     assert programs.parent in agents.parents
     assert (agents / "coder.md").is_file()
     assert "applied" in user.run(programs / "cody", "demo").stdout.lower()
+    user.configure(serve([bash("echo new > a.txt"), done()]).url)
+    repo = user.repo({"a.txt": "old\n"})
+    said = user.run(programs / "cody", "run", "Renew it.", "--json", cwd=repo).stdout
+    assert "+new" in Path(json.loads(said)["patch"]).read_text()
