@@ -1,11 +1,12 @@
 """The CPU time of the gate, the tail, Stop and the status line.
 
-Each is the median of interleaved starts, children included. The other status lines need
-`npm install --prefix .tools/rivals ccusage@20.0.24 ccstatusline@2.2.30`.
+Each is the median of interleaved starts, children included. ccusage and ccstatusline are fetched
+from npm once, and run offline with their default settings and caches on the same short session.
 """
 
 from __future__ import annotations
 
+import math
 import resource
 import shutil
 import statistics
@@ -16,12 +17,15 @@ from pathlib import Path
 
 from cody.core.clock import now
 from cody.core.files import MB
+from tests.run import npm_tools
 from tests.session.host import ATTENDED, LAUNCHER, PAYLOADS, Host
 from tests.support import TOOLS, User
 
-ROUNDS = 25
+ROUNDS = 75
 BARE = "python -I -S -c pass"
-RIVALS = TOOLS / "rivals" / "node_modules"
+RIVALS = ["ccusage@20.0.24", "ccstatusline@2.2.30"]
+# npm's `ccusage` is a Node script that starts a compiled program. No Python can match that alone.
+NATIVE = "ccusage's compiled program without its launcher"
 TASK = "Read src/parser.py and its tests, and fix the handling of empty lines. Do not push. " * 12
 AGENT = {"subagent_type": "cody:worker-sonnet-high", "prompt": TASK}
 # The hook, its payload, changes to it, and what shows that it did all its work.
@@ -30,7 +34,11 @@ HOOKS = {
     "tail": ("tail", "user_prompt_submit", {}, b"36,606"),
     "Stop": ("tail", "stop", {"last_assistant_message": "It prints hello."}, b"36,606"),
     "status line": ("status_line", "statusline", {}, b"API $"),
+    # These two start for every shell call, and almost always have nothing to do.
+    "idle consent hook": ("consent", "pre_tool_use_bash", {}, b""),
+    "idle wake-up hook": ("wake", "post_tool_use_bash", {}, b""),
 }
+LARGE = ("gate", "tail", "Stop", "status line")
 
 
 def cpu_seconds(command: list[str], payload: bytes, env: dict[str, str], proof: bytes) -> float:
@@ -62,23 +70,31 @@ def session(folder: Path, transcript_size: int = 0, charges: int = 1) -> Host:
 
 def rival_commands() -> dict[str, list[str]]:
     node = shutil.which("node")
-    if not node or not RIVALS.is_dir():
-        print("ccusage and ccstatusline are not installed, and are left out.", file=sys.stderr)
+    if not node:
+        print("Without Node.js, ccusage and ccstatusline are left out.", file=sys.stderr)
         return {}
+    npm_tools({"rivals": RIVALS})
+    modules = TOOLS / "rivals" / "node_modules"
     usage = ["statusline", "--offline"]
     return {
-        "ccusage": [node, str(RIVALS / ".bin" / "ccusage"), *usage],
-        "ccstatusline": [node, str(RIVALS / ".bin" / "ccstatusline")],
+        "ccusage": [node, str(modules / ".bin" / "ccusage"), *usage],
+        # The script, which starts first, makes it executable.
+        NATIVE: [str(next(modules.glob("@ccusage/*/bin/ccusage"))), *usage],
+        "ccstatusline": [node, str(modules / ".bin" / "ccstatusline")],
     }
 
 
 def medians(hosts: dict[str, Host]) -> dict[tuple[str, str], float]:
     usual = hosts["usual"]
-    env = {**usual.user.env, **ATTENDED}
-    (usual.user.home / ".claude" / "projects").mkdir(parents=True)
+    env = {**usual.user.env, **ATTENDED, "TMPDIR": str(usual.user.folder)}
+    project = usual.user.home / ".claude" / "projects" / "project"
+    project.mkdir(parents=True)
+    shutil.copy(usual.transcript, project / f"{usual.id}.jsonl")  # where ccusage looks
     starts = {(BARE, "usual"): ([sys.executable, "-I", "-S", "-c", "pass"], b"", env, b"")}
     for size, host in hosts.items():
         for name, (hook, payload, changes, proof) in HOOKS.items():
+            if size == "large" and name not in LARGE:
+                continue
             given = host.payload(payload, **changes)
             starts[name, size] = ([*LAUNCHER, hook], given, {**host.user.env, **ATTENDED}, proof)
     rivals = {
@@ -102,14 +118,16 @@ def measure() -> list[tuple[str, float, float]]:
         )
     usual = {name: seconds for (name, size), seconds in cpu.items() if size == "usual"}
     large = "with a 500 MB transcript and a million charges, against the usual"
-    rivals = [name for name in usual if name not in (BARE, *HOOKS)]
+    rivals = {n: math.inf if n == NATIVE else 1.0 for n in usual if n not in (BARE, *HOOKS)}
+    line = usual["status line"]
     return [
         *((f"{name}, against {BARE}", usual[name] / usual[BARE], 2.5) for name in HOOKS),
-        *((f"{name} {large}", cpu[name, "large"] / usual[name], 1.2) for name in HOOKS),
-        *((f"status line, against {n}", usual["status line"] / usual[n], 1.0) for n in rivals),
+        *((f"{name} {large}", cpu[name, "large"] / usual[name], 1.2) for name in LARGE),
+        *((f"status line, against {n}", line / usual[n], reach) for n, reach in rivals.items()),
     ]
 
 
 if __name__ == "__main__":
     for what, ratio, reach in measure():
-        print(f"{ratio:5.2f} (at most {reach})  {what}")
+        target = f"at most {reach}" if math.isfinite(reach) else " no target "
+        print(f"{ratio:5.2f} ({target})  {what}")
