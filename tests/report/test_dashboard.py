@@ -64,7 +64,7 @@ def test_the_page_shows_the_ledgers_figures(account, chromium):
     account.record(tab.hold.run_id, project="shop")
     page = chromium.open(written(account).as_uri())
     assert "$186.00 / $200 anchored 2 days ago" in page.text("#credit")
-    assert "$4.00 against a pace of $6.92" in page.text("#credit")
+    assert "$4.00 against a pace of $6.92 Until expiry 13 days" in page.text("#credit")
     for figure in ("Spent $10.00", "cache $19.00", "67% 2 of 3", "applied patch $5.00"):
         assert figure in page.text("#value")
     assert page.text("#by-project") == "By project shop $7.00 docs $3.00"

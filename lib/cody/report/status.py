@@ -41,6 +41,12 @@ class Overview:
         warnings = (disk_warning(ledger.folders, self.runs["running"]), _unsent_notices(ledger))
         self.warnings = [warning for warning in warnings if warning]
 
+    @property
+    def time_left(self) -> float:
+        """Whole days, today included as in the pace, until the hours begin to matter."""
+        seconds = (self.route.expires_at or self.now) - self.now
+        return seconds if seconds < 2 * clock.DAY else (self.days_left or 0) * clock.DAY
+
     def next_step(self) -> str:
         return next(self._steps())
 

@@ -7,7 +7,7 @@ import click
 from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say, style
 from cody.core.money import brief_usd, fine_usd, usd
-from cody.core.text import count, one_line
+from cody.core.text import one_line
 from cody.report.status import Overview
 from cody.report.times import minute, span
 from cody.report.upkeep import after_change
@@ -75,9 +75,7 @@ def _time(overview: Overview) -> None:
     elif route.expired:
         row("expired", minute(route.expires_at, overview.zone))
     else:
-        left = count(overview.days_left or 0, "day")
-        if route.burning:
-            left = span(route.expires_at - overview.now)
+        left = span(overview.time_left)
         row("expires", f"{minute(route.expires_at, overview.zone)}, with {left} left")
     if overview.unused is not None:
         unused = f"{usd(overview.unused)} will expire unused"
