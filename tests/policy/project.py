@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import signal
 import sys
 from types import SimpleNamespace
 from unittest import mock
@@ -57,8 +56,6 @@ class Project:
         }
         with mock.patch.multiple(sys, argv=["hook", *arguments], **streams):
             self.code = hook.main(self.user.folders)
-        if sys.platform != "win32":  # the guard's time limit would outlive the call
-            signal.alarm(0)
         self.answer = json.loads(streams["stdout"].buffer.getvalue() or b"{}")
         output = self.answer.get("hookSpecificOutput", {})
         self.reason = output.get("permissionDecisionReason") or self.answer.get("reason", "")

@@ -46,6 +46,16 @@ def test_a_range_in_a_project_below_the_repositorys_root(user):
     assert found(answer) == [("blocked", "protected-path", "cody.toml", None)]
 
 
+def test_a_project_inside_a_project_is_held_to_both_from_either_folder(user):
+    inner = {f"app/{name}": text for name, text in FILES.items()}
+    repo = user.repo(inner | {"cody.toml": "guard.protected = 'app.py'", "sample/cody.toml": "["})
+    write_files(repo, {"app/src/app.py": "x = 2", "app/migrations/002.sql": "", "sample/a": "a"})
+    user.git(repo, "add", "-A")
+    for folder, start in ((repo, "app/"), (repo / "app", "")):
+        paths = sorted(each[2] for each in found(user.json(*BLOCK, cwd=folder, expect=2)))
+        assert paths == [start + "migrations/002.sql", start + "src/app.py"]
+
+
 def test_without_a_valid_config_it_cannot_judge(user):
     repo = user.repo({})
     assert "cody init" in user.cody("guard", "check", cwd=repo, expect=2).stderr

@@ -5,9 +5,10 @@ import pytest
 from cody.config.project import parse_project
 from cody.core.errors import CodyError
 from cody.hooks import guarding
-from cody.policy.changeset import judge_changes
+from cody.policy.changeset import judge_layers
+from cody.policy.layers import new_layer
 from cody.workspace.changes import FileChange
-from tests.policy.project import GUARDED, Project, discipline
+from tests.policy.project import Project, discipline
 
 
 def project_with(user, kind, files=None, **keys):
@@ -100,10 +101,11 @@ def test_files_that_change_together():
     entry = discipline("together", paths="docs/*.md", companions="docs/*.ko.md")
     guard = parse_project(entry, "cody.toml").guard
     english, korean = (FileChange(f"docs/a{end}", b"a", b"b") for end in (".md", ".ko.md"))
-    assert [(each.path, each.blocking) for each in judge_changes(guard, [english])] == [
+    layers = [new_layer("project", "", guard)]
+    assert [(each.path, each.blocking) for each in judge_layers(layers, [english])] == [
         ("docs/a.md", True)
     ]
-    assert judge_changes(guard, [english, korean]) == []
+    assert judge_layers(layers, [english, korean]) == []
 
 
 @pytest.mark.parametrize(
@@ -127,6 +129,7 @@ def test_an_entry_that_cannot_be_judged_is_a_config_error(config, cause):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no alarm signal")
 def test_a_pattern_that_never_ends_blocks_before_the_host_gives_up(user, monkeypatch):
     monkeypatch.setattr(guarding, "TIME_LIMIT_S", 1)
-    project = project_with(user, "forbidden-text", GUARDED, pattern="(a+)+b")
+    project = project_with(user, "forbidden-text", pattern="(a+)+b")
     assert project.put("a.txt", "a" * 60) == "deny"
     assert "Simplify" in project.reason
+    assert project.verdicts() == [("blocked", "a.txt")]

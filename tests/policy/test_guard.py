@@ -5,9 +5,13 @@ import sys
 import unicodedata
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from cody.config.project import load_project, trust
 from cody.policy.globs import matches
+from cody.policy.shell.effects import EFFECTS, INTERPRETERS
+from cody.policy.shell.wrappers import PREFIXES
 from tests.policy.project import FILES, GUARDED, NO_PUSH, RULES, Project
 from tests.support import write_files
 
@@ -125,6 +129,34 @@ def test_shell_commands_that_change_a_protected_path(user):
     assert project.denied([*changing, "Get-Content cody.toml"], tool="PowerShell") == changing
 
 
+def test_a_protected_file_is_found_among_many_and_too_many_are_refused(user):
+    project = Project(user, FILES | {f"src/{number}.o": "" for number in range(2500)})
+    assert project.shell("rm src/*") == "deny" and "src/deps.lock" in project.reason
+    project.write({"cody.toml": ""})
+    for line in ("rm src/* src/*", "ls a | xargs rm;" * 400, "x " + ("{a,b}" * 7 + " ") * 200):
+        assert project.shell(line) == "deny" and "more than 5,000 files" in project.reason
+    assert project.patch("*** Add File: a\n" * 5001) == "deny" and "5,000" in project.reason
+
+
+PROGRAMS = [*PREFIXES, *EFFECTS, *INTERPRETERS, "git", "find", "sed", "cd", "cmd", "apply_patch"]
+ODD_WORDS = "-- - -c -C -t -m -i -exec -delete '' .. ~x * [z-a] {,} $X ${ $(a) of= -path: rm mv"
+ODD_WORDS += " > < | ; ( ) { } ` ' \" \\ 한 a\0b \ud800 $'\\0' alias.="
+COMMANDS = st.builds(
+    lambda program, words: " ".join([program, *words]),
+    st.sampled_from(PROGRAMS),
+    st.lists(st.sampled_from(ODD_WORDS.split()), max_size=6),
+)
+
+
+@given(st.lists(COMMANDS, min_size=4, max_size=4))
+@example(["rm \ud800"])
+def test_no_odd_line_trips_the_guard_into_letting_a_protected_file_go(user, lines):
+    project = Project(user, FILES | {RULES: ""})
+    for tool in ("Bash", "PowerShell"):
+        for line in lines:
+            assert project.shell(f"rm cody.toml\n{line}", tool=tool) == "deny"
+
+
 @pytest.mark.parametrize(
     ("path", "patterns", "expected"),
     [
@@ -156,8 +188,8 @@ def test_a_set_up_project_fails_closed_except_for_the_edit_that_mends_it(user, c
     (project.root / "cody.toml").unlink()
     project.write({"cody.toml": config} if config else {})
     assert "No witness lifts" in project.witness()
-    for tool, given in (("Bash", {"command": "ls"}), ("Read", {"file_path": "src/app.py"})):
-        assert project.call(tool, given) == "deny" and cause in project.reason
+    for tool, fields in (("Bash", {"command": "ls"}), ("Read", {"file_path": "src/app.py"})):
+        assert project.call(tool, fields) == "deny" and cause in project.reason
     assert project.put("src/app.py") == "deny"
     assert project.put("cody.toml", "still = 'wrong'") == "deny" and "still" in project.reason
     assert project.patch("*** Add File: cody.toml\n+\n*** Add File: more\n+") == "deny"

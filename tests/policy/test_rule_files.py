@@ -76,6 +76,8 @@ def test_check_warns_of_a_bom_and_exits_1_on_a_fault(user):
         ('prefix_rule(["a"], decision = "deny")', "one of allow, prompt, forbidden"),
         ('prefix_rule(["a"], match = ["b"])', "`b` does not match"),
         ('X = ["a" "b"]', "side by side"),
+        ("X =\u00a01", "invisible character U+00A0"),
+        ('X = "\0"', "NUL"),
         ("X = Y", "Y is not defined"),
         ("import os", "`import` is not allowed"),
         ('X = "".__class__', "no method __class__"),

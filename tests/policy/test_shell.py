@@ -39,6 +39,7 @@ def test_a_forbidden_command_is_found_wherever_it_stands():
     lines = [
         "a | b | c\ngit push > out",
         "> out git push",
+        "{log}> out git push",
         "ls\r\ngit push\r\n",
         "X=$(git push)",
         "echo ${X:-$(git push)}",

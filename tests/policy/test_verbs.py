@@ -58,14 +58,15 @@ def test_init_does_not_wire_claude_twice(user):
 
 
 def test_explain_shows_what_is_in_force_and_from_where(user):
-    config = "test = 'pytest'\n" + FILES["cody.toml"] + discipline("create-only", paths="log/")
+    config = "test = 'pytest'\nguard.witness_minutes = 5\nguard.log = 'a.log'\n"
+    config += FILES["cody.toml"] + discipline("create-only", paths="log/")
     project = Project(user, {"cody.toml": config, RULES: 'prefix_rule(["ls"])\n' + NO_PUSH})
     project.manage({"rules/m.rules": 'prefix_rule(["curl"], "forbidden")'})
     write_files(user.state, {"rules/broken.rules": "prefix_rule("})
     shown = " ".join(user.cody("explain", cwd=project.root, expect=2).stdout.split())
     for part in (
         "broken.rules:1",
-        "untrusted runs pytest untrusted allows ls",
+        "untrusted runs pytest untrusted allows ls witness lasts 5 minutes log",
         f"managed forbidden curl {user.folder}/managed/rules/m.rules:1",
         f"project forbidden git push {RULES}:2",
         "protected migrations/ cody.toml",

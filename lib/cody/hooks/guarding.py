@@ -30,6 +30,10 @@ TIME_LIMIT_S = 20  # hosts let a call through when its hook times out, so the gu
 SESSION_LIFE = 30 * clock.DAY
 
 
+class OutOfTime(Exception):
+    """Not TimeoutError, which `os.path` would swallow as an OSError."""
+
+
 class Guarding:
     def __init__(self, host: Claude, call: Call, policies: Policies) -> None:
         self.host = host
@@ -44,7 +48,7 @@ class Guarding:
         for policy in self.policies.found:
             audit(self.folders, policy, thorough=self.host.event == "stop")
         if self.host.event == "pretooluse":
-            return self._before_call()
+            return self._before_call_in_time()
         if self.host.event == "stop":
             self._tidy()
         elif self.host.event == "posttooluse" and any(
@@ -58,6 +62,21 @@ class Guarding:
             Baseline(self.folders, policy).end_excuses()
         _forget_old_sessions(os.path.dirname(self.history))
         rotate_default_log(self.folders)
+
+    def _before_call_in_time(self) -> int:
+        """Or a slow pattern in a project would lift the rules of every other layer."""
+        try:
+            _alarm(TIME_LIMIT_S)
+            return self._before_call()
+        except OutOfTime:
+            cause = (
+                f"Judging took over {TIME_LIMIT_S} s. Simplify the call or the guards' patterns."
+            )
+            findings = [Finding(BLOCKED, "time-limit", cause)]
+            self._log(self.policies.found[0], findings)
+            return self.host.deny(_text(["cody blocked this call."], findings, []))
+        finally:
+            _alarm(0)
 
     def _before_call(self) -> int:
         # The list grows while it is read: a shell line may reach into another project.
@@ -85,8 +104,6 @@ class Guarding:
             return []
         from cody.policy.judge import Judgement
 
-        if any(layer["disciplines"] for layer in policy["layers"]):
-            _limit_time()
         succeeded = history.succeeded(self.history) if self.call.shows_success else None
         judgement = Judgement(policy, self.call, succeeded)
         # The file that does not load may be the one that forbids it.
@@ -139,17 +156,15 @@ def _text(before: list[str], findings: list[Finding], after: list[str]) -> str:
     return printable(mask("\n".join([*before, *lines, *after])))
 
 
-def _limit_time() -> None:
+def _alarm(seconds: int) -> None:
     if sys.platform != "win32":
         import signal
 
         def give_up(*_: object) -> None:
-            raise CodyError(
-                f"Judging took over {TIME_LIMIT_S} s. Simplify the disciplines' patterns."
-            )
+            raise OutOfTime
 
         signal.signal(signal.SIGALRM, give_up)
-        signal.alarm(TIME_LIMIT_S)
+        signal.alarm(seconds)
 
 
 def _forget_old_sessions(folder: str) -> None:

@@ -2,21 +2,39 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
-from cody.config.guard import Guard
+from cody.core.paths import Folders
 from cody.policy import protected
 from cody.policy.calls import as_text
 from cody.policy.disciplines import Change, Observed, judge_disciplines
 from cody.policy.findings import BLOCKED, Finding, binding, distinct
-from cody.policy.layers import new_layer
-from cody.policy.model import Layer
+from cody.policy.layers import compile_policy, without_faults
+from cody.policy.model import Layer, Policy
+from cody.policy.places import project_roots, relative
 from cody.workspace.changes import FileChange
 
 
-def judge_changes(guard: Guard, changes: Sequence[FileChange]) -> list[Finding]:
-    """By one `[guard]` table."""
-    return judge_layers([new_layer("project", "", guard)], changes)
+def judge_changes(
+    folders: Folders, policy: Policy, top: Path, changes: Sequence[FileChange]
+) -> list[Finding]:
+    """By `policy` and, as in a session, by each other project that a changed file lies in.
+
+    The changes' paths start at `top`, and the findings' at the root of `policy`.
+    """
+    top, home = top.resolve(), policy["root"]
+    paths = (path for change in changes for path in (change.renamed_from, change.path) if path)
+    places = dict.fromkeys(str((top / path).parent) for path in paths)
+    findings = []
+    for root in dict.fromkeys([home, *(root for at in places for root in project_roots(at))]):
+        ruling = policy if root == home else compile_policy(folders, root)
+        layers = (without_faults(ruling) if ruling["guarded"] else ruling)["layers"]
+        for finding in judge_layers(layers, _seen_from(root, top, changes)):
+            finding.path = Path(os.path.relpath(Path(root, finding.path), home)).as_posix()
+            findings.append(finding)
+    return distinct(findings)
 
 
 def judge_layers(layers: Sequence[Layer], changes: Sequence[FileChange]) -> list[Finding]:
@@ -30,23 +48,18 @@ def judge_layers(layers: Sequence[Layer], changes: Sequence[FileChange]) -> list
     return distinct(findings)
 
 
-def below(changes: Sequence[FileChange], folder: str) -> list[FileChange]:
-    """The changes of a repository, as a project in one of its folders sees them."""
-    if folder == ".":
-        return list(changes)
+def _seen_from(root: str, top: Path, changes: Sequence[FileChange]) -> list[FileChange]:
+    """A file that moves into the project is new to it, and one that moves out is deleted."""
     seen = []
     for change in changes:
-        old, new = (_from(folder, path) for path in (change.renamed_from, change.path))
+        paths = (change.renamed_from, change.path)
+        old, new = (relative(str(top / path), root) if path else None for path in paths)
         before = change.before if old or not change.renamed_from else None
         if new:
             seen.append(FileChange(new, before, change.after, old, change.is_link))
         elif old:
             seen.append(FileChange(old, before, None))
     return seen
-
-
-def _from(folder: str, path: str | None) -> str | None:
-    return path[len(folder) + 1 :] if path and path.startswith(folder + "/") else None
 
 
 def _protected(observed: Observed, patterns: Sequence[str], message: str) -> list[Finding]:

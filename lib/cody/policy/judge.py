@@ -16,7 +16,7 @@ from cody.policy.protected import fences, judge_path
 from cody.policy.shell import split_line
 from cody.policy.shell.effects import DELETES, MOVES, NAMES, PLACES, WRITES
 from cody.policy.shell.programs import cody_arguments, program_name
-from cody.policy.touches import Touch, located, touches
+from cody.policy.touches import FILE_LIMIT, Touch, check_count, located, touches
 from cody.policy.tree import walk
 
 TYPE_CHECKING = False
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from cody.policy.calls import Call, Edit
     from cody.policy.model import Policy
     from cody.policy.shell.line import Line
-
-TOUCH_LIMIT = 5000
 
 
 class Judgement:
@@ -46,7 +44,9 @@ class Judgement:
                 raise CodyError(call.unreadable)
             if call.command:
                 self._read_line(call.command)
+            check_count(len(self._edits))
         except CodyError as error:
+            self._edits = []
             self.findings.append(binding(Finding(BLOCKED, "unreadable-call", str(error))))
         self.findings += self._protected()
         self.findings += self._disciplines(succeeded)
@@ -64,11 +64,7 @@ class Judgement:
         self.allowed = ruling.decision == "allow"
         self.findings += [*_rule_findings(ruling), *_human_only(line)]
         self._edits += _patches(line, self.call.cwd)
-        for touch in touches(line, self.call.cwd):
-            self.touches.append(touch)
-            if len(self.touches) > TOUCH_LIMIT:
-                self.touches = []
-                raise CodyError(f"The line names more than {TOUCH_LIMIT:,} files. Split it up.")
+        self.touches = touches(line, self.call.cwd)
 
     def _protected(self) -> Iterator[Finding]:
         fenced, root = fences(self.policy), self.policy["root"]
@@ -166,7 +162,7 @@ def _shell_changes(touch: Touch, root: str) -> Iterator[Change]:
     if touch.effect in (DELETES, MOVES):
         below = (path for path, is_file in walk(root, touch.only or ["*"], name) if is_file)
         gone = [name] if os.path.isfile(touch.path) else below
-        for _, path in zip(range(TOUCH_LIMIT), gone, strict=False):
+        for _, path in zip(range(FILE_LIMIT), gone, strict=False):
             before = text_now(os.path.join(root, path)) if touch.effect == DELETES else ""
             yield Change(path, None, before, "")
     elif not os.path.isdir(touch.path):

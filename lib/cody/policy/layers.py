@@ -93,6 +93,16 @@ def without_faults(policy: Policy) -> Policy:
     return policy
 
 
+def has_harmless_log(project: Project) -> bool:
+    """Or a cloned repository could have lines appended to any file of the user's."""
+    inside = relative(_log_of(project), os.path.realpath(project.root))
+    return inside is not None and inside.endswith((".log", ".jsonl"))
+
+
+def _log_of(project: Project) -> str:
+    return os.path.realpath(project.root / os.path.expanduser(project.settings.guard.log or ""))
+
+
 class _Compiler:
     def __init__(self, folders: Folders, root: str | None) -> None:
         self.folders = folders
@@ -203,24 +213,16 @@ class _Compiler:
         layer = new_layer("project", project.root / PROJECT_FILE, guard)
         texts = {project.root / name: text for name, text in project.files.items()}
         self.add_rule_files(layer, (f for f in texts if f.suffix == ".rules"), texts.__getitem__)
-        if project.trusted or (guard.witness_minutes or 0) < WITNESS_MINUTES:
+        if project.trusted or (guard.witness_minutes or 0) <= WITNESS_MINUTES:
             self.limit_witness(guard)
-        if guard.log:
-            self.set_project_log(
-                project, os.path.realpath(project.root / os.path.expanduser(guard.log))
-            )
+        if guard.log and (project.trusted or has_harmless_log(project)):
+            self.policy["log"] = _log_of(project)
+        elif guard.log:
+            self.policy["notes"].append(f"The project's log, {guard.log}, waits for `cody trust`.")
         allowing = [rule for rule in layer["rules"] if rule["decision"] == "allow"]
         if allowing and not project.trusted:
             layer["rules"] = [rule for rule in layer["rules"] if rule["decision"] != "allow"]
             self.policy["notes"].append("The project's `allow` rules wait for `cody trust`.")
-
-    def set_project_log(self, project: Project, log: str) -> None:
-        """Or a cloned repository could have lines appended to any file of the user's."""
-        inside = relative(log, os.path.realpath(project.root)) is not None
-        if project.trusted or (inside and log.endswith((".log", ".jsonl"))):
-            self.policy["log"] = log
-        else:
-            self.policy["notes"].append(f"The project's log, {log}, waits for `cody trust`.")
 
     def limit_witness(self, guard: Guard | None) -> None:
         if guard and guard.witness_minutes:

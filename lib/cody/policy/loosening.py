@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cody.config.project import Project
+from cody.policy.layers import WITNESS_MINUTES, has_harmless_log
 from cody.policy.prefix import pattern_text
 from cody.policy.rulefile import add_rules, no_rules
 
@@ -22,9 +23,9 @@ def loosenings(project: Project) -> Iterator[tuple[str, str]]:
     yield from (("shares", folder) for folder in settings.copying.share)
     yield from (("skips", f"the check {rule}") for rule in settings.check.off)
     yield from (("role", name) for name in project.files if name.endswith(".md"))
-    if settings.guard.log:
+    if settings.guard.log and not has_harmless_log(project):
         yield "logs to", settings.guard.log
-    if settings.guard.witness_minutes:
+    if (settings.guard.witness_minutes or 0) > WITNESS_MINUTES:
         yield "witness", f"lasts {settings.guard.witness_minutes:g} minutes"
 
 

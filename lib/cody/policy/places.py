@@ -59,7 +59,8 @@ def absolute(path: str, folder: str) -> str:
     """`..` is left for `spellings`, since after a link it leads elsewhere than it seems to."""
     if os.name == "nt" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
         path = f"{path[1]}:/{path[3:]}"  # as Git Bash writes a drive
-    return os.path.join(folder, os.path.expanduser(path.replace("\0", "")))
+    nameable = path.replace("\0", "").encode(errors="replace").decode()
+    return os.path.join(folder, os.path.expanduser(nameable))
 
 
 def spellings(path: str) -> list[str]:

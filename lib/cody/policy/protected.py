@@ -22,7 +22,6 @@ POLICY_FILES = (
 )
 POLICY_MESSAGE = "This file is part of the policy, which only a person may change."
 MESSAGE = "This path is protected."
-WALK_LIMIT = 5000
 
 
 class Fence:
@@ -57,7 +56,7 @@ class Fence:
         """A protected file below `folder`, among those that `only` names."""
         start = "" if relative(self.base, folder) is not None else relative(folder, self.base)
         entries = () if start is None else walk(self.base, self.patterns, start)
-        for _, (name, is_file) in zip(range(WALK_LIMIT), entries, strict=False):
+        for name, is_file in entries:
             if is_file and matches(name, only or ["*"]):
                 return name
         return None

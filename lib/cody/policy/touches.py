@@ -6,6 +6,7 @@ import os
 import re
 from itertools import islice
 
+from cody.core.errors import CodyError
 from cody.policy.places import absolute
 from cody.policy.shell import effects
 from cody.policy.shell.line import Word, brace_expansions
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
     from cody.policy.shell.line import Command, Line
 
-MATCH_LIMIT = 2000
+FILE_LIMIT = 5000
+CANDIDATE_LIMIT = 20_000  # words that have to be looked up to know whether they are files
 FOLDER_LIMIT = 16
 PATH_LIMIT = 4096
 NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null", "nul")
@@ -33,13 +35,27 @@ class Touch:
         self.only = only
 
 
-def touches(line: Line, cwd: str) -> Iterator[Touch]:
+def check_count(files: int, limit: int = FILE_LIMIT) -> None:
+    if files > limit:
+        raise CodyError(f"The call names more than {FILE_LIMIT:,} files. Split it up.")
+
+
+def touches(line: Line, cwd: str) -> list[Touch]:
+    found = list(islice(_touches(line, cwd), FILE_LIMIT + 1))
+    check_count(len(found))
+    return found
+
+
+def _touches(line: Line, cwd: str) -> Iterator[Touch]:
     everywhere = {cwd: None}
+    candidates = 0
     for command, folders in located(line, cwd):
         everywhere |= dict.fromkeys(folders)
         redirects = [(effects.WRITES, word) for word in command.written]
         for effect, word in redirects + effects.effects(command) + _handed(command, line):
             paths = expand(word, folders, command.powershell)
+            candidates += len(paths) or 1
+            check_count(candidates, CANDIDATE_LIMIT)
             yield from (Touch(effect, path) for path in paths if _is_path(effect, word, path))
         yield from _found(command, line, folders)
     owned = {id(word) for command in line.commands for word in command.written}
@@ -62,7 +78,7 @@ def located(line: Line, cwd: str) -> Iterator[tuple[Command, list[str]]]:
         inside = [path for word in entered for path in expand(word, folders, command.powershell)]
         yield command, folders if name in CHANGE_FOLDER else inside + folders
         if inside and name not in ("git", "make"):
-            folders = inside if certain else [*inside[:FOLDER_LIMIT], *folders[-FOLDER_LIMIT:]]
+            folders = inside[:FOLDER_LIMIT] + ([] if certain else folders[-FOLDER_LIMIT:])
 
 
 def expand(word: Word, folders: Sequence[str], powershell: bool = False) -> list[str]:
@@ -87,7 +103,7 @@ def _matching(pattern: str, folder: str) -> list[str]:
     import glob
 
     found = glob.iglob(absolute(pattern, glob.escape(folder)))
-    return list(islice(found, MATCH_LIMIT))
+    return list(islice(found, CANDIDATE_LIMIT + 1))
 
 
 def _is_path(effect: str, word: Word, path: str) -> bool:
@@ -111,7 +127,7 @@ def _handed(command: Command, line: Line) -> list[effects.Effect]:
             if other is not command and not other.wraps
             for word in other.argv[1:]
         ]
-    return [(effects.NAMES, word) for word in words[:MATCH_LIMIT]]
+    return [(effects.NAMES, word) for word in words]
 
 
 def _found(command: Command, line: Line, folders: list[str]) -> Iterator[Touch]:

@@ -15,7 +15,7 @@ from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.core.text import count, one_line
 from cody.policy.baseline import audit
-from cody.policy.changeset import below, judge_layers
+from cody.policy.changeset import judge_changes
 from cody.policy.findings import ADVISED, BLOCKED, UNATTRIBUTED, VERDICTS, WITNESSED, Finding
 from cody.policy.layers import policy_at, without_faults
 from cody.policy.places import PROJECT_FILE
@@ -54,8 +54,7 @@ def check(staged: bool, commits: str | None, enforce: str, as_json: bool) -> int
         raise CodyError(f"{root} has no {PROJECT_FILE} to judge by. `cody init` writes one.")
     top = find_root(root)
     changes = staged_changes(top) if commits is None else range_changes(top, commits)
-    changes = below(changes, root.relative_to(top).as_posix())
-    findings = judge_layers(policy["layers"], changes)
+    findings = judge_changes(folders, policy, top, changes)
     if enforce == "block":
         Witness(folders, policy, os.environ.get("CLAUDE_CODE_SESSION_ID", "")).lift(findings)
     else:

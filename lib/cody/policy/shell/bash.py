@@ -13,7 +13,7 @@ from cody.policy.shell.words import BLANKS, WordReader
 
 END = r"(?=[\s;&|()<>]|$)"
 OPERATOR = re.compile(r"&&|\|\||;;&?|;&|\|&?|&(?!>)|[;\n)]")
-REDIRECT = re.compile(r"\d{0,3}(<<<|<<-?|&>>?|>>|[<>]&|>\||<>|[<>](?!\())")
+REDIRECT = re.compile(r"(?:\d{0,3}|\{\w+\})(<<<|<<-?|&>>?|>>|[<>]&|>\||<>|[<>](?!\())")
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]\s]*\])?\+?=")
 COMMENT = re.compile(r"#[^\n]*")
 KEYWORD = re.compile(

@@ -50,6 +50,10 @@ def _fault(lexeme: re.Match[str], kind: str, previous: str) -> str | None:
     if kind == "blank" and text.strip(" \\\n"):
         empty_line = previous == "\n" and NOTHING_MORE.match(lexeme.string, lexeme.end())
         return None if empty_line and "\f" not in text else "Starlark allows no tabs. Use spaces"
+    if "\0" in text:
+        return "this line holds a NUL character. Remove it"
+    if len(kind) == 1 and kind not in "\r\n" and not kind.isprintable():
+        return f"this line holds the invisible character U+{ord(kind):04X}. Type it again"
     if kind == "word" and OTHER_PREFIX.match(lexeme.string, lexeme.start()):
         return "a string can start only with r, f or fr"
     if kind == "word":
