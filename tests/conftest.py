@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cody.testing.api import MockAPI
+from tests.runs.desk import Desk
 from tests.support import User
 
 settings.register_profile(
@@ -33,3 +34,9 @@ def serve():
     """`serve(script)` starts a scripted API that lasts as long as the test."""
     with contextlib.ExitStack() as servers:
         yield lambda script: servers.enter_context(MockAPI(script))
+
+
+@pytest.fixture
+def desk(user, serve):
+    with contextlib.closing(Desk(user, serve)) as desk:
+        yield desk

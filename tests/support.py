@@ -18,6 +18,9 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 KEY = "sk-ant-" + "api03-made-up-credit-key-0123456789abcdefghij"
 SESSION_KEY = "sk-ant-" + "made-up-session-key-0123456789abcdefghij"
+_PYENV = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+_OLD_PYTHONS = [*_PYENV.glob("versions/3.9*/bin/python"), *TOOLS.glob("python3.9/bin/python")]
+OLD_PYTHON = next(iter(_OLD_PYTHONS), None) or shutil.which("python3.9")
 NOWHERE = "http://127.0.0.1:9"
 
 
@@ -35,6 +38,11 @@ def pinned_claude():
     found = sorted(TOOLS.glob("node_modules/@anthropic-ai/claude-code-*/claude*"))
     require(found, "the pinned claude is missing; run `python3 tests/run.py`")
     return found[0]
+
+
+def old_python():
+    require(OLD_PYTHON, "Python 3.9 is missing")
+    return OLD_PYTHON
 
 
 def until(condition, seconds=30):

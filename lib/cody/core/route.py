@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from cody.core.errors import CodyError
-from cody.core.money import brief_usd, dollars, usd
+from cody.core.money import CENT, brief_usd, dollars, usd
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,8 +136,9 @@ class Route:
         if self.reason != "floor":
             return _CLOSED[self.reason]
         budget = f" - budget {usd(self.budget)}" if self.budget > 1 else ""
-        smaller = self.budget > 1 and self.room > 0
-        fix = f"Use a --budget of at most {usd(self.room)}" if smaller else "Add credit"
+        smaller = self.budget > 1 and self.room >= CENT
+        most = usd(self.room - self.room % CENT)
+        fix = f"Use a --budget of at most {most}" if smaller else "Add credit"
         return (
             f"balance {usd(self.standing['balance'])} - held {usd(self.standing['held'])}{budget} "
             f"does not stay above the floor of {brief_usd(self.floor)}. {fix}, or lower the floor"

@@ -1,0 +1,147 @@
+"""Rule files, reviews, drift and roles: what stands between a run and the user's files."""
+
+import re
+
+from cody.testing import sample
+from tests.runs.desk import MEND, MENDED, TESTS, billed, edit, nano, text_of, tool, write
+from tests.support import bash, done, write_files
+
+
+def read_rule(name, **part):
+    def turn(body):
+        told = " ".join(block.get("text", "") for block in body["messages"][0]["content"])
+        return tool("Read", file_path=re.search(rf"^.*{name}$", told, re.M)[0], **part)
+
+    return turn
+
+
+def test_rule_files_count_as_read_only_when_each_was_read_whole(desk):
+    write_files(desk.user.home, {"dev/ALL.md": "\ufeff하나\r\n둘\r\n셋\r\n", "dev/SHOP.md": "Shop"})
+    desk.configure(
+        '[worker]\nrule_files = ["~/dev/ALL.md"]\n'
+        '[projects."MY 저장소"]\nrule_files = "~/dev/SHOP.md"'
+    )
+
+    turns = (read_rule("SHOP.md"), read_rule("ALL.md", limit=1), MEND, done("I read them all."))
+    run = desk.run(*turns, expect=7)
+
+    assert run["rules_read"] is False
+    assert str(desk.user.home / "dev") not in text_of(desk.api.requests[0])
+    assert "ALL.md" in desk.cody("apply", expect=7).stdout
+    desk.script(read_rule("ALL.md"), done())
+    assert desk.json("revise", "last", "read the rules")["rules_read"] is True
+    assert desk.rules() == []
+
+
+def test_a_top_tier_has_the_allowlist_and_needs_a_review_that_force_cannot_replace(desk):
+    commands = ("mkdir docs && git status", "python -c 'print(1)'", "ls && curl http://127.0.0.1:9")
+
+    run = desk.run(*map(bash, commands), MEND, done(), flags=("--tier", "L4", "--test", TESTS))
+
+    assert (run["status"], run["model"], run["budget_usd"]) == (
+        "review_required",
+        "claude-opus-5-6",
+        20,
+    )
+    assert desk.api.requests[0].body["output_config"]["effort"] == "xhigh"
+    allowed, unlisted, network = desk.results()[:3]
+    assert "On branch" in allowed and "allowlist" in unlisted and "network" in network
+    assert "review-missing" in desk.cody("apply", "--force-check", "trust me", expect=7).stdout
+    assert desk.json("apply", "--reviewed")["status"] == "applied"
+
+
+def test_drift_is_never_forced_and_rebase_merges_and_tests_again_at_no_cost(desk):
+    cost = desk.mended()["cost_usd"]
+    desk.user.git(desk.repo, "commit", "-q", "--allow-empty", "-m", "Moved")
+    assert desk.json("check") | {"run_id": ""} == {
+        "run_id": "",
+        "ok": True,
+        "findings": [],
+        "notes": ["HEAD has moved since the copy was made."],
+    }
+
+    clashing = sample.FILES["cart.py"].replace("- discount_percent", "- 0")
+    write_files(desk.repo, {"cart.py": clashing})
+    assert "drift-file" in desk.cody("apply", "--force-check", "just do it", expect=7).stdout
+    assert "cart.py" in desk.cody("rebase", "last", expect=7).stderr
+    assert (desk.repo / "cart.py").read_text() == clashing
+
+    write_files(
+        desk.repo, {"cart.py": "# 장바구니\n\n\n" + sample.FILES["cart.py"], "staged.txt": "x"}
+    )
+    desk.user.git(desk.repo, "add", "staged.txt")
+    rebased = desk.json("rebase", "last")
+    assert (rebased["tests_passed"], rebased["cost_usd"]) == (True, cost)
+
+    desk.cody("apply", "--commit")
+    assert (desk.repo / "cart.py").read_text() == "# 장바구니\n\n\n" + MENDED
+    assert desk.user.git(desk.repo, "status", "--short") == "A  staged.txt\n"
+    assert desk.user.git(desk.repo, "log", "-2", "--numstat", "--format=").split("\n")[:2] == [
+        "1\t1\tcart.py",
+        "3\t0\tcart.py",
+    ]
+
+
+def test_content_and_protected_paths_refuse_a_patch_and_secrets_stay_masked(desk):
+    token = "ghp_" + "a1B2" * 9
+    script = f"#!/bin/sh\nexport TOKEN={token}\ngit push origin main\n"
+    desk.run(write("ship.sh", script), write("migrations/1.sql", "x"), done(f"Used {token}"))
+    write_files(
+        desk.repo, {"cody.toml": '[guard]\nprotected = ["migrations/"]\n[check]\noff = "secret"'}
+    )
+
+    findings = desk.json("check", expect=7)["findings"]
+
+    assert [(each["path"], each["line"]) for each in findings][:2] == [
+        ("ship.sh", 2),
+        ("ship.sh", 3),
+    ]
+    assert [each["rule"] for each in findings] == ["secret", "git-push", "protected-path"]
+    for verb in ("show", "diff", "log", "check"):
+        assert token not in desk.cody(verb, expect=None).stdout
+
+
+def test_a_revision_voids_the_earlier_test_result(desk):
+    desk.mended()
+    desk.script(edit("cart.py", "100 -", "100 +"))
+    run = desk.json("revise", "last", "change it", expect=1)
+    assert (run["status"], run["tests_passed"]) == ("failed", None)
+
+
+def test_roles_share_a_copy_and_a_budget_and_the_last_editor_must_pass_the_gauntlet(desk):
+    gates = f'test = "{TESTS}"\n[gauntlet]\ncrap = false\ncommands = ["test -e tidy.txt"]'
+    write_files(desk.repo, {"cody.toml": gates})
+    desk.cody("trust", "--yes")
+    coder = (MEND, done("Mended."))
+    refactorer = (done("Nothing to do."), write("tidy.txt", "x"), done("Tidied."))
+    roles = ("--role", "coder", "--role", "Refactorer", "--role", "reviewer")
+
+    run = desk.run(*coder, *refactorer, done("Mind the rounding."), flags=roles)
+
+    assert (run["gauntlet_passed"], run["review"]) == (True, "Mind the rounding.")
+    assert run["summary"] == "coder: Mended.\n\nrefactorer: Tidied."
+    assert nano(run["cost_usd"]) == billed(desk.api)
+    _, _, fresh, sent_back, _, review = desk.api.requests
+    assert not any(message["role"] == "assistant" for message in fresh.body["messages"])
+    assert "cody ran the gauntlet" in text_of(sent_back)
+    assert {each["name"] for each in review.body["tools"]} == {
+        "Read",
+        "Glob",
+        "Grep",
+        "StructuredOutput",
+    }
+    assert "+    return sum(prices) * (100" in text_of(review)
+
+
+def test_a_failed_gauntlet_refuses_the_patch_of_a_users_own_role(desk):
+    gates = f'test = "{TESTS}"\n[gauntlet]\ncrap = false\ncommands = ["false"]'
+    write_files(desk.repo, {"cody.toml": gates})
+    role = "\ufeff---\r\nname: poet\r\nTools: read, Edit\r\n---\r\n시처럼 써라.\r\n"
+    write_files(desk.user.state, {"agents/Poet.md": role})
+    desk.cody("trust", "--yes")
+
+    run = desk.run(MEND, done(), done(), flags=("--role", "poet"), expect=7)
+
+    assert (run["tests_passed"], run["gauntlet_passed"]) == (True, False)
+    assert "시처럼 써라." in text_of(desk.api.requests[0])
+    assert desk.rules() == ["gauntlet-failed"]

@@ -1,0 +1,102 @@
+"""No run passes its budget, and no set of runs the floor."""
+
+import threading
+
+import pytest
+
+from cody.testing.api import Turn
+from tests.runs.desk import MEND, billed, ending, nano, text_of, write
+from tests.support import done, until
+
+LOW_CREDIT = Turn.error(
+    400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."
+)
+
+
+def test_a_worker_that_would_spend_fifty_dollars_stops_within_fifty_cents_and_can_go_on(desk):
+    hungry = Turn(tools=[("Glob", {"pattern": "*"})], output_tokens=10_000)
+
+    run = desk.run(MEND, *[hungry] * 500, flags=("--budget", "$0.50"), expect=1)
+
+    assert (run["status"], run["files"]) == ("stopped", ["cart.py"])
+    assert nano(0.35) < billed(desk.api) == desk.spent() <= nano(0.5)
+    assert desk.rules() == ["stopped"]
+    desk.turns.clear()
+    desk.script(done("Finished."))
+    revised = desk.json("revise", "last", "마무리해 줘", "--budget", "1")
+    assert (revised["status"], revised["budget_usd"]) == ("ready", 1.5)
+    assert "마무리해 줘" in text_of(desk.api.requests[-1])
+    assert nano(revised["cost_usd"]) == billed(desk.api)
+
+
+def test_of_eight_one_dollar_runs_with_three_dollars_free_exactly_three_run(desk):
+    desk.configure(credit="grant_usd = 103\nfloor_usd = 100")
+    others_refused = threading.Event()
+    desk.script(*[lambda body: others_refused.wait(120) and done()] * 8)
+
+    runs = [desk.start("run", "a task", "--budget", "1") for _ in range(8)]
+    until(lambda: sum(run.poll() is not None for run in runs) >= 5, 120)
+    others_refused.set()
+
+    endings = sorted(map(ending, runs), key=lambda each: each[0])
+    assert [code for code, _ in endings] == [0] * 3 + [3] * 5
+    assert (endings[-1][1]["reason"], endings[-1][1]["reserved_usd"]) == ("floor", 3)
+    assert desk.spent() == billed(desk.api)
+
+
+def test_an_emergency_spends_below_the_floor_and_is_recorded(desk):
+    desk.configure(credit="grant_usd = 200\nfloor_usd = 199")
+    assert "floor of $199" in desk.cody("run", "a task", expect=3).stderr
+    assert desk.run(done(), flags=["--emergency"])["emergency"] == "manual"
+
+
+def test_a_cut_reply_is_charged_its_reservation_until_the_user_corrects_it(desk):
+    overloaded = Turn.error(529, "overloaded_error", "Overloaded", retry_after="0")
+    limited = Turn.error(429, "rate_limit_error", "Slow down", retry_after="0")
+
+    run = desk.run(overloaded, limited, Turn(text="Half", output_tokens=900, cut=True), done())
+
+    assert run["status"] == "no_changes"
+    assert desk.spent() > billed(desk.api) and run["estimated_usd"] > 0
+    assert desk.json("status")["route"] == "api"
+    assert [each["run_id"] for each in desk.json("recover", "--scan")["runs"]] == [run["run_id"]]
+    desk.cody("recover", "last", "--actual", "0", expect=2)
+    assert desk.json("recover", "last", "--conservative")["cost_usd"] == 5
+    desk.cody("recover", "last", "--actual", f"{billed(desk.api) / 1e9:.9f}")
+    assert desk.spent() == billed(desk.api)
+    assert desk.json("recover", "--scan")["runs"] == []
+
+
+@pytest.mark.parametrize(
+    ("refusal", "reason"),
+    [
+        (Turn.error(401, "authentication_error", "invalid x-api-key"), "key_rejected"),
+        (LOW_CREDIT, "empty"),
+    ],
+)
+def test_a_rejected_key_or_an_empty_balance_closes_the_route_until_cody_on(desk, refusal, reason):
+    desk.run(refusal, expect=3)
+    assert desk.run(expect=3)["reason"] == reason
+    assert (len(desk.api.requests), desk.spent()) == (1, 0)
+    assert desk.json("on")["route"] == "api"
+
+
+def test_the_hosts_label_is_passed_on_and_its_refusal_is_no_empty_balance(desk):
+    ide = {"CLAUDE_CODE_ENTRYPOINT": "claude-vscode"}
+    assert desk.run(env=ide, expect=3)["reason"] == "host"
+
+    desk.configure(credit='grant_usd = 200\nkind = "purchased"')
+    assert "from a terminal" in desk.run(LOW_CREDIT, env=ide, expect=3)["reason"]
+    assert "claude-vscode" in desk.api.requests[0].headers["user-agent"]
+    assert (desk.json("status")["route"], desk.spent()) == ("api", 0)
+
+
+def test_off_stops_a_running_worker_at_its_next_request(desk):
+    def switch_off(body):
+        desk.cody("off")
+        return write("a.txt", "kept")
+
+    run = desk.run(switch_off, done(), flags=["--emergency"], expect=1)
+
+    assert (run["status"], run["files"], len(desk.api.requests)) == ("stopped", ["a.txt"], 1)
+    assert "switched off" in run["reason"]
