@@ -10,10 +10,8 @@ import install as installer
 from cody import __version__
 from tests.session.host import PAYLOADS
 from tests.session.installing import OFFLINE, borrowing_environment, install
-from tests.support import ROOT, bash, done, pinned_claude, require, tree_bytes, write_files
+from tests.support import ROOT, bash, done, old_python, pinned_claude, tree_bytes, write_files
 
-PYENV = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-OLD_PYTHON = next(PYENV.glob("versions/3.9*/bin/python"), None) or shutil.which("python3.9")
 SETTINGS = (
     '\ufeff{\r\n\t"permissions": {"allow": ["Bash(echo 한글)"]},\r\n'
     '\t"statusLine": {"type": "command", "command": "echo mine", "padding": 1}\r\n}'
@@ -118,11 +116,11 @@ def test_without_claude_and_npm_it_says_what_to_install(user, monkeypatch):
 
 
 def test_python_3_9_looks_for_a_newer_one(user):
-    require(OLD_PYTHON, "Python 3.9 is missing")
-    look = (OLD_PYTHON, "-B", "-c", "import install; print(*install.recent_python())")
+    python = old_python()
+    look = (python, "-B", "-c", "import install; print(*install.recent_python())")
     found = user.run(*look, cwd=ROOT, env={"PATH": str(Path(sys.executable).parent)}).stdout
     assert found == f"python3.{sys.version_info.minor}\n"
-    alone = user.run(OLD_PYTHON, ROOT / "install.py", env={"PATH": ""}, expect=2)
+    alone = user.run(python, ROOT / "install.py", env={"PATH": ""}, expect=2)
     assert "needs Python 3.10 or newer" in alone.stderr
 
 
