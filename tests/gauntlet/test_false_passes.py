@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -110,6 +111,17 @@ def test_no_coverage_or_a_link_in_its_place(user, repo):
 def test_a_file_that_coverage_leaves_out_counts_as_untested(user, repo):
     write_files(repo, {"src/new.py": shop.function("python", "fresh", [1, 2])})
     assert "fresh  CC 3  Cov 0.0%  CRAP 12.0" in failure(judge(user, repo, WRITES_LCOV), "crap")
+
+
+def test_no_kind_of_script_is_passed_over(user, repo):
+    shop.need(user, "jscpd")
+    suffixes = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"]
+    paths = {f"src/{name}.{suffix}" for name in ("one", "two") for suffix in suffixes}
+    write_files(repo, dict.fromkeys(paths, shop.function("javascript", "fresh", range(5))))
+    report = judge(user, repo, WRITES_LCOV, duplicates=True)
+    assert {finding.path for finding in shop.gate(report, "crap").findings} == paths
+    clones = str(shop.gate(report, "duplicates").findings)
+    assert [path for path in paths if not re.search(rf"{path}\b", clones)] == []
 
 
 def test_a_missing_tool(user, repo):

@@ -53,16 +53,19 @@ def test_a_tester_for_another_language(user):
     assert "stryker can mutate no source file" in failure(report, "mutants")
 
 
+def stand_in_for_gremlins(user, script):
+    write_files(user.home, {"gremlins": f"#!/bin/sh\n{script}\n"})
+    (user.home / "gremlins").chmod(0o755)
+    user.env["PATH"] += f":{user.home}"
+
+
 def test_gremlins_report(user):
     mutations = [
         {"type": "ARITHMETIC_BASE", "status": status, "line": 4, "column": 15}
         for status in ("KILLED", "LIVED", "NOT COVERED", "NOT VIABLE")
     ]
     saved = json.dumps({"files": [{"file_name": "shop/price.go", "mutations": mutations}]})
-    stand_in = '#!/bin/sh\n[ "$1 $2" = "unleash --output" ] && cp saved.txt "$3"\n'
-    write_files(user.home, {"gremlins": stand_in})
-    (user.home / "gremlins").chmod(0o755)
-    user.env["PATH"] += f":{user.home}"
+    stand_in_for_gremlins(user, '[ "$1 $2" = "unleash --output" ] && cp saved.txt "$3"')
     repo = user.repo({**shop.sample("go"), "saved.txt": saved})
     report = judge(user, repo, PRINTS_A_PASS, crap=False, mutants="gremlins")
     assert failure(report, "mutants").splitlines() == [
@@ -70,3 +73,13 @@ def test_gremlins_report(user):
         "shop/price.go:4  no test notices arithmetic base",
         "shop/price.go:4  no test reaches arithmetic base",
     ]
+
+
+def test_gremlins_may_find_no_mutant_only_in_changes_without_a_branch(user):
+    stand_in_for_gremlins(user, "echo No results to report.")
+    repo = user.repo(shop.sample("go"))
+    gates = {"changed": True, "crap": False, "mutants": "gremlins"}
+    write_files(repo, {"shop/name.go": 'package shop\n\nfunc Name() string { return "a" }\n'})
+    assert judge(user, repo, PRINTS_A_PASS, **gates).ok
+    write_files(repo, shop.tangled("go"))
+    assert "no mutant was made" in failure(judge(user, repo, PRINTS_A_PASS, **gates), "mutants")

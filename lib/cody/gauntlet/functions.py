@@ -23,12 +23,15 @@ class Function:
 
 
 def is_code(path: str) -> bool:
-    return get_reader_for(path) is not None and not path.endswith(".d.ts")
+    name = _for_lizard(path)
+    return get_reader_for(name) is not None and not name.endswith(".d.ts")
 
 
 def functions_in(path: str, text: str) -> list[Function]:
     lines = text.split("\n")
-    analysis = lizard.analyze_file.analyze_source_code(path, _OPT_OUTS.sub("opt-out", text))
+    analysis = lizard.analyze_file.analyze_source_code(
+        _for_lizard(path), _OPT_OUTS.sub("opt-out", text)
+    )
     return [
         Function(
             path,
@@ -40,3 +43,8 @@ def functions_in(path: str, text: str) -> list[Function]:
         )
         for found in analysis.function_list
     ]
+
+
+def _for_lizard(path: str) -> str:
+    """It knows TypeScript by one suffix only."""
+    return path[:-3] + "ts" if path.endswith((".mts", ".cts")) else path

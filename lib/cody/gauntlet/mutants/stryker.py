@@ -13,7 +13,7 @@ from cody.gauntlet.mutants.mutant import Mutant
 from cody.gauntlet.reading import is_plain_file
 from cody.gauntlet.scope import Scope
 
-SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte")
+SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 _CONFIG = "cody-stryker.mjs"
 _PROJECT_CONFIGS = [
     f"{dot}stryker.{stem}.{suffix}"
