@@ -1,6 +1,7 @@
 """The ledger's file when it is damaged, locked, newer, full, or wanted by many at once."""
 
 import contextlib
+import shutil
 import sqlite3
 import sys
 from pathlib import Path
@@ -104,3 +105,18 @@ def test_64_processes_racing_for_a_new_ledger_never_pass_the_floor(user):
     assert sorted(outcomes) == ["floor"] * 41 + ["spent"] * 23
     verified = user.json("ledger", "verify")
     assert (verified["balance_usd"], verified["rows"]["charge"]) == (100, 46)
+
+
+def test_a_ledger_and_a_config_of_format_1_still_open(account):
+    kept = Path(__file__).with_name("fixtures") / "format-1"
+    execute(account.user.folders.ledger, (kept / "ledger.sql").read_text("utf-8"))
+    shutil.copy(kept / "config.toml", account.user.state)
+    account.go_to("2026-10-20 18:00")
+    runs = account.json("runs")["runs"]
+    assert [(run["status"], run["cost_usd"], run["tests_passed"]) for run in runs] == [
+        ("orphan", 0, None),
+        ("waiting", 2, None),
+        ("orphan", 1.25, None),
+        ("applied", 10, True),
+    ]
+    assert account.json("ledger", "verify")["balance_usd"] == 181.75

@@ -113,3 +113,11 @@ def test_an_anchor_or_a_topup_ends_a_block(account, mend):
     ledger.block("empty")
     getattr(ledger, mend)(150 * USD)
     assert ledger.route().is_open
+
+
+def test_the_budget_that_a_refusal_suggests_is_admitted(account):
+    ledger = account.open()
+    ledger.anchor(nano(102.996))
+    assert "at most $2.99" in ledger.route(budget=5 * USD).explain()
+    ledger.anchor(nano(100.004))
+    assert "--budget" not in ledger.route(budget=5 * USD).explain()

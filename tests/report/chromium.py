@@ -17,6 +17,7 @@ from tests.support import require, until
 FLAGS = (
     *("--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--no-first-run"),
     *("--disable-background-networking", "--disable-component-update", "--no-proxy-server"),
+    "--hide-scrollbars",
     *("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--remote-debugging-port=0"),
 )
 _CLIENT = httpx.Client(timeout=60, trust_env=False)

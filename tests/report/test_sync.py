@@ -1,11 +1,14 @@
 """The samples are written from a description of the Billing page, not copied from it."""
 
+import contextlib
 import html
 import time
 import unicodedata
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cody.core.errors import CodyError
 from cody.core.money import USD
@@ -70,6 +73,14 @@ def test_a_doubtful_page_is_refused_with_what_was_found(text, found):
     with pytest.raises(CodyError, match="nothing was anchored") as refusal:
         read_balance(text, "plan", 200 * USD)
     assert found in str(refusal.value)
+
+
+@given(st.data(), st.sampled_from([ENGLISH, KOREAN]))
+def test_a_page_with_lines_lost_or_noise_added_never_gives_a_wrong_amount(data, page):
+    noise = st.text(st.characters(exclude_categories=["N", "Cs"]), max_size=8)
+    lines = [data.draw(st.one_of(st.just(line), st.just(line), noise)) for line in page.split("\n")]
+    with contextlib.suppress(CodyError):
+        assert read_balance("\n".join(lines), "plan", 200 * USD) == nano(56.87)
 
 
 def test_text_from_a_pipe_anchors_and_a_large_gap_is_reported(account):
