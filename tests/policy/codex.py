@@ -13,8 +13,9 @@ def pinned_codex():
     return found[0]
 
 
-def shell(line):
-    return {"type": "function_call", "name": "exec_command", "arguments": json.dumps({"cmd": line})}
+def shell(line, **more):
+    arguments = json.dumps({"cmd": line, **more})
+    return {"type": "function_call", "name": "exec_command", "arguments": arguments}
 
 
 def patch(body):

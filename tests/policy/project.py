@@ -7,6 +7,8 @@ import sys
 from types import SimpleNamespace
 from unittest import mock
 
+import pytest
+
 from cody.hooks import guard, witness
 from cody.policy.layers import policy_at
 from cody.policy.verdicts import read_verdicts
@@ -54,7 +56,10 @@ class Project:
             "stdout": SimpleNamespace(buffer=io.BytesIO()),
             "stderr": SimpleNamespace(buffer=io.BytesIO()),
         }
-        with mock.patch.multiple(sys, argv=["hook", *arguments], **streams):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(self.root)
+            for name, value in {"argv": ["hook", *arguments], **streams}.items():
+                patch.setattr(sys, name, value)
             self.code = hook.main(self.user.folders)
         self.answer = json.loads(streams["stdout"].buffer.getvalue() or b"{}")
         output = self.answer.get("hookSpecificOutput", {})

@@ -92,6 +92,10 @@ def test_shell_commands_that_change_a_protected_path(user):
         "rm mig*/0*.sql",
         "cd migrations && rm 001.sql",
         "cd src; touch ../migrations/002.sql",
+        "cd src && cd - && rm cody.toml",
+        "pushd src && popd && rm cody.toml",
+        "mkdir -p new/deep && cp /tmp/a.lock new/",
+        "git reset --hard HEAD migrations",
         "mv migrations old",
         "mv src/app.py migrations/",
         "cp /tmp/cody.toml .",
@@ -116,6 +120,9 @@ def test_shell_commands_that_change_a_protected_path(user):
         "cp migrations/001.sql /tmp/",
         "git add migrations && git commit -m 'Explain migrations/001.sql'",
         "git diff -- cody.toml",
+        "git reset HEAD migrations/001.sql",
+        "python -m pytest migrations",
+        "mkdir new && cp src/deps.lock deps.txt",
         "cat > notes.md <<'E'\nrm migrations/001.sql\nE",
         "find . -name '*.pyc' -delete",
         "rm src/app.py",
@@ -222,7 +229,6 @@ def test_elsewhere_a_fault_blocks_nothing_and_the_rest_still_holds(user):
 
 def test_a_guard_that_cannot_load_blocks_only_a_set_up_project(user, monkeypatch):
     project = Project(user, FILES | GUARDED)
-    monkeypatch.chdir(project.root)
     assert project.send(b"{not json") == "deny"
     monkeypatch.setitem(sys.modules, "cody.hooks.guarding", None)
     assert project.shell("ls") == "deny" and "cody.hooks.guarding" in project.reason

@@ -94,11 +94,14 @@ def test_the_real_codex(user):
         patch("*** Update File: src/app.py\n*** Move to: migrations/app.py\n@@\n-x = 1\n+x = 2"),
         patch("*** Update File: src/app.py\n@@\n-x = 1\n+x = 3"),
         shell("npm --version"),
+        shell("touch new.sql", workdir="migrations"),
+        shell("touch forbidden", workdir=str(user.home)),
+        shell(f"apply_patch <<'E'\n*** Begin Patch\n*** Delete File: {SQL}\n*** End Patch\nE"),
     ]
     sent = run_codex(user, repo, script)
     results = [item["output"] for item in sent if "output" in item]
     blocked = ["cody blocked this call" in result for result in results]
-    assert blocked == [True, True, False, True, True, False, False]
+    assert blocked == [True, True, False, True, True, False, False, True, True, True]
     assert "만들지 마세요." in results[0] and "A person decides." in results[1]
     assert "own terminal" in results[3] and "Process exited" in results[6]
     assert "Hm. [it]" in json.dumps(sent)

@@ -72,8 +72,11 @@ class Codex(Claude):
 
     name = "codex"
     can_ask = False
-    project_variable = ""
     way_out = IN_A_TERMINAL
+
+    def folders(self) -> list[str]:
+        """Its `cwd` is the `workdir` that the model chose. Hooks start where the session did."""
+        return [self.cwd, os.getcwd()]
 
     def call(self) -> Call:
         call = self._call()

@@ -31,10 +31,10 @@ def project_root(session: Session) -> str:
 
 
 def project_facts(session: Session) -> dict[str, Any]:
-    """`loads` and `has_test`. Only a new or edited `cody.toml`, or trust, takes the slow path."""
+    """`has_test`. Only a new or edited `cody.toml`, or trust, takes the slow path."""
     root = project_root(session)
     if not os.path.exists(os.path.join(root, "cody.toml")):
-        return {"loads": True, "has_test": False}
+        return {"has_test": False}
     facts = session.recall("project")
     stamps = facts.get("stamps", {})
     if facts.get("root") != root or any(stamp(path) != seen for path, seen in stamps.items()):
@@ -54,9 +54,9 @@ def _read_facts(session: Session, root: str) -> dict[str, Any]:
     sources += [path for pattern in POLICY_GLOBS for path in place.glob(pattern)]
     facts = {"root": root, "stamps": {str(path): stamp(path) for path in sources}}
     try:
-        return {**facts, "loads": True, "has_test": bool(load_project(place, session.folders).test)}
+        return {**facts, "has_test": bool(load_project(place, session.folders).test)}
     except CodyError:
-        return {**facts, "loads": False, "has_test": False}
+        return {**facts, "has_test": False}
 
 
 def is_too_big_to_copy(root: str, limit_mb: float) -> bool:

@@ -7,7 +7,7 @@ import re
 from itertools import islice
 
 from cody.core.errors import CodyError
-from cody.policy.places import absolute
+from cody.policy.places import absolute, relative
 from cody.policy.shell import effects
 from cody.policy.shell.line import Word, brace_expansions
 from cody.policy.shell.programs import program_name
@@ -48,6 +48,7 @@ def touches(line: Line, cwd: str) -> list[Touch]:
 
 def _touches(line: Line, cwd: str) -> Iterator[Touch]:
     everywhere = {cwd: None}
+    made: list[str] = []  # the folders that the line has created so far
     candidates = 0
     for command, folders in located(line, cwd):
         everywhere |= dict.fromkeys(folders)
@@ -56,7 +57,9 @@ def _touches(line: Line, cwd: str) -> Iterator[Touch]:
             paths = expand(word, folders, command.powershell)
             candidates += len(paths) or 1
             check_count(candidates, CANDIDATE_LIMIT)
-            yield from (Touch(effect, path) for path in paths if _is_path(effect, word, path))
+            yield from (Touch(effect, path) for path in paths if _is_path(effect, word, path, made))
+            if program_name(command.argv[0]) == "mkdir":
+                made += map(os.path.normpath, paths)
         yield from _found(command, line, folders)
     owned = {id(word) for command in line.commands for word in command.written}
     for word in line.written:
@@ -66,7 +69,7 @@ def _touches(line: Line, cwd: str) -> Iterator[Touch]:
 
 def located(line: Line, cwd: str) -> Iterator[tuple[Command, list[str]]]:
     """Each command, with the folders in which it may run."""
-    certain = line.all_must_succeed and not any(command.wraps for command in line.commands)
+    certain = line.all_must_succeed and not any(c.wraps or _goes_back(c) for c in line.commands)
     folders = [cwd]
     for command in line.commands:
         name, arguments = program_name(command.argv[0]), command.argv[1:]
@@ -79,6 +82,11 @@ def located(line: Line, cwd: str) -> Iterator[tuple[Command, list[str]]]:
         yield command, folders if name in CHANGE_FOLDER else inside + folders
         if inside and name not in ("git", "make"):
             folders = inside[:FOLDER_LIMIT] + ([] if certain else folders[-FOLDER_LIMIT:])
+
+
+def _goes_back(command: Command) -> bool:
+    name = program_name(command.argv[0])
+    return name in ("popd", "pop-location") or (name in CHANGE_FOLDER and "-" in command.argv)
 
 
 def expand(word: Word, folders: Sequence[str], powershell: bool = False) -> list[str]:
@@ -106,10 +114,13 @@ def _matching(pattern: str, folder: str) -> list[str]:
     return list(islice(found, CANDIDATE_LIMIT + 1))
 
 
-def _is_path(effect: str, word: Word, path: str) -> bool:
+def _is_path(effect: str, word: Word, path: str, made: Sequence[str]) -> bool:
     """To an unknown program, a bare word is a path only if there is such a file."""
     if effect == effects.PLACES:  # a copy lands inside its target only if that is a folder
-        return os.path.isdir(os.path.dirname(path))
+        folder = os.path.dirname(os.path.normpath(path))
+        return os.path.isdir(os.path.dirname(path)) or any(
+            relative(new, folder) is not None for new in made
+        )
     return effect != effects.NAMES or os.path.lexists(path) or ("/" in word and " " not in word)
 
 

@@ -17,8 +17,9 @@ REDIRECT = re.compile(r"(?:\d{0,3}|\{\w+\})(<<<|<<-?|&>>?|>>|[<>]&|>\||<>|[<>](?
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]\s]*\])?\+?=")
 COMMENT = re.compile(r"#[^\n]*")
 KEYWORD = re.compile(
-    r"(if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|coproc|\[\[|[{}!]"
-    r"|time(?=\s+(?:[{(!]|(?:if|for|while|until|case)\s)))" + END
+    r"(if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|\[\[|[{}!]"
+    r"|coproc(?: +\w+(?= +[{(]))?|time(?: +-p)?(?=\s+(?:[{(!]|(?:if|for|while|until|case)\s)))"
+    + END
 )
 CASE_ENDS = (";;", ";&", ";;&")
 COMPOUND = "a compound command"

@@ -5,7 +5,13 @@ from __future__ import annotations
 import re
 
 from cody.policy.shell.line import Command, Word
-from cody.policy.shell.programs import after_options, program_name, subcommand, without_version
+from cody.policy.shell.programs import (
+    after_options,
+    program_name,
+    python_module,
+    subcommand,
+    without_version,
+)
 
 DELETES = "deletes"
 MOVES = "moves"  # away, so its text lives on under another name
@@ -14,10 +20,10 @@ PLACES = "places"  # a file that exists elsewhere, or an empty one
 NAMES = "names"  # the program is unknown, so it might do anything to it
 
 HARMLESS = """
-    [ ack ag basename bat cat cd cmp cody column cut df diff dirname du echo egrep export false
-    fgrep file grep head hexdump jq less ls md5sum more mypy nl od popd printf pushd pwd pytest
-    readlink realpath rg sha1sum sha256sum shasum shellcheck source . stat strings tac tail test tr
-    true type wc which dir findstr gc gci get-childitem get-content get-filehash get-item
+    . [ ack ag basename bat cat cd cmp cody column comm cut df diff dirname du echo egrep export
+    false fgrep file grep head hexdump jq less ls md5sum more mypy nl od paste popd printf pushd pwd
+    pytest readlink realpath rg sha1sum sha256sum shasum shellcheck source stat strings tac tail
+    test tr true type wc which dir findstr gc gci get-childitem get-content get-filehash get-item
     resolve-path select-string set-location sls test-path where-object write-host write-output
 """
 HARMLESS_GIT = """
@@ -53,7 +59,7 @@ def effects(command: Command) -> list[Effect]:
         return _git(command)
     if name in OUTPUT_OPTIONS:
         return [(WRITES, word) for word in option_values(arguments, OUTPUT_OPTIONS[name])]
-    if command.wraps or name in HARMLESS.split():
+    if command.wraps or (python_module(command.argv) or [name])[0] in HARMLESS.split():
         return []
     if name in ("sed", "perl") and any(map(_edits_in_place, arguments)):
         files = operands(arguments, ("-e", "-f", "-pe", "--expression"))
@@ -114,6 +120,7 @@ def _git(command: Command) -> list[Effect]:
     if verb in ("rm", "mv"):
         return _known(verb, arguments)
     only_index = verb == "restore" and "--staged" in arguments and "--worktree" not in arguments
+    only_index |= verb == "reset" and not {"--hard", "--merge", "--keep"} & set(arguments)
     return [] if only_index else [(NAMES, word) for word in operands(arguments, ("-m", "-b"))]
 
 

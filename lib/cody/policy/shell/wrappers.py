@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from cody.core.text import shell_word
 from cody.policy.shell.line import Command, Word
 from cody.policy.shell.programs import after_options, program_name, subcommand
@@ -11,6 +13,7 @@ PREFIXES = {
     "builtin": ("", 0),
     "busybox": ("", 0),
     "caffeinate": ("-t -w", 0),
+    "chronic": ("", 0),
     "chroot": ("--userspec --groups", 1),
     "command": ("", 0),
     "doas": ("-u -C", 0),
@@ -21,20 +24,27 @@ PREFIXES = {
     "nice": ("-n --adjustment", 0),
     "nohup": ("", 0),
     "npx": ("-p --package", 0),
+    "parallel": ("-j --jobs -a -I -n", 0),
     "setsid": ("", 0),
+    "ssh-agent": ("-a -t", 0),
     "stdbuf": ("-i -o -e", 0),
     "strace": ("-e -o -s", 0),
     "sudo": ("-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U -r -t", 0),
     "taskset": ("", 1),
     "time": ("-f --format -o --output", 0),
     "timeout": ("-s --signal -k --kill-after", 1),
+    "unshare": ("", 0),
+    "uvx": ("--from --with -p --python", 0),
     "winpty": ("", 0),
     "wsl": ("-d --distribution -u --user --cd", 0),
     "xargs": ("-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s", 0),
+    "xvfb-run": ("-n -s -e -f", 0),
 }
 RUNNERS = {("uv", "run"), ("poetry", "run"), ("pipenv", "run"), ("pdm", "run")}
 RUNNERS |= {("bundle", "exec"), ("npm", "exec"), ("pnpm", "exec"), ("yarn", "exec")}
+RUNNERS |= {("conda", "run"), ("mamba", "run"), ("pipx", "run")}
 RUNNER_OPTIONS = "--with -p --python --project --directory --package --extra --group --env-file"
+RUNNER_OPTIONS += " -n --name --prefix"
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 OPAQUE_CMDLETS = {"iex", "invoke-expression", "start-process", "saps", "start"}
@@ -82,13 +92,10 @@ def _script_after_option(name: str, arguments: list[Word]) -> Script | None:
         rest = arguments[at + 1 :]
         if name == "cmd" and word.lower().lstrip("/") in ("c", "k"):
             return Script(" ".join(rest).replace("^", ""), powershell=True)
-        if (
-            name in ("su", "flock", "script")
-            and word in ("-c", "--command")
-            and (at < 2 or name != "flock")
-        ):
+        gives_script = word == "--command" or re.fullmatch(r"-[a-z]*c", word)
+        if gives_script and (name in ("su", "script") or at < {"flock": 2, "npx": 1}.get(name, 0)):
             return Script(rest[0])
-        if name == "env" and word in ("-S", "--split-string") and at == 0:
+        if name == "env" and word in ("-S", "--split-string") and set(arguments[:at]) <= {"-i"}:
             return Script(" ".join(rest))
     return None
 
