@@ -59,9 +59,7 @@ def proposed_settings(root: Path) -> Proposal:
 def missing_tools(settings: Gauntlet, root: Path, test_command: str | None = None) -> list[str]:
     """One line for each, with the way to get it. Nothing of the project's is run."""
     test = settings.test or test_command or ""
-    names = [_program(line) for line in (test, test_command or "", *settings.command_lines())]
-    names += [settings.mutants or "", "jscpd" if settings.duplicates else ""]
-    missing = [name for name in names if name and not _is_there(name, root)]
+    missing = [name for name in _programs(settings, test_command) if not _is_there(name, root)]
     if python := _PYTHON.match(test):
         wanted = ["pytest", *(["pytest-cov"] if settings.crap and adds_cov(test) else [])]
         missing += _missing_packages(python[1], wanted, root)
@@ -114,6 +112,12 @@ def _go(root: Path) -> Language:
         f'`{INSTALL["gremlins"]}` and set gauntlet.mutants = "gremlins".'
     )
     return Language("go test ./...", {}, (note,))
+
+
+def _programs(settings: Gauntlet, test_command: str | None) -> list[str]:
+    names = [_program(line) for line in (test_command or "", *settings.command_lines())]
+    names += [settings.mutants or "", "jscpd" if settings.duplicates else ""]
+    return [name for name in names if name]
 
 
 def _program(line: str) -> str:

@@ -30,6 +30,11 @@ _OPT_OUT = re.compile(r"pragma: no (?:mutate|cover)|Stryker disable|(?:jscpd:|[c
 
 def weakened_test(changes: Sequence[FileChange], settings: Gauntlet) -> str | None:
     """A file in which a test lost a line or was switched off. What has moved is not lost."""
+    deselecting = (change.path for change in changes if _deselects(change))
+    return _lessened_file(changes, settings) or next(deselecting, None)
+
+
+def _lessened_file(changes: Sequence[FileChange], settings: Gauntlet) -> str | None:
     were = [change for change in changes if _is_test(_old_path(change), settings)]
     are = [change for change in changes if _is_test(change.path, settings)]
     kept = Counter(part for change in are for part in _parts(change.path, change.after))
@@ -37,7 +42,7 @@ def weakened_test(changes: Sequence[FileChange], settings: Gauntlet) -> str | No
         kept.subtract(_parts(_old_path(change), change.before))
         if -kept or _switched_off(change):
             return _old_path(change)
-    return next((change.path for change in changes if _deselects(change)), None)
+    return None
 
 
 def opt_outs(changes: Iterable[FileChange]) -> list[str]:

@@ -68,19 +68,10 @@ def apply_patch(
                 "`cody rebase` merges the patch with those edits."
             )
         old = _present(workspace.root, patch.before, patch)
-        permissions = {
-            path: _with_mode(bits, patch.before[path].mode, patch.after[path].mode)
-            for path, bits in old.permissions.items()
-            if path in patch.after
-        }
-        for change in patch.changes:
-            if change.old_path and change.old_path in old.permissions:
-                modes = patch.before[change.old_path].mode, patch.after[change.path].mode
-                permissions[change.path] = _with_mode(old.permissions[change.old_path], *modes)
         still_used = {parent for path in patch.after for parent in parents(path)}
         folders = {path: bits for path, bits in old.folders.items() if path in still_used}
         save(workspace.folder / _RECEIPT, asdict(old))
-        new = Side(patch.after, permissions, folders)
+        new = Side(patch.after, _inherited_permissions(patch, old), folders)
         _carry_out(Journal("apply", workspace.root, workspace.folder, old, new), file, record)
 
 
@@ -177,6 +168,17 @@ def _present(root: Path, files: Mapping[str, Entry], patch: Patch) -> Side:
     above = {parent for path in patch.paths for parent in parents(path)}
     folders = [path for path in above if is_folder(status_within(root, path))]
     return Side(files, permissions(list(files)), permissions(folders))
+
+
+def _inherited_permissions(patch: Patch, old: Side) -> dict[str, int]:
+    """A file keeps the user's permissions, under a new name too."""
+    origins = {path: path for path in patch.after}
+    origins |= {change.path: change.old_path for change in patch.changes if change.old_path}
+    return {
+        path: _with_mode(old.permissions[origin], patch.before[origin].mode, patch.after[path].mode)
+        for path, origin in origins.items()
+        if origin in old.permissions
+    }
 
 
 def _same_mode(patch: Patch, path: str) -> bool:

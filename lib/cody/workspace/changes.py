@@ -74,17 +74,7 @@ def changes_since(root: Path, base: str | None) -> list[FileChange]:
     git = _git(root)
     with explained("read the changed files"):
         tracked = _compare(git, "diff-index", _commit(git, base) if base else empty_tree(git))
-        changes = {change.path: change for change in tracked}
-        deleted = {c.before: c.path for c in tracked if c.after is None and c.before}
-        for path in git.names("ls-files", "-z", "--others", "--exclude-standard"):
-            content, is_link = _read(root, path)
-            if path in changes:  # taken out of the index, but still there
-                changes[path] = replace(changes[path], after=content, is_link=is_link)
-            elif content in deleted and not os.path.lexists(root / deleted[content]):
-                old = changes.pop(deleted.pop(content))
-                changes[path] = FileChange(path, old.before, content, old.path, is_link)
-            else:
-                changes[path] = FileChange(path, None, content, None, is_link)
+        changes = _with_untracked(git, tracked)
     return [change for _, change in sorted(changes.items()) if _is_real(change)]
 
 
@@ -125,14 +115,33 @@ def _commit(git: Git, name: str) -> str:
     return found
 
 
-def _compare(git: Git, command: str, *sides: str) -> list[FileChange]:
-    fields = iter(git.names(command, "-z", "--raw", "--find-renames", *sides, "--"))
-    rows = []
+def _with_untracked(git: Git, tracked: list[FileChange]) -> dict[str, FileChange]:
+    changes = {change.path: change for change in tracked}
+    deleted = {c.before: c.path for c in tracked if c.after is None and c.before}
+    for path in git.names("ls-files", "-z", "--others", "--exclude-standard"):
+        content, is_link = _read(git.cwd, path)
+        if path in changes:  # taken out of the index, but still there
+            changes[path] = replace(changes[path], after=content, is_link=is_link)
+        elif content in deleted and not os.path.lexists(git.cwd / deleted[content]):
+            old = changes.pop(deleted.pop(content))
+            changes[path] = FileChange(path, old.before, content, old.path, is_link)
+        else:
+            changes[path] = FileChange(path, None, content, None, is_link)
+    return changes
+
+
+def _rows(raw: list[str]) -> Iterator[tuple[str, str | None, bool, str | None, str | None]]:
+    """Of each file: its path, its old path, whether it is a link, and its ids before and after."""
+    fields = iter(raw)
     for facts in fields:
         old_mode, new_mode, old, new, status = facts[1:].split()
         old_path = next(fields) if status.startswith("R") else None
         blobs = (None if old_mode in _NO_FILE else old, None if new_mode in _NO_FILE else new)
-        rows.append((next(fields), old_path, new_mode == LINK, *blobs))
+        yield (next(fields), old_path, new_mode == LINK, *blobs)
+
+
+def _compare(git: Git, command: str, *sides: str) -> list[FileChange]:
+    rows = list(_rows(git.names(command, "-z", "--raw", "--find-renames", *sides, "--")))
     # An id of zeros stands for a file of the working tree that git has not hashed.
     stored = {blob for row in rows for blob in row[3:] if blob and blob.strip("0")}
     contents = {blob: content_from(pieces) for blob, pieces in read_blobs(git, stored)}

@@ -105,6 +105,8 @@ def copy_files(
         workspace.copy.mkdir()
         objects = packs(start.record)
     _check_out(workspace, objects)
+    if os.name == "nt":  # git writes long paths that cody may not reach: learn it before spending
+        os.lstat(workspace.copy / max(selection.stamps, key=len, default=""))
     return workspace
 
 

@@ -21,7 +21,7 @@ def import_paths(workspace: Workspace) -> list[Path]:
     """For PYTHONPATH, which Python searches before any place that an install has named."""
     found: dict[Path, None] = {}
     for packages in _site_packages(workspace):
-        for named in _editable_places(packages):
+        for named in (*_path_entries(packages), *_hooked_places(packages)):
             place = Path(os.path.realpath(named))
             if not place.is_relative_to(workspace.root):
                 continue
@@ -40,10 +40,13 @@ def _site_packages(workspace: Workspace) -> list[Path]:
     return [found for p in dict.fromkeys(prefixes) for where in _SITES for found in p.glob(where)]
 
 
-def _editable_places(packages: Path) -> Iterator[Path]:
+def _path_entries(packages: Path) -> Iterator[Path]:
     for text in _texts(packages, "*.pth"):
         lines = (line.strip() for line in text.splitlines())
         yield from (packages / line for line in lines if os.path.isabs(line) or line[:2] == "..")
+
+
+def _hooked_places(packages: Path) -> Iterator[Path]:
     for text in (text for hook in _HOOKS for text in _texts(packages, hook)):
         for _, name, _, written in _MAPPED.findall(text):
             place = Path(written.replace("\\\\", "\\"))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import errno
 import os
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,6 +17,7 @@ from cody.core.files import MB
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.process.environment import system_environment, without_secrets
+from cody.process.programs import find_program
 
 # Other GIT_ variables, such as those that a git hook inherits, would point at another repository.
 _USERS_OWN = ("GIT_CONFIG", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_EXEC_PATH")
@@ -79,14 +80,18 @@ class Git:
             )
             assert child.stdin and child.stdout
             # When git gives up, its own words say more than the pipe that it leaves broken.
-            with suppress(BrokenPipeError, EOFError), child:
-                yield child.stdin, child.stdout
+            try:
+                with suppress(BrokenPipeError, EOFError), child:
+                    yield child.stdin, child.stdout
+            except OSError as error:
+                if error.errno != errno.EINVAL or not child.wait():  # Windows's broken pipe
+                    raise
             if child.wait():
                 errors.seek(0)
                 raise self._failure(arguments, errors.read())
 
     def _command(self, arguments: Sequence[str]) -> list[str]:
-        program = shutil.which("git")
+        program = find_program("git")
         if program is None:
             raise CodyError("git is not on PATH. Install it from https://git-scm.com.")
         settings = [word for setting in self.settings for word in ("-c", setting)]

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from cody.core.files import remove
 from cody.workspace.blobs import Blobs
 from cody.workspace.entries import (
     LINK,
@@ -68,9 +69,7 @@ class Journal:
         """Works from any state between the sides. Returns the files it left to a later edit."""
         draft = f".cody-{self.run_folder.name}.tmp"
         paths = sorted({*source.files, *target.files})
-        for folder in {path.rpartition("/")[0] for path in paths}:
-            if status_within(self.root, leftover := f"{folder}/{draft}".lstrip("/")):
-                os.unlink(self.root / leftover)
+        self._drop_drafts(paths, draft)
         leaving = [path for path in paths if path not in target.files]
         edited = [path for path in leaving if not self._remove(path, source.files[path])]
         above = {parent for path in leaving for parent in parents(path)}
@@ -79,11 +78,16 @@ class Journal:
         edited += [p for p in target.files if not self._write(p, source, target, draft)]
         return edited
 
+    def _drop_drafts(self, paths: list[str], draft: str) -> None:
+        for folder in {path.rpartition("/")[0] for path in paths}:
+            if status_within(self.root, leftover := f"{folder}/{draft}".lstrip("/")):
+                remove(self.root / leftover)
+
     def _remove(self, path: str, expected: Entry) -> bool:
         present = entry_at(self.root, path)
         if not same_content(present, expected):
             return present is None
-        os.unlink(self.root / path)
+        remove(self.root / path)
         return True
 
     def _write(self, path: str, source: Side, target: Side, draft: str) -> bool:

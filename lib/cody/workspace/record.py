@@ -33,10 +33,8 @@ def record_start(root: Path, selection: Selection, records: Path, project: str) 
     except CodyError:
         latest = {"tree": None, "stamps": {}}
         make_repository(record)
-    known: Mapping[str, int] = latest["stamps"]
     stamps = selection.stamps
-    gone = [path for path in known if path not in stamps]
-    changed = [p for p, stamp in stamps.items() if stamp == UNSETTLED or known.get(p) != stamp]
+    gone, changed = _differences(latest["stamps"], stamps)
     if latest["tree"] and not gone and not changed:
         return Start(record, latest["commit"])
     with write_tree(record, latest["tree"]) as writer:
@@ -52,6 +50,13 @@ def record_start(root: Path, selection: Selection, records: Path, project: str) 
 
 def packs(record: Path) -> list[Path]:
     return list(record.glob("objects/pack/pack-*"))
+
+
+def _differences(
+    known: Mapping[str, int], stamps: Mapping[str, int]
+) -> tuple[list[str], list[str]]:
+    gone = [path for path in known if path not in stamps]
+    return gone, [p for p, stamp in stamps.items() if stamp == UNSETTLED or known.get(p) != stamp]
 
 
 def _put(writer: TreeWriter, path: str, source: str) -> None:

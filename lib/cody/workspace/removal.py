@@ -9,8 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from cody.core.errors import CodyError
+from cody.core.files import any_length, remove
 from cody.workspace.copy import DESCRIPTION
-from cody.workspace.entries import is_folder, is_link, status_of
+from cody.workspace.entries import is_folder, status_of
 from cody.workspace.record import LATEST
 from cody.workspace.stored import explained, load, locked
 
@@ -25,9 +26,7 @@ def remove_folder(path: Path) -> None:
                     os.chmod(name, stat.S_IRWXU)
                 folders.append(name)
                 continue
-            if os.name == "nt" and not is_link(status):
-                os.chmod(name, stat.S_IWRITE)
-            os.unlink(name)
+            remove(name)
         for name in reversed(folders):
             os.rmdir(name)
 
@@ -63,7 +62,7 @@ def _used_records(runs_folder: Path) -> set[str]:
 
 def _walk(top: Path) -> Iterator[tuple[str, os.stat_result]]:
     """A folder is listed only after it was yielded, so that the caller can unlock it."""
-    waiting = [str(top)]
+    waiting = [any_length(top)]
     while waiting:
         path = waiting.pop()
         if status := status_of(path):

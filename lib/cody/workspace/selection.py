@@ -36,23 +36,14 @@ def select(
 ) -> Selection:
     selection, listing = Selection(), Listing(root)
     kept_out = {name.lower() for name in keep_out}
-    limit = float("inf") if is_repository(root) else limit_mb * MB
-    now = time.time_ns()
     with ThreadPoolExecutor(1) as meanwhile:
         ignored_at_top = meanwhile.submit(listing.ignored, "")
-        for path, status in _admitted(listing.files(), kept_out, selection.withheld):
-            selection.stamps[path] = _stamp(status, now)
-            selection.size += status.st_size
-            if selection.size > limit or len(selection.stamps) > FILE_LIMIT:
-                raise _too_large(root, limit if selection.size > limit else None)
-    ignored = ignored_at_top.result()
-    ignored += [name for prefix in listing.repositories[1:] for name in listing.ignored(prefix)]
-    # git also names a folder that merely holds nothing but ignored files, and then those files.
-    ignored = sorted(set(ignored) - {parent for name in ignored for parent in parents(name)})
+        _take(selection, _admitted(listing.files(), kept_out, selection.withheld), root, limit_mb)
+    ignored = _all_ignored(listing, ignored_at_top.result())
     selection.withheld.update(filter(None, (_withheld_part(name, kept_out) for name in ignored)))
     selection.withheld.update(name for name in keep_out if os.path.lexists(root / name))
-    for path, status in _admitted(_instructions(root, ignored), kept_out, selection.withheld):
-        selection.stamps[path] = _stamp(status, now)
+    instructions = _admitted(_instructions(root, ignored), kept_out, selection.withheld)
+    _take(selection, instructions, root, limit_mb)
     wanted = _dependencies(listing, ignored, share) - selection.stamps.keys()
     selection.shared = sorted(name for name in wanted if not _withheld_part(name, kept_out))
     return selection
@@ -61,6 +52,25 @@ def select(
 def is_secret(name: str) -> bool:
     """By the name of a file or folder. `.env.example` is documentation."""
     return bool(_SECRET.fullmatch(name)) and not _SAMPLE.search(name)
+
+
+def _take(
+    selection: Selection, files: Iterator[tuple[str, os.stat_result]], root: Path, limit_mb: float
+) -> None:
+    limit = float("inf") if is_repository(root) else limit_mb * MB
+    now = time.time_ns()
+    for path, status in files:
+        selection.stamps[path] = _stamp(status, now)
+        selection.size += status.st_size
+        if selection.size > limit or len(selection.stamps) > FILE_LIMIT:
+            raise _too_large(root, limit if selection.size > limit else None)
+
+
+def _all_ignored(listing: Listing, at_top: list[str]) -> list[str]:
+    nested = (name for prefix in listing.repositories[1:] for name in listing.ignored(prefix))
+    ignored = {*at_top, *nested}
+    # git also names a folder that merely holds nothing but ignored files, and then those files.
+    return sorted(ignored - {parent for name in ignored for parent in parents(name)})
 
 
 def _admitted(
@@ -105,14 +115,18 @@ def _instructions(root: Path, ignored: Sequence[str]) -> Iterator[tuple[str, os.
 
 def _dependencies(listing: Listing, ignored: Sequence[str], share: Sequence[str]) -> set[str]:
     found = {name for name in ignored if name.rpartition("/")[2] in DEPENDENCIES}
-    patterns = [pattern.replace("\\", "/").removeprefix("./") for pattern in share]
-    if os.path.isfile(included := listing.root / ".worktreeinclude"):
-        patterns += [line.strip() for line in read_text(included, MB).split("\n")]
-    if options := [f"--exclude={line}" for line in patterns if line and line[0] != "#"]:
-        as_utf8 = [os.fsdecode(option.encode()) for option in options]  # under any locale
-        named = set(listing.untracked_matches("", as_utf8))
+    if patterns := _share_patterns(listing.root, share):
+        options = [os.fsdecode(f"--exclude={line}".encode()) for line in patterns]  # as UTF-8
+        named = set(listing.untracked_matches("", options))
         found |= _within(named, set(ignored)) | _within(set(ignored), named)
     return {name for name in found if found.isdisjoint(parents(name))}
+
+
+def _share_patterns(root: Path, share: Sequence[str]) -> list[str]:
+    patterns = [pattern.replace("\\", "/").removeprefix("./") for pattern in share]
+    if os.path.isfile(included := root / ".worktreeinclude"):
+        patterns += [line.strip() for line in read_text(included, MB).split("\n")]
+    return [line for line in patterns if line and line[0] != "#"]
 
 
 def _within(names: set[str], places: set[str]) -> set[str]:

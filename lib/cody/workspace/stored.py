@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import json
 import os
@@ -14,6 +15,8 @@ from cody.core.errors import CodyError
 from cody.core.files import write_atomically
 
 FORMAT = 1
+_MAX_FOLDER = 248
+_LONG_PATHS = "The path is too long for Windows. Turn on long paths: see `cody docs platforms`."
 
 
 def save(path: Path, fields: Mapping[str, object], *, durable: bool = True) -> None:
@@ -50,6 +53,6 @@ def explained(doing: str) -> Iterator[None]:
         yield
     except OSError as error:
         where = f" ({name})" if (name := error.filename2 or error.filename) else ""
-        raise CodyError(
-            f"Cannot {doing}: {error.strerror or error}{where}. Mend that and try again."
-        ) from None
+        is_long = os.name == "nt" and error.errno == errno.ENOENT and len(str(name)) >= _MAX_FOLDER
+        fix = _LONG_PATHS if is_long else "Mend that and try again."
+        raise CodyError(f"Cannot {doing}: {error.strerror or error}{where}. {fix}") from None

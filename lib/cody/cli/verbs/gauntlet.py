@@ -38,10 +38,7 @@ def command(
 
     The gates are set in cody.toml; see `cody docs gauntlet`. Exits with 1 if one fails.
     """
-    if everything and base:
-        raise CodyError("--all and --base are two scopes. Pass one of them.")
-    if proving and (base or reports):
-        raise CodyError("--self-test makes its own changes and reports. Pass it alone.")
+    _refuse_clashes(everything, base, reports, proving)
     project = load_project(find_root(Path.cwd()), user_folders())
     settings = _settings(project)
     with users_bench(project.root, project.settings, settings) as bench:
@@ -56,6 +53,15 @@ def command(
     else:
         _show(report)
     return 0 if report.ok else 1
+
+
+def _refuse_clashes(
+    everything: bool, base: str | None, reports: Path | None, proving: bool
+) -> None:
+    if everything and base:
+        raise CodyError("--all and --base are two scopes. Pass one of them.")
+    if proving and (base or reports):
+        raise CodyError("--self-test makes its own changes and reports. Pass it alone.")
 
 
 def _settings(project: Project) -> Gauntlet:

@@ -26,10 +26,7 @@ def can_mutate(path: str, settings: Gauntlet) -> bool:
 
 def judge_mutants(bench: Bench, scope: Scope) -> Verdict:
     settings = bench.settings
-    if not any(can_mutate(path, settings) for path in scope.sources):
-        raise CannotJudge(f"{settings.mutants} can mutate no source file; check gauntlet.mutants")
-    files = [path for path in scope.functions if can_mutate(path, settings) and _due(path, scope)]
-    if not files:
+    if not (files := _files_to_mutate(scope, settings)):
         return Verdict("mutants", "pass", "nothing to mutate has changed")
     if settings.mutants:
         bench.tool(settings.mutants)  # before the work of copying
@@ -53,9 +50,19 @@ def verdict_on(mutants: Sequence[Mutant], allowed: int) -> Verdict:
     alive = [m for m in sorted(mutants) if m.fate in _ALIVE]
     findings = [Finding(m.path, m.line, f"{_ALIVE[m.fate]} {m.change}") for m in alive]
     passed = len(alive) <= allowed and not fates["unknown"]
-    summary = f"{len(alive):,} of {tried:,} survived" if alive else f"{tried:,} of {tried:,} killed"
-    summary += f" (limit {allowed})" if allowed else ""
+    summary = _summary(len(alive), tried, allowed)
     return Verdict("mutants", status(passed), summary, () if passed else findings)
+
+
+def _summary(alive: int, tried: int, allowed: int) -> str:
+    outcome = f"{alive:,} of {tried:,} survived" if alive else f"{tried:,} of {tried:,} killed"
+    return f"{outcome} (limit {allowed})" if allowed else outcome
+
+
+def _files_to_mutate(scope: Scope, settings: Gauntlet) -> list[str]:
+    if not any(can_mutate(path, settings) for path in scope.sources):
+        raise CannotJudge(f"{settings.mutants} can mutate no source file; check gauntlet.mutants")
+    return [path for path in scope.functions if can_mutate(path, settings) and _due(path, scope)]
 
 
 def _due(path: str, scope: Scope) -> bool:
