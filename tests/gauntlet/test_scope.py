@@ -47,6 +47,12 @@ def test_comments_do_not_hide_a_function_and_opt_outs_are_shown(user, repo):
     assert report.notes == ["src/새 파일.py:3 adds `pragma: no cover`"]
 
 
+def test_new_code_outside_the_source_is_named(user, repo):
+    write_files(repo, dict.fromkeys(["away/a.py", "made/b.py", "tests/c.py", "notes.md"], OLD))
+    report = judge(user, repo, WRITES_LCOV, changed=True, source="src", exclude="made")
+    assert report.notes == ["away/a.py is new and not judged: it lies outside gauntlet.source"]
+
+
 def change(before, after, path="tests/test_a.py", renamed_from=None):
     return FileChange(path, before and before.encode(), after and after.encode(), renamed_from)
 

@@ -116,6 +116,20 @@ def test_a_runner_with_coverage_of_its_own_is_asked_for_it(user, runner, option)
     assert option in settings.test
 
 
+@pytest.mark.parametrize(
+    ("files", "source", "exclude"),
+    [
+        ("src/a.py tools/b.py c.py", ["src"], []),
+        ("shop/a.py docs/conf.py setup.py", ["shop"], []),
+        ("cart.py docs/conf.py setup.py", ["*.py"], ["docs/**", "setup.py"]),
+    ],
+)
+def test_the_proposed_source_takes_in_the_next_new_file(user, files, source, exclude):
+    repo = user.repo(dict.fromkeys(files.split(), ""), commit=False)
+    settings = parse_project(proposed_settings(repo).toml, "").gauntlet
+    assert (settings.source, settings.exclude) == (source, exclude)
+
+
 def test_missing_tools_are_named_without_running_the_projects_python(user, repo):
     write_files(repo, {".venv/bin/python": "#!/bin/sh\ntouch ran\n"})
     (repo / ".venv/bin/python").chmod(0o755)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cody.config.gauntlet import Gauntlet
 from cody.gauntlet.functions import is_code
-from cody.policy.globs import matches
+from cody.policy.globs import folded, matches
 
 _NOT_THE_PROJECTS = ("node_modules", "vendor", ".venv", "*.min.js")
 
@@ -21,7 +21,13 @@ def is_source(path: str, settings: Gauntlet) -> bool:
     )
 
 
+def is_stray(path: str, settings: Gauntlet) -> bool:
+    """Code that would be source, if it lay in one of the places."""
+    anywhere = settings.model_copy(update={"source": ["."]})
+    return is_source(path, anywhere) and not is_source(path, settings)
+
+
 def _lies_in(path: str, place: str) -> bool:
     if "*" in place:
         return matches(path, [place])
-    return place == "." or f"{path}/".casefold().startswith(f"{place}/".casefold())
+    return place == "." or folded(f"{path}/").startswith(folded(f"{place}/"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,16 +42,14 @@ class Language(NamedTuple):
 def proposed_settings(root: Path) -> Proposal:
     """For the language that most of the source is in."""
     plain = Gauntlet()
-    code = [p for p in project_files(root) if is_source(p, plain) and not _SIDE_LINES.match(p)]
+    code = [path for path in project_files(root) if is_source(path, plain)]
     languages = {mutmut.SUFFIXES: _python, stryker.SUFFIXES: _javascript, gremlins.SUFFIXES: _go}
-    sizes = Counter(suffixes for suffixes in languages for path in code if path.endswith(suffixes))
-    if not sizes:
+    if not (suffixes := _commonest(languages, code)):
         note = "No Python, JavaScript or Go source was found. See `cody docs gauntlet` for others."
         return Proposal("", [note])
-    suffixes = sizes.most_common(1)[0][0]
     language = languages[suffixes](root)
-    source = _places([path for path in code if path.endswith(suffixes)])
-    gates = {"source": source, "crap": 8, **language.gates, "duplicates": True, "stop_hook": False}
+    places = _places([path for path in code if path.endswith(suffixes)])
+    gates = {**places, "crap": 8, **language.gates, "duplicates": True, "stop_hook": False}
     missing = missing_tools(Gauntlet(**gates), root, language.test)
     toml = tomlkit.dumps({"test": language.test, "gauntlet": gates})
     return Proposal(toml, [*language.notes, *missing])
@@ -66,15 +65,27 @@ def missing_tools(settings: Gauntlet, root: Path, test_command: str | None = Non
     return [how_to_get(name) for name in dict.fromkeys(missing)]
 
 
-def _places(paths: list[str]) -> list[str]:
-    tops = sorted({path.split("/")[0] for path in paths})
-    if "src" in tops:
-        return ["src"]
-    return (
-        tops
-        if len(tops) <= 6
-        else [f"*{suffix}" for suffix in sorted({Path(p).suffix for p in paths})]
-    )
+def _commonest(kinds: Iterable[tuple[str, ...]], code: list[str]) -> tuple[str, ...]:
+    main = [path for path in code if not _SIDE_LINES.match(path)]
+    sizes = Counter(suffixes for suffixes in kinds for path in main if path.endswith(suffixes))
+    return max(sizes, key=sizes.__getitem__, default=())
+
+
+def _places(paths: list[str]) -> dict[str, list[str]]:
+    """Never a list of files, which the next new file would not be in."""
+    main = [path for path in paths if not _SIDE_LINES.match(path)]
+    tops = _tops(main)
+    if "src/**" in tops:
+        return {"source": ["src"]}
+    if len(tops) <= 6 and all("/" in path for path in main):
+        return {"source": [top.removesuffix("/**") for top in tops]}
+    source = sorted({f"*{Path(path).suffix}" for path in main})
+    exclude = _tops(filter(_SIDE_LINES.match, paths))
+    return {"source": source, "exclude": exclude} if exclude else {"source": source}
+
+
+def _tops(paths: Iterable[str]) -> list[str]:
+    return sorted({re.sub("/.*", "/**", path) for path in paths})
 
 
 def _python(root: Path) -> Language:

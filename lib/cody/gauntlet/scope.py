@@ -10,7 +10,7 @@ from pathlib import Path
 from cody.core.text import count
 from cody.gauntlet.bench import Bench
 from cody.gauntlet.functions import Function, functions_in
-from cody.gauntlet.layout import is_source
+from cody.gauntlet.layout import is_source, is_stray
 from cody.gauntlet.reading import SOURCE_LIMIT, as_text, is_plain_file, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.weakening import opt_outs, weakened_test
@@ -49,7 +49,7 @@ def find_scope(bench: Bench, changes: Sequence[FileChange] | None) -> Scope:
         return Scope(whole, sources, _analyse(root, sources))
     known = set(sources)
     changed = {change.path: change for change in changes if change.path in known}
-    notes = opt_outs(changed.values())[:10]
+    notes = [*opt_outs(changed.values())[:10], *_strays(changes, bench)[:10]]
     if test := weakened_test(changes, settings):
         label = f"{whole}, because a test was changed or removed in {test}"
         return Scope(label, sources, _analyse(root, sources), notes=notes)
@@ -70,6 +70,16 @@ def _sources(bench: Bench) -> list[str]:
         if not any(is_source(path, alone) for path in sources):
             raise CannotJudge(f"there is no source file in {place}; check gauntlet.source")
     return sources
+
+
+def _strays(changes: Sequence[FileChange], bench: Bench) -> list[str]:
+    """Moving code out of the source is the easiest way past every gate."""
+    new = (c.path for c in changes if c.after and (c.before is None or c.renamed_from))
+    return [
+        f"{path} is new and not judged: it lies outside gauntlet.source"
+        for path in new
+        if is_stray(path, bench.settings)
+    ]
 
 
 def _analyse(root: Path, paths: Sequence[str]) -> dict[str, list[Function]]:
