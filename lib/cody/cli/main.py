@@ -44,6 +44,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _unmask_nul()
     try:
         # On Windows click would expand `*`, `~` and `%NAME%` inside a task.
         code = cody.main(prog_name="cody", standalone_mode=False, windows_expand_args=False)
@@ -65,6 +66,14 @@ def main() -> NoReturn:
     except Exception as error:
         code = _report_bug(error)
     sys.exit(code)
+
+
+def _unmask_nul() -> None:
+    """Windows calls NUL a terminal, though nobody is there to answer a question."""
+    if sys.platform == "win32" and os.isatty(0):
+        stream = getattr(sys.stdin.buffer, "raw", None)
+        if isinstance(stream, io.FileIO):  # a console has a class of its own
+            sys.stdin = io.TextIOWrapper(io.BytesIO())
 
 
 def _fail(error: CodyError) -> int:

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
 import time
 
 from cody.core.errors import CodyError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 KB = 1024
 MB = 1024 * KB
@@ -52,18 +57,45 @@ def write_atomically(
         replace(draft, path)
     except BaseException:
         if os.path.exists(draft):
-            os.unlink(draft)
+            remove(draft)
         raise
 
 
 def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
-    """`os.replace`, patient on Windows, where it fails while a reader has the target open."""
-    for pause in (0.01, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ():
+    """`os.replace`, with the outcome that it has on POSIX."""
+    _insist(lambda: os.replace(source, target), target)
+
+
+def remove(path: str | os.PathLike[str]) -> None:
+    """`os.unlink`, with the outcome that it has on POSIX."""
+    _insist(lambda: os.unlink(path), path)
+
+
+def _insist(displace: Callable[[], None], path: str | os.PathLike[str]) -> None:
+    """Windows refuses while a reader has the file open, and for as long as it is read-only."""
+    unlocked = False
+    for pause in (0.001, 0.01, 0.02, 0.05, 0.1, 0.3, 0.5, 1) if sys.platform == "win32" else ():
         try:
-            return os.replace(source, target)
+            return displace()
         except PermissionError:
+            if os.path.isfile(path) and not os.path.islink(path) and not os.access(path, os.W_OK):
+                os.chmod(path, stat.S_IWRITE)
+                unlocked = True
             time.sleep(pause)
-    return os.replace(source, target)
+    try:
+        return displace()
+    except OSError:
+        if unlocked:
+            os.chmod(path, stat.S_IREAD)
+        raise
+
+
+def any_length(path: str | os.PathLike[str]) -> str:
+    """The spelling in which Windows takes a path of 260 characters or more."""
+    whole = os.path.abspath(path)
+    if sys.platform != "win32" or whole.startswith("\\\\?\\"):
+        return whole
+    return "\\\\?\\UNC" + whole[1:] if whole.startswith("\\\\") else "\\\\?\\" + whole
 
 
 def stamp(path: str | os.PathLike[str]) -> list[int] | None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from cody.core import clock
+from cody.core.alarm import Alarm, OutOfTime
 from cody.core.errors import CodyError
 from cody.core.secrets import mask
 from cody.core.text import printable
@@ -28,10 +28,6 @@ BROKEN = "broken-policy"
 SHOWN = 8
 TIME_LIMIT_S = 20  # hosts let a call through when its hook times out, so the guard gives up first
 SESSION_LIFE = 30 * clock.DAY
-
-
-class OutOfTime(Exception):
-    """Not TimeoutError, which `os.path` would swallow as an OSError."""
 
 
 class Guarding:
@@ -66,8 +62,8 @@ class Guarding:
     def _before_call_in_time(self) -> int:
         """Or a slow pattern in a project would lift the rules of every other layer."""
         try:
-            _alarm(TIME_LIMIT_S)
-            return self._before_call()
+            with Alarm(TIME_LIMIT_S):
+                return self._before_call()
         except OutOfTime:
             cause = (
                 f"Judging took over {TIME_LIMIT_S} s. Simplify the call or the guards' patterns."
@@ -75,8 +71,6 @@ class Guarding:
             findings = [Finding(BLOCKED, "time-limit", cause)]
             self._log(self.policies.found[0], findings)
             return self.host.deny(_text(["cody blocked this call."], findings, []))
-        finally:
-            _alarm(0)
 
     def _before_call(self) -> int:
         # The list grows while it is read: a shell line may reach into another project.
@@ -154,17 +148,6 @@ def _text(before: list[str], findings: list[Finding], after: list[str]) -> str:
     if len(lines) > SHOWN:
         lines[SHOWN:] = [f"And {len(lines) - SHOWN} more."]
     return printable(mask("\n".join([*before, *lines, *after])))
-
-
-def _alarm(seconds: int) -> None:
-    if sys.platform != "win32":
-        import signal
-
-        def give_up(*_: object) -> None:
-            raise OutOfTime
-
-        signal.signal(signal.SIGALRM, give_up)
-        signal.alarm(seconds)
 
 
 def _forget_old_sessions(folder: str) -> None:

@@ -95,9 +95,9 @@ def _mounts(confinement: Confinement) -> list[str]:
 def seatbelt_profile(confinement: Confinement) -> str:
     """Seatbelt lets the last matching rule decide, so the deepest path comes last."""
     rules = {
-        "hide": "deny file-read-data file-write*",
-        "read": "allow file-read-data",
-        "write": "allow file-read-data file-write*",
+        "hide": ["deny file-read-data file-write*"],
+        "read": ["allow file-read-data", "deny file-write*"],
+        "write": ["allow file-read-data file-write*"],
     }
     lines = [
         "(version 1) (allow default) (deny network*) (deny file-write*) (deny appleevent-send)",
@@ -105,5 +105,6 @@ def seatbelt_profile(confinement: Confinement) -> str:
         '(allow file-write* (subpath "/dev"))',
     ]
     for path, access in _layers(confinement):
-        lines.append(f"({rules[access]} (subpath {json.dumps(str(path), ensure_ascii=False)}))")
+        quoted = json.dumps(str(path), ensure_ascii=False)
+        lines += [f"({rule} (subpath {quoted}))" for rule in rules[access]]
     return "\n".join(lines)

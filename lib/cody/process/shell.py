@@ -61,10 +61,10 @@ class Shell:
                 reader = threading.Thread(target=_keep_tail, args=(process, tail), daemon=True)
                 reader.start()
                 exit_code = self._wait(process, started + timeout)
-        except (FileNotFoundError, PermissionError) as error:
+        except OSError as error:
             return Finished(127, str(error), 0)
         reader.join(2)
-        return Finished(exit_code, mask(tail.decode(errors="replace")), time.monotonic() - started)
+        return Finished(exit_code, mask(_text(tail)), time.monotonic() - started)
 
     def _wait(self, process: subprocess.Popen[bytes], deadline: float) -> int | None:
         while time.monotonic() < deadline and not self.should_stop():
@@ -76,6 +76,18 @@ class Shell:
 def quoted_for_shell(word: str | Path) -> str:
     """One word for the system's shell, which on Windows is cmd.exe."""
     return f'"{word}"' if sys.platform == "win32" else shell_word(str(word))
+
+
+def _text(output: bytearray) -> str:
+    return "".join(map(_line, output.replace(b"\r\n", b"\n").splitlines(keepends=True)))
+
+
+def _line(line: bytearray) -> str:
+    """On Windows, cmd.exe and older tools write in the console's code page, between UTF-8 lines."""
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("oem" if sys.platform == "win32" else "utf-8", "replace")
 
 
 def _keep_tail(process: subprocess.Popen[bytes], tail: bytearray) -> None:

@@ -19,6 +19,9 @@ from typing import IO, Any
 
 import psutil
 
+if sys.platform == "win32":
+    from cody.process.job import CREATE_SUSPENDED, job_around
+
 Stream = int | IO[Any]
 
 
@@ -26,10 +29,11 @@ def _mark(name: str) -> str:
     return "CODY_TREE_" + name.upper().replace("-", "_")
 
 
-def _apart() -> dict[str, Any]:
+def _apart(suspended: bool) -> dict[str, Any]:
     """Out of reach of the terminal's Ctrl-C: whoever starts a tree decides how it ends."""
     if sys.platform == "win32":
-        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        return {"creationflags": flags | (CREATE_SUSPENDED if suspended else 0)}
     return {"start_new_session": True}
 
 
@@ -38,20 +42,21 @@ def start(
     *,
     cwd: Path,
     env: Mapping[str, str],
+    tree: str | None = None,
     stdin: Stream = subprocess.DEVNULL,
     stdout: Stream = subprocess.PIPE,
     stderr: Stream = subprocess.STDOUT,
 ) -> subprocess.Popen[bytes]:
-    """A process that outlives its caller. A `command` given as one string goes to the shell."""
+    """Without a `tree` it outlives its caller. A `command` as one string goes to the shell."""
     return subprocess.Popen(
         command,
         shell=isinstance(command, str),
         cwd=cwd,
-        env=env,
+        env={**env, _mark(tree): "1"} if tree else env,
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,
-        **_apart(),
+        **_apart(suspended=bool(tree)),
     )
 
 
@@ -65,12 +70,15 @@ def process_tree(
     **streams: Stream,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """When the block is left, nothing that the process started is alive."""
-    process = start(command, cwd=cwd, env={**env, _mark(name): "1"}, **streams)
-    try:
-        yield process
-    finally:
-        end_tree(name, process)
-        process.wait()
+    process = start(command, cwd=cwd, env=env, tree=name, **streams)
+    with contextlib.ExitStack() as job:
+        try:
+            if sys.platform == "win32":
+                job.enter_context(job_around(process.pid))
+            yield process
+        finally:
+            end_tree(name, process)
+            process.wait()
 
 
 def end_tree(name: str, root: subprocess.Popen[bytes] | None = None) -> None:

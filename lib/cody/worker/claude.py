@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import shutil
 import subprocess
 import sys
 import threading
@@ -16,6 +15,7 @@ from typing import IO, cast
 from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.files import MB
+from cody.process.programs import find_program
 from cody.process.tree import process_tree
 from cody.worker.stream import Observed
 
@@ -39,12 +39,12 @@ class Launch:
 
 def find_claude(config: Config) -> Path:
     if named := config.settings.worker.claude:
-        if found := shutil.which(str(config.path(named))) or shutil.which(named):
+        if found := find_program(str(config.path(named))) or find_program(named):
             return _behind_shim(Path(found))
         raise CannotStart(
             f"worker.claude names {named}, which is no program. Correct or remove it."
         )
-    if found := shutil.which("claude"):
+    if found := find_program("claude"):
         return _behind_shim(Path(found))
     for fetched in sorted(Path(config.folders.state, "claude").glob(_NPM_BUILDS)):
         return fetched
@@ -59,8 +59,9 @@ def _behind_shim(program: Path) -> Path:
     if program.suffix.lower() not in (".cmd", ".bat"):
         return program.absolute()
     package = "node_modules/@anthropic-ai/claude-code"
+    prefix = program.parent.parent.parent if program.parent.name == ".bin" else program.parent
     for pattern in (f"{package}/{_NPM_BUILDS}", _NPM_BUILDS, f"{package}/bin/{_PROGRAM}"):
-        for native in sorted(program.parent.glob(pattern)):
+        for native in sorted(prefix.glob(pattern)):
             return native.absolute()
     raise CannotStart(f"{program} is a script. Set worker.claude to the path of claude.exe.")
 

@@ -1,0 +1,20 @@
+"""Finding a program on PATH, and never in the current folder, which a patch can write to."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+
+
+def find_program(name: str) -> str | None:
+    """`name` may also be a path, on Windows with or without its ending."""
+    if sys.platform != "win32":
+        return shutil.which(name)
+    # Here `shutil.which` looks in the current folder first, and treats endings by Python's version.
+    endings = (os.environ.get("PATHEXT") or ".com;.exe;.bat;.cmd").lower().strip(";").split(";")
+    names = [name] if name.lower().endswith(tuple(endings)) else [name + end for end in endings]
+    on_path = filter(os.path.isabs, (folder.strip('"') for folder in os.get_exec_path()))
+    folders = [""] if os.path.dirname(name) else on_path
+    places = (os.path.join(folder, each) for folder in folders for each in names)
+    return next(filter(os.path.isfile, places), None)
