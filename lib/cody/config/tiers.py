@@ -62,10 +62,9 @@ def tier_named(config: Config, name: str) -> Tier:
 def _rows(path: Path) -> Iterator[tuple[str, str, str]]:
     columns: list[int] = []
     for line in _NOT_SHOWN.sub("", read_text(path, CONFIG_LIMIT)).split("\n"):
-        cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))]
+        cells = _cells(line)
         if len(cells) < len(_HEADERS):
             continue
-        cells = [re.sub(r"[*`]|\b_+|_+\b", "", cell).lower() for cell in cells]
         if not _TIER.search(" ".join(cells)):
             if re.search(r"\w", line):  # a header; the rule under it and empty rows have no words
                 columns = _columns(cells) or (columns if _continues(cells, columns) else [])
@@ -73,6 +72,11 @@ def _rows(path: Path) -> Iterator[tuple[str, str, str]]:
             tier, model, effort = (cells[at] if at < len(cells) else "" for at in columns)
             for name in _TIER.findall(tier):
                 yield name.upper(), model, effort
+
+
+def _cells(line: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
+    return [re.sub(r"[*`]|\b_+|_+\b", "", cell).strip().lower() for cell in cells]
 
 
 def _columns(cells: list[str]) -> list[int]:

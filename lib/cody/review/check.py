@@ -90,7 +90,7 @@ def _untested(run: Run) -> bool:
 
 
 def content_findings(config: Config, project: Project, workspace: Workspace) -> Checked:
-    from cody.policy.changeset import judge_layers
+    from cody.policy.changeset import judge_changes
     from cody.policy.layers import policy_of
     from cody.review.content import judge_content
 
@@ -98,7 +98,7 @@ def content_findings(config: Config, project: Project, workspace: Workspace) -> 
     mine, theirs = config.settings.check, project.settings.check
     off = [*mine.off, *(theirs.off if project.trusted else ())]
     checked = Checked(judge_content(changes, [*mine.rules, *theirs.rules], off))
-    for verdict in judge_layers(policy_of(config, project)["layers"], changes):
+    for verdict in judge_changes(config.folders, policy_of(config, project), project.root, changes):
         finding = Finding(
             rule=verdict.rule, path=verdict.path, line=verdict.line, message=mask(verdict.message)
         )

@@ -25,26 +25,30 @@ _SKIP = re.compile(
 
 
 def lost_tests(changes: Sequence[FileChange]) -> Iterator[Finding]:
-    """A test that moves to another file is not lost, nor one that is renamed where it stands."""
-    tests = [it for it in changes if _TEST_FILE.search(it.renamed_from or it.path)]
     kept = [it for it in changes if _TEST_FILE.search(it.path)]
-    added = Counter(name for change in kept for _, name in _tests(change.added_lines()))
-    for change in tests:
-        removed = [*_tests(change.removed_lines())]
-        gone = [(line, name) for line, name in removed if not added[name]]
-        own = Counter(name for _, name in _tests(change.added_lines()))
-        new_here = (own - Counter(name for _, name in removed)).total()
-        for line, name in gone[new_here:]:
-            yield Finding(
-                rule="test-removed", path=change.path, line=line, message=f"removes {name}"
-            )
+    added = {name for change in kept for _, name in _tests(change.added_lines())}
+    for change in changes:
+        if _TEST_FILE.search(change.renamed_from or change.path):
+            yield from _removed(change, added)
     for change in kept:
-        moved = {text.strip() for _, text in change.removed_lines()}
-        for number, text in change.added_lines():
-            if _SKIP.match(text) and text.strip() not in moved:
-                yield Finding(
-                    rule="test-skipped", path=change.path, line=number, message="skips tests"
-                )
+        yield from _skipped(change)
+
+
+def _removed(change: FileChange, added: set[str]) -> Iterator[Finding]:
+    """A test that moves to another file is not lost, nor one that is renamed where it stands."""
+    removed = [*_tests(change.removed_lines())]
+    gone = [(line, name) for line, name in removed if name not in added]
+    own = Counter(name for _, name in _tests(change.added_lines()))
+    new_here = (own - Counter(name for _, name in removed)).total()
+    for line, name in gone[new_here:]:
+        yield Finding(rule="test-removed", path=change.path, line=line, message=f"removes {name}")
+
+
+def _skipped(change: FileChange) -> Iterator[Finding]:
+    moved = {text.strip() for _, text in change.removed_lines()}
+    for line, text in change.added_lines():
+        if _SKIP.match(text) and text.strip() not in moved:
+            yield Finding(rule="test-skipped", path=change.path, line=line, message="skips tests")
 
 
 def _tests(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,85 @@
+"""Writes docs/reference.md from the commands and the settings themselves."""
+
+import typing
+
+import click
+import tomlkit
+from pydantic import BaseModel
+
+from cody.cli.main import cody
+from cody.config.project import ProjectSettings
+from cody.config.user import Settings
+from tests.support import ROOT
+
+PAGE = ROOT / "docs" / "reference.md"
+OPENING = """\
+# Commands and settings
+
+<!-- Written by `python -m tests.reference`. -->
+
+A run's `ID` may be a unique start of it, or `last`. With `--json`, a failure prints
+`{"ok": false, "error": "..."}`. [Runs](runs.md#exit-codes) has the exit codes.
+"""
+
+
+def cell(text):
+    return " ".join(text.split()).replace("|", "\\|")
+
+
+def commands(group, parent):
+    for name in group.list_commands(parent):
+        command = group.get_command(parent, name)
+        context = click.Context(command, parent, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, context)
+        elif not command.hidden:
+            yield from described(command, context)
+
+
+def described(command, context):
+    words = [word for word in command.collect_usage_pieces(context) if word != "[OPTIONS]"]
+    yield f"\n### `{' '.join([context.command_path, *words])}`\n\n{' '.join(command.help.split())}\n"
+    options = [record for param in command.params if (record := param.get_help_record(context))]
+    yield from (f"- `{flags}`{': ' if text else ''}{text}" for flags, text in options)
+
+
+def tables_in(annotation):
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return [annotation]
+    return [table for inner in typing.get_args(annotation) for table in tables_in(inner)]
+
+
+def default_of(model, name):
+    field = model.model_fields[name]
+    if field.is_required() or field.default_factory or field.default in (None, [], {}):
+        return ""
+    value = field.default
+    if (field.alias or "").endswith("_usd") and not field.validate_default:
+        value /= 10**9
+    return f"`{tomlkit.item(value).as_string()}`" if not isinstance(value, dict) else ""
+
+
+def settings(model, prefix=""):
+    for name, field in model.model_fields.items():
+        key = prefix + (field.alias or name)
+        if tables := tables_in(field.annotation):
+            many = {dict: ".NAME", list: "[]"}.get(typing.get_origin(field.annotation), "")
+            yield from settings(tables[0], f"{key}{many}.")
+        else:
+            yield f"| `{key}` | {cell(default_of(model, name))} | {cell(field.description)} |"
+
+
+def page():
+    head = "| Key | Default | Meaning |\n| --- | --- | --- |"
+    lines = [
+        *(OPENING, "## Commands", *commands(cody, click.Context(cody, info_name="cody"))),
+        "\n## config.toml\n\nYour own settings. `cody config path` says where the file is.\n",
+        *(head, *settings(Settings)),
+        "\n## cody.toml\n\nA repository's settings, at its root.\n",
+        *(head, *settings(ProjectSettings)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_bytes(page().encode())
