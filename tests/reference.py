@@ -38,9 +38,12 @@ def commands(group, parent):
 
 def described(command, context):
     words = [word for word in command.collect_usage_pieces(context) if word != "[OPTIONS]"]
-    yield f"\n### `{' '.join([context.command_path, *words])}`\n\n{' '.join(command.help.split())}\n"
-    options = [record for param in command.params if (record := param.get_help_record(context))]
-    yield from (f"- `{flags}`{': ' if text else ''}{text}" for flags, text in options)
+    yield f"\n### `{' '.join([context.command_path, *words])}`\n"
+    yield " ".join(command.help.split()) + "\n"
+    for option in command.params:
+        if isinstance(option, click.Option) and not option.hidden:
+            value = "" if option.is_flag else " " + option.make_metavar(context)
+            yield f"- `{', '.join(option.opts)}{value}`: {option.help or ''}".rstrip(": ")
 
 
 def tables_in(annotation):

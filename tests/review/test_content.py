@@ -67,6 +67,12 @@ def test_ordinary_code_passes(line):
     assert rules(change("app.py", None, line)) == []
 
 
+def test_a_test_may_hold_a_command_as_data_but_not_run_it():
+    assert rules(change("tests/test_a.py", None, 'assert refuses("git push")')) == []
+    assert rules(change("tests/test_a.py", None, 'os.system("git push")')) == ["git-push"]
+    assert rules(change("tests/setup.sh", None, "git push")) == ["git-push"]
+
+
 def test_prose_may_name_a_command_but_not_hold_a_key():
     assert rules(change("README.md", None, "git push\nrm -rf build\nDROP TABLE x;")) == []
     assert rules(change("README.md", None, "ghp_" + "a1B2" * 9)) == ["secret"]

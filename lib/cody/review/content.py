@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from cody.config.work import ContentRule
 from cody.core.secrets import SECRET
 from cody.policy.globs import matches
-from cody.review.lost_tests import lost_tests
+from cody.review.lost_tests import TEST_FILE, lost_tests
 from cody.store.records import Finding
 from cody.workspace.changes import FileChange
 
@@ -81,6 +81,8 @@ _COMMAND = re.compile(
     re.IGNORECASE,
 )
 _DOCUMENT = re.compile(r"\.(md|mdx|markdown|rst|txt|adoc|po|csv|tsv|jsonl|svg)$", re.IGNORECASE)
+_PROGRAM = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs)$")
+_RUNS_TEXT = re.compile(r"subprocess|system\(|popen|spawn|exec|\bcommand(::new)?\(", re.IGNORECASE)
 _COMMENT = re.compile(r"""\s*(#|//|/\*|\*\s|--\s|<!--|::|rem\s|;)""", re.IGNORECASE)
 _LIST_GAP = re.compile(r"""["']\s*,\s*\[?\s*["']""")  # ["git", "push"] is a command line too
 _ASSIGNED_SECRET = re.compile(
@@ -101,17 +103,24 @@ def judge_content(
 
 
 def _judge_file(change: FileChange, more: Sequence[ContentRule]) -> Iterator[Finding]:
+    yield from _judge_paths(change)
+    own = [rule for rule in more if matches(change.path, rule.paths)]
+    is_document = _DOCUMENT.search(change.path)
+    # A test often holds a command as data. There it counts only on a line that runs something.
+    is_test = TEST_FILE.search(change.path) and _PROGRAM.search(change.path)
+    for number, line in change.added_lines():
+        is_code = bool(_RUNS_TEXT.search(line[:LINE_JUDGED])) if is_test else not is_document
+        for rule, why in dict(_judge_line(line, own, is_code)).items():
+            yield Finding(rule=rule, path=change.path, line=number, message=why)
+
+
+def _judge_paths(change: FileChange) -> Iterator[Finding]:
     for rule, (pattern, why) in _PATHS.items():
         for path in filter(None, (change.path, change.renamed_from)):
             if re.search(pattern, path, re.IGNORECASE):
                 yield Finding(rule=rule, path=path, message=why)
     if change.after is None:
         yield Finding(rule="deleted-file", path=change.path, message="is deleted")
-    own = [rule for rule in more if matches(change.path, rule.paths)]
-    is_code = not _DOCUMENT.search(change.path)
-    for number, line in change.added_lines():
-        for rule, why in dict(_judge_line(line, own, is_code)).items():
-            yield Finding(rule=rule, path=change.path, line=number, message=why)
 
 
 def _judge_line(line: str, own: list[ContentRule], is_code: bool) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from cody.store.records import Finding
 from cody.workspace.changes import FileChange
 
-_TEST_FILE = re.compile(
+TEST_FILE = re.compile(
     r"(^|/)(tests?|specs?|__tests__)/|(^|[/_.-])(test|spec|conftest)s?[_.-]|Tests?\.\w+$|\.rs$"
 )
 _TEST = re.compile(
@@ -25,10 +25,10 @@ _SKIP = re.compile(
 
 
 def lost_tests(changes: Sequence[FileChange]) -> Iterator[Finding]:
-    kept = [it for it in changes if _TEST_FILE.search(it.path)]
+    kept = [it for it in changes if TEST_FILE.search(it.path)]
     added = {name for change in kept for _, name in _tests(change.added_lines())}
     for change in changes:
-        if _TEST_FILE.search(change.renamed_from or change.path):
+        if TEST_FILE.search(change.renamed_from or change.path):
             yield from _removed(change, added)
     for change in kept:
         yield from _skipped(change)
