@@ -22,6 +22,9 @@ _PYENV = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
 _OLD_PYTHONS = [*_PYENV.glob("versions/3.9*/bin/python"), *TOOLS.glob("python3.9/bin/python")]
 OLD_PYTHON = next(iter(_OLD_PYTHONS), None) or shutil.which("python3.9")
 NOWHERE = "http://127.0.0.1:9"
+EXE = ".exe" if sys.platform == "win32" else ""
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links, paths or tools")
 
 
 def require(present, reason):
@@ -35,7 +38,7 @@ def require_sandbox():
 
 
 def pinned_claude():
-    found = sorted(TOOLS.glob("node_modules/@anthropic-ai/claude-code-*/claude*"))
+    found = sorted(TOOLS.glob("node_modules/@anthropic-ai/claude-code-*/claude" + EXE))
     require(found, "the pinned claude is missing; run `python3 tests/run.py`")
     return found[0]
 
@@ -149,6 +152,7 @@ class User:
         return json.loads(self.cody(*arguments, "--json", **options).stdout)
 
     def git(self, repo, *arguments):
+        require(shutil.which("git"), "git is missing")
         return self.run("git", *arguments, cwd=repo).stdout
 
     def repo(self, files, name="my 저장소", commit=True):

@@ -1,7 +1,6 @@
 """`setup`, `key set` and `config`."""
 
 import os
-import pty
 import subprocess
 import sys
 
@@ -27,7 +26,7 @@ def test_setup_by_flags(user):
 
 
 def test_setup_asks_on_a_terminal_and_asks_again_after_a_slip(user):
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     user.cody("key", "set", input=KEY)
     os.write(keyboard, b"\nlots\n$200\nMonthly 15\n\nn\n")
     command = [sys.executable, "-m", "cody", "setup"]

@@ -4,11 +4,11 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from tests.support import TOOLS, require, write_files
+from tests.support import EXE, TOOLS, require, write_files
 
 
 def pinned_codex():
-    found = sorted(TOOLS.glob("codex/node_modules/@openai/codex-*/vendor/*/bin/codex*"))
+    found = sorted(TOOLS.glob("codex/node_modules/@openai/codex-*/vendor/*/bin/codex" + EXE))
     require(found, "the pinned codex is missing; run `python3 tests/run.py`")
     return found[0]
 

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from cody.config.project import parse_project
@@ -126,7 +124,6 @@ def test_an_entry_that_cannot_be_judged_is_a_config_error(config, cause):
         parse_project(config, "cody.toml")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no alarm signal")
 def test_a_pattern_that_never_ends_blocks_before_the_host_gives_up(user, monkeypatch):
     monkeypatch.setattr(guarding, "TIME_LIMIT_S", 1)
     project = project_with(user, "forbidden-text", pattern="(a+)+b")

@@ -13,7 +13,7 @@ from cody.policy.globs import matches
 from cody.policy.shell.effects import EFFECTS, INTERPRETERS
 from cody.policy.shell.wrappers import PREFIXES
 from tests.policy.project import FILES, GUARDED, NO_PUSH, RULES, Project
-from tests.support import write_files
+from tests.support import posix_only, write_files
 
 
 def test_forbidden_denies_prompt_asks_and_allow_waits_for_trust(user):
@@ -69,6 +69,7 @@ def test_a_policy_follows_the_agent_out_of_its_folder_and_guards_it_from_outside
     assert other.shell("git push") == "deny"
 
 
+@posix_only
 def test_protected_paths_through_dots_links_and_case(user):
     project = Project(user)
     (project.root / "link").symlink_to("migrations")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cody.policy.prefix import DECISIONS, codex_report
 from cody.policy.rulefile import BadRuleFile, add_rules, load_rules, no_rules
 from tests.policy.codex import pinned_codex
-from tests.support import write_files
+from tests.support import posix_only, write_files
 
 FIXTURES = Path(__file__).with_name("fixtures")
 CASES = [json.loads(line) for line in (FIXTURES / "cases.jsonl").read_bytes().splitlines()]
@@ -34,6 +34,7 @@ def fault_of(text):
     return str(caught.value)
 
 
+@posix_only
 def test_every_answer_recorded_from_codex(tmp_path):
     wrong = []
     for case in CASES:

@@ -14,7 +14,7 @@ from cody.policy.layers import new_layer
 from cody.policy.rulefile import add_rules
 from cody.policy.shell import split_line, visible_commands
 from tests.policy.project import NO_PUSH
-from tests.support import require, write_files
+from tests.support import posix_only, require, write_files
 
 FIXTURE = Path(__file__).with_name("fixtures") / "shell_cases.jsonl"
 CASES = [json.loads(line) for line in FIXTURE.read_bytes().splitlines()]
@@ -104,6 +104,7 @@ def test_a_line_that_cannot_be_read_asks_if_a_rule_could_be_passed_by():
         assert decision(line, 'prefix_rule(["ls"])') is None
 
 
+@posix_only
 def test_allow_needs_a_plain_line_of_allowed_commands():
     rules = """
 prefix_rule(["git", "status"])

@@ -67,7 +67,7 @@ def test_explain_shows_what_is_in_force_and_from_where(user):
     for part in (
         "broken.rules:1",
         "untrusted runs pytest untrusted allows ls witness lasts 5 minutes log",
-        f"managed forbidden curl {user.folder}/managed/rules/m.rules:1",
+        f"managed forbidden curl {user.folder / 'managed/rules/m.rules'}:1",
         f"project forbidden git push {RULES}:2",
         "protected migrations/ cody.toml",
         "block it: create-only, on session and changes",

@@ -9,7 +9,15 @@ from cody.policy.verdicts import default_log, read_verdicts
 from cody.testing.api import Turn
 from cody.worker import hook
 from cody.worker.policy import hook_settings, write_policy
-from tests.support import SESSION_KEY, bash, pinned_claude, tool_results, tree_bytes, write_files
+from tests.support import (
+    SESSION_KEY,
+    bash,
+    pinned_claude,
+    posix_only,
+    tool_results,
+    tree_bytes,
+    write_files,
+)
 
 FILES = {"src/app.py": "", "tests/test_app.py": "", "README.md": "", ".env.example": ""}
 TEST = "CI=1 ./scripts/check.sh --fast"
@@ -108,6 +116,7 @@ def test_only_a_run_with_the_allowlist_is_held_to_it(user):
     assert Worker(user).denies(UNLISTED) == []
 
 
+@posix_only
 def test_the_allowlist_reads_shared_dependencies_but_does_not_change_them(user):
     worker = Worker(user, allowlist=True)
     write_files(user.folder, {"shared/a.js": ""})

@@ -2,7 +2,6 @@
 
 import base64
 import os
-import pty
 import subprocess
 import sys
 
@@ -117,7 +116,7 @@ def test_the_projects_test_command_counts_once_trusted_and_never_from_the_copy(d
 
 def test_a_terminal_shows_live_progress(desk):
     desk.script(MEND, Turn(tools=done().tools, delay=0.7))
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     command = [sys.executable, "-m", "cody", "run", sample.TASK]
     env = {**desk.user.env, "TERM": "xterm", "COLUMNS": "200"}
     subprocess.run(command, cwd=desk.repo, env=env, stderr=terminal, check=True)

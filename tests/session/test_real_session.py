@@ -8,7 +8,7 @@ from tests.session.installing import install
 from tests.session.model import SessionModel, texts
 from tests.session.picture import save_picture
 from tests.session.terminal import Terminal
-from tests.support import ROOT, SESSION_KEY, bash, done, pinned_claude
+from tests.support import ROOT, SESSION_KEY, bash, done, pinned_claude, posix_only
 
 PICTURE = os.environ.get("SESSION_PICTURE")  # set it to docs/images/session.svg to redraw that
 PRICE = "def with_tax(price):\n    return price * 1.1\n"
@@ -26,6 +26,7 @@ AGENT = {
 }
 
 
+@posix_only
 def test_from_a_delegation_to_the_applied_patch(user, serve):
     worker = serve(
         [

@@ -8,6 +8,7 @@ from cody.core.clock import now
 from cody.core.files import MB
 from cody.store.records import Question, Run
 from tests.session.host import HEADLESS, PAYLOADS, expiring, recorded, reply_row
+from tests.support import posix_only
 
 WINDOW = "[tail]\ncontext_window = 500000"
 PROMPT = {"type": "user", "message": {"content": "Fix it."}}
@@ -142,6 +143,7 @@ def test_a_broken_config_is_mentioned_once_and_its_turn_has_no_tail(host):
     assert tail(host) == FULL
 
 
+@posix_only
 def test_the_status_line_is_coloured_and_keeps_the_earlier_one(host):
     assert status_line(host) == "API - · cody setup\n"
     host.configure()

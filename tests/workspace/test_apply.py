@@ -16,8 +16,8 @@ from cody.workspace.copy import open_workspace
 from cody.workspace.patch import freeze, load_patch
 from cody.workspace.removal import remove_folder
 from cody.workspace.safety import is_safe_path
-from tests.support import tree_bytes, write_files
-from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files, posix_only
+from tests.support import posix_only, tree_bytes, write_files
+from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 
 
 def nothing():

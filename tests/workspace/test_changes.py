@@ -10,7 +10,8 @@ from cody.workspace.changes import (
     range_changes,
     staged_changes,
 )
-from tests.workspace.trees import PNG, POEM, Link, edit, exactly, posix_only
+from tests.support import posix_only
+from tests.workspace.trees import PNG, POEM, Link, edit, exactly
 
 
 def test_staged_changes_are_what_the_index_holds(user):

@@ -3,7 +3,8 @@ import pytest
 from cody.core.errors import CodyError, Refused
 from cody.workspace.apply import apply_patch
 from cody.workspace.commit import commit_earlier_edits, commit_patch
-from tests.workspace.trees import Program, edit, posix_only
+from tests.support import posix_only
+from tests.workspace.trees import Program, edit
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from cody.workspace.apply import apply_patch
 from cody.workspace.copy import open_workspace
 from cody.workspace.listing import find_root, project_files
 from cody.workspace.patch import freeze
-from tests.support import write_files
-from tests.workspace.trees import Link, Program, edit, exactly, files, posix_only
+from tests.support import posix_only, write_files
+from tests.workspace.trees import Link, Program, edit, exactly, files
 
 
 def test_the_copy_has_staged_unstaged_and_untracked_work_and_the_original_is_untouched(user, start):

@@ -5,8 +5,8 @@ import pytest
 
 from cody.workspace.dependencies import import_paths
 from cody.workspace.patch import freeze
-from tests.support import write_files
-from tests.workspace.trees import Link, edit, exactly, posix_only
+from tests.support import posix_only, write_files
+from tests.workspace.trees import Link, edit, exactly
 
 SITE = ".venv/lib/python3.12/site-packages"
 

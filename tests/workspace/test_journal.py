@@ -10,7 +10,8 @@ import pytest
 
 from cody.core.errors import Refused
 from cody.workspace.apply import apply_patch, finish_interrupted, undo_patch
-from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files, posix_only
+from tests.support import posix_only
+from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 
 pytestmark = [posix_only, pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")]
 OLD = {"a": "1", "tool": "t", "deep/er/gone": "g", "was file": "f", "was folder/x": "x", "m": POEM}

@@ -5,8 +5,8 @@ import pytest
 from cody.core.errors import CodyError
 from cody.workspace.patch import Change, empty_patch, freeze, load_patch, patch_changes, reset_copy
 from cody.workspace.removal import remove_folder
-from tests.support import write_files
-from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files, posix_only
+from tests.support import posix_only, write_files
+from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 
 
 def test_each_kind_of_change_is_named_and_counted(user, work):

@@ -1,6 +1,6 @@
 from cody.workspace.removal import drop_unused_records, folder_size, remove_folder
-from tests.support import write_files
-from tests.workspace.trees import Link, edit, exactly, files, posix_only
+from tests.support import posix_only, write_files
+from tests.workspace.trees import Link, edit, exactly, files
 
 
 def test_removing_a_copy_spares_the_dependencies_that_it_shared(user, start):

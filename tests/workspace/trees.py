@@ -2,14 +2,10 @@
 
 import os
 import shutil
-import sys
 from typing import NamedTuple
-
-import pytest
 
 from tests.support import tree_bytes, write_files
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and file modes")
 POEM = "".join(f"line {number}\n" for number in range(1, 21))
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
 

@@ -43,7 +43,7 @@ def cody() -> None:
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     _unmask_nul()
     try:
         # On Windows click would expand `*`, `~` and `%NAME%` inside a task.

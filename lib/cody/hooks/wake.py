@@ -90,8 +90,10 @@ def _watch_new_runs(session: Session) -> None:
 
 
 def _wait_for_news(session: Session) -> list[str]:
-    parent, seen = os.getppid(), None
-    while (watched := _listed(session, "watch")) and os.getppid() == parent:
+    from cody.process.tree import watch_parent
+
+    host_lives, seen = watch_parent(), None
+    while (watched := _listed(session, "watch")) and host_lives():
         locks = (session.folders.run_lock(name.rpartition("-")[0]) for name in watched)
         state = (watched, stamp(session.folders.snapshot), list(map(is_held, locks)))
         if state != seen and (news := _take_ended(session, watched)):

@@ -6,6 +6,7 @@ import json
 import os
 
 from cody.core.files import MB
+from cody.core.locks import append
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def append_line(file: str, line: str) -> None:
         os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0)
         with open(os.open(file, flags, 0o600), "ab", buffering=0) as log:
-            log.write(line.encode(errors="backslashreplace") + b"\n")
+            append(log, line.encode(errors="backslashreplace") + b"\n")
     except OSError:
         return
 

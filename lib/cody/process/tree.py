@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -94,6 +94,18 @@ def end_tree(name: str, root: subprocess.Popen[bytes] | None = None) -> None:
                 member.kill()
         time.sleep(0.01)
         members = {*filter(_is_alive, members), *_members(name, None)}
+
+
+def watch_parent() -> Callable[[], bool]:
+    """A test of whether the program that started this one still runs."""
+    if sys.platform != "win32":
+        first = os.getppid()
+        return lambda: os.getppid() == first
+    # Here an orphan keeps its parent's id, and an environment's python.exe is only a launcher.
+    parent = psutil.Process().parent()
+    if parent and sys.prefix != sys.base_prefix:
+        parent = parent.parent()
+    return lambda: parent is not None and _is_alive(parent)
 
 
 def _members(name: str, root: subprocess.Popen[bytes] | None) -> set[psutil.Process]:

@@ -110,7 +110,7 @@ def export(form: str | None, types: tuple[str, ...], out: str | None, as_json: b
         if out:
             exporting.refuse_own_file(ledger.config, out)
             encoding = "utf-8" if as_json else "utf-8-sig"
-            file = opened.enter_context(open(out, "w", encoding=encoding))
+            file = opened.enter_context(open(out, "w", encoding=encoding, newline=""))
         rows = exporting.rows(ledger, dict.fromkeys(types or audit.ENTRY_TYPES))
         write(opened.enter_context(contextlib.closing(rows)), file)
     if out:
