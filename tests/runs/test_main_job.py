@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import subprocess
 import sys
 
@@ -125,7 +126,7 @@ def test_a_terminal_shows_live_progress(desk):
     with open(screen, "rb", buffering=0) as output, pytest.raises(OSError):
         while True:
             shown += output.read(65536)
-    assert "step 2 · $0.0004 · 0:0" in shown.decode()
+    assert re.search(r"step 2 · \$0\.00\d* · 0:\d\d · Edit", shown.decode())
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from cody.testing.api import MockAPI, Turn
 from cody.worker.bound import InputBound, measure
 from cody.worker.meter import Meter
 from tests.runs.desk import billed, nano
-from tests.support import KEY, NOWHERE, require
+from tests.support import KEY, NOWHERE, require, until
 
 HELLO = {
     "model": "claude-sonnet-5-6",
@@ -45,6 +45,12 @@ def metered(user):
         yield start
 
 
+def spent(meter):
+    """A reply's charge is written while the reply is on its way."""
+    until(lambda: not meter.tab.ledger.books.open_reservations())
+    return meter.tab.spent
+
+
 def post(meter, path="/v1/messages", token=None, **fields):
     headers = {"x-api-key": token or meter.token, "anthropic-beta": "a,b"}
     headers["authorization"] = "Bearer " + headers["x-api-key"]
@@ -62,7 +68,7 @@ def test_a_reply_is_relayed_and_charged_to_the_nano_dollar(serve, metered, strea
     reply = post(meter, stream=stream)
 
     assert json.dumps("반가워") in reply.text
-    assert meter.tab.spent == billed(api) == 14_000 + 1_100 + 32_500 + 68_000 + 190_000
+    assert spent(meter) == billed(api) == 14_000 + 1_100 + 32_500 + 68_000 + 190_000
     headers = api.requests[0].headers
     assert (headers["x-api-key"], headers["anthropic-beta"]) == (KEY, "a,b")
     assert meter.token not in str(headers)
@@ -95,7 +101,7 @@ def test_parallel_requests_count_against_each_other(serve, metered):
 
     assert statuses == [200] * 2 + [402] * 6
     assert min(request.body["max_tokens"] for request in api.requests) < 32_000
-    assert nano(0.48) < billed(api) == meter.tab.spent <= nano(0.5)
+    assert nano(0.48) < billed(api) == spent(meter) <= nano(0.5)
 
 
 @pytest.mark.parametrize("stream", [True, False])
@@ -104,19 +110,19 @@ def test_a_cut_reply_costs_its_reservation(serve, metered, stream):
     meter = metered(api.url)
     with contextlib.suppress(httpx.RemoteProtocolError):
         post(meter, stream=stream)
-    assert meter.tab.spent > billed(api) > nano(0.32)
+    assert spent(meter) > billed(api) > nano(0.32)
 
 
 def test_an_error_reply_costs_nothing_and_never_echoes_the_key(serve, metered):
     meter = metered(serve([Turn.error(500, "api_error", f"Bad {KEY}")]).url)
     reply = post(meter)
-    assert (reply.status_code, meter.tab.spent) == (500, 0)
+    assert (reply.status_code, spent(meter)) == (500, 0)
     assert KEY not in reply.text
 
 
 def test_a_connection_that_was_never_made_costs_nothing(metered):
     meter = metered(NOWHERE)
-    assert (post(meter).status_code, meter.tab.spent) == (502, 0)
+    assert (post(meter).status_code, spent(meter)) == (502, 0)
 
 
 class Tunnel(socketserver.StreamRequestHandler):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -41,6 +43,10 @@ def cody() -> None:
 
 
 def main() -> NoReturn:
+    # Neither collecting garbage amid the imports nor httpx's own command line is of any use here.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -52,15 +58,11 @@ def main() -> NoReturn:
         click.echo(error.format_message())
         code = 0
     except click.UsageError as error:
-        verb = error.ctx.command_path if error.ctx else "cody"
-        message = f"{error.format_message().rstrip('.')}. See `{verb} --help`."
-        code = _fail(CodyError(message, wrong_call=True))
+        code = _fail(_wrong_call(error))
     except CodyError as error:
         code = _fail(error)
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        cause = error.strerror or error
-        code = _fail(CodyError(f"{place}{cause}. Check the path, its rights and the free space."))
+        code = _fail(_from_the_system(error))
     except click.Abort:
         code = INTERRUPTED
     except Exception as error:
@@ -74,6 +76,17 @@ def _unmask_nul() -> None:
         stream = getattr(sys.stdin.buffer, "raw", None)
         if isinstance(stream, io.FileIO):  # a console has a class of its own
             sys.stdin = io.TextIOWrapper(io.BytesIO())
+
+
+def _wrong_call(error: click.UsageError) -> CodyError:
+    verb = error.ctx.command_path if error.ctx else "cody"
+    return CodyError(f"{error.format_message().rstrip('.')}. See `{verb} --help`.", wrong_call=True)
+
+
+def _from_the_system(error: OSError) -> CodyError:
+    place = f"{error.filename}: " if error.filename else ""
+    cause = error.strerror or error
+    return CodyError(f"{place}{cause}. Check the path, its rights and the free space.")
 
 
 def _fail(error: CodyError) -> int:

@@ -22,6 +22,7 @@ FRAMING = 1_000  # what the API adds by itself, such as its instructions for usi
 IMAGE = 5_000  # an image is billed by its pixels, which the API scales down to below this
 DOCUMENT = 20 * 2 * IMAGE  # Claude Code sends up to 20 pages of a PDF, each as image and text
 CONTEXT_WINDOW = 1_000_000
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def measure(request: dict[str, Any]) -> Measured:
         # The cache markers move from one request to the next, and are no input.
         bare = {key: value for key, value in block.items() if key != "cache_control"}
         long_cache |= (block.get("cache_control") or {}).get("ttl") == "1h"
-        data = json.dumps(bare, ensure_ascii=False).encode(errors="surrogatepass")
+        data = _as_json(bare).encode(errors="surrogatepass")
         digest = hashlib.sha256(data).hexdigest()[:24]
         blocks[digest] += 1
         weights[digest] = len(data) + _media_excess(bare)

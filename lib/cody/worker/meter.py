@@ -111,8 +111,9 @@ class Meter:
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             raise CodyError("cody cannot put a price on a request of this shape.") from None
         price = self.tab.ledger.config.settings.prices[priced]
-        bound = self._bound.tokens(priced, measured)
-        permit = self._reserve(Quote(priced, price, bound, max(1, wanted), measured.long_cache))
+        with self._turn:
+            bound = self._bound.tokens(priced, measured)
+            permit = self._reserve(Quote(priced, price, bound, max(1, wanted), measured.long_cache))
         admitted = _Admitted(permit, measured, body)
         try:
             if permit.max_tokens < wanted:
@@ -162,17 +163,24 @@ class Meter:
             return
         streamed = "event-stream" in response.headers.get("content-type", "")
         reader = UsageReader(streamed=streamed, long_cache=request.measured.long_cache)
+        pieces, last = response.iter_bytes(), b""
         try:
             client.begin(response.status_code, response.headers)
-            for piece in response.iter_bytes():
+            for piece in pieces:
                 self.last_activity = time.monotonic()
                 reader.feed(piece)
-                if reader.ended:  # before the worker can know, and send its next request
-                    self._close(request, reader.usage())
+                if reader.ended:
+                    last = piece
+                    break
                 client.write(piece)
+            # The worker goes on while the charge is written, and its next request waits for that.
+            with self._turn:
+                client.end(last)
+                self._close(request, reader.usage())
         finally:
             self._close(request, reader.usage())
-        client.end()
+        for _ in pieces:  # to its end, so that the connection can be used again
+            pass
 
     def _heed(self, cause: str | None) -> None:
         if cause == "empty" and not is_covered("plan", host_entrypoint()):

@@ -45,16 +45,14 @@ class Client:
         self._handler.end_headers()
 
     def write(self, piece: bytes) -> None:
-        if piece:
-            self._handler.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
+        self._handler.wfile.write(_chunk(piece))
 
-    def end(self) -> None:
-        self._handler.wfile.write(b"0\r\n\r\n")
+    def end(self, last: bytes) -> None:
+        self._handler.wfile.write(_chunk(last) + b"0\r\n\r\n")
 
     def send(self, status: int, headers: Mapping[str, str], body: bytes) -> None:
         self.begin(status, headers)
-        self.write(body)
-        self.end()
+        self.end(body)
 
     def fail(self, status: int, message: str) -> None:
         """An error in the API's form. Once a reply has begun, the connection is cut instead."""
@@ -64,6 +62,10 @@ class Client:
             body = {"type": "error", "error": {"type": kind, "message": mask(message)}}
             headers = {"content-type": "application/json"}
             self.send(status, headers, json.dumps(body).encode())
+
+
+def _chunk(piece: bytes) -> bytes:
+    return b"%x\r\n%s\r\n" % (len(piece), piece) if piece else b""
 
 
 class LoopbackServer(ThreadingTCPServer):
