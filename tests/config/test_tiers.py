@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from cody.config.tiers import tier_named, tiers_in_force
@@ -53,10 +55,11 @@ def test_the_default_tiers(user):
     "table",
     [
         TABLE,
+        unicodedata.normalize("NFD", TABLE),
         "\ufeff" + TABLE.replace("\n", "\r\n"),
         TABLE.replace("노력도", "EFFORT").replace("등급", "Tier").replace("모델", "Model"),
     ],
-    ids=["clean", "notepad", "english"],
+    ids=["clean", "macos", "notepad", "english"],
 )
 def test_a_table_among_prose_and_other_tables_is_the_only_source(user, table):
     config = config_with(user, table)

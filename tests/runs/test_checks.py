@@ -28,6 +28,7 @@ def test_rule_files_count_as_read_only_when_each_was_read_whole(desk):
     assert run["rules_read"] is False
     assert str(desk.user.home / "dev") not in text_of(desk.api.requests[0])
     assert "ALL.md" in desk.cody("apply", expect=7).stdout
+    assert not run["warnings"]
     desk.script(read_rule("ALL.md"), done())
     assert desk.json("revise", "last", "read the rules")["rules_read"] is True
     assert desk.rules() == []
@@ -102,7 +103,8 @@ def test_content_and_protected_paths_refuse_a_patch_and_secrets_stay_masked(desk
 
 
 def test_a_revision_voids_the_earlier_test_result(desk):
-    desk.mended()
+    desk.configure("[projects.shop]")
+    assert "no [projects.shpo]" in desk.mended("--project", "shpo")["warnings"][0]
     desk.script(edit("cart.py", "100 -", "100 +"))
     run = desk.json("revise", "last", "change it", expect=1)
     assert (run["status"], run["tests_passed"]) == ("failed", None)

@@ -11,6 +11,7 @@ from cody.config.user import Config
 from cody.config.work import EFFORTS, Effort, Tier
 from cody.core.errors import CodyError
 from cody.core.files import read_text
+from cody.core.text import folded
 
 _HEADERS = ("tier|level|등급|티어", "model|모델", "effort|노력")
 _TIER = re.compile(r"(?<![a-z\d])l[1-5](?!\d)")
@@ -76,7 +77,7 @@ def _rows(path: Path) -> Iterator[tuple[str, str, str]]:
 
 def _cells(line: str) -> list[str]:
     cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
-    return [re.sub(r"[*`]|\b_+|_+\b", "", cell).strip().lower() for cell in cells]
+    return [folded(re.sub(r"[*`]|\b_+|_+\b", "", cell)) for cell in cells]
 
 
 def _columns(cells: list[str]) -> list[int]:

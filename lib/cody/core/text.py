@@ -20,6 +20,13 @@ def one_line(text: str, width: int = 100) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def folded(name: str | None) -> str:
+    """For comparing names. macOS spells Korean in other code points than a keyboard does."""
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name or "").strip().casefold()
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 

@@ -10,6 +10,7 @@ from cody.config.project import PROJECT_FILE, Project, load_project
 from cody.config.tiers import tier_named
 from cody.config.user import Config
 from cody.core.errors import CodyError
+from cody.core.text import folded
 from cody.policy.layers import policy_of
 from cody.review.check import needs_review
 from cody.runs.orders import Task
@@ -55,16 +56,23 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     run = task.new_run()
     run.root, run.project, run.roles = str(root), run.project or root.name, task.roles
     run.started_in = folder.relative_to(root).as_posix() if root in folder.parents else ""
+    _choose_terms(run, task, config)
+    known = [folded(name) for name in config.settings.projects]
+    if task.project and known and folded(task.project) not in known:
+        run.warn(f"The config has no [projects.{run.project}], so no rule files were added for it.")
+    plan = plan_leg(config, run)
+    _choose_tests(run, task, plan.project)
+    policy_of(config, plan.project)  # a rule file that does not load is a fault of the config
+    return run, plan
+
+
+def _choose_terms(run: Run, task: Task, config: Config) -> None:
     run.tier = task.tier or config.settings.worker.tier
     tier = tier_named(config, run.tier)
     run.model = config.priced_model(task.model or tier.model)
     run.effort = task.effort or tier.effort
     run.budget = task.budget or tier.budget
     run.timeout = task.timeout or config.settings.worker.timeout_s
-    plan = plan_leg(config, run)
-    _choose_tests(run, task, plan.project)
-    policy_of(config, plan.project)  # a rule file that does not load is a fault of the config
-    return run, plan
 
 
 def _choose_tests(run: Run, task: Task, project: Project) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from cody.config.user import Config
 from cody.core.files import MB, read_text, write_atomically
 from cody.core.secrets import mask
+from cody.core.text import folded
 
 FILE_LIMIT = 1 * MB
 EXCERPT_LIMIT = 12_000  # characters of each file
@@ -18,7 +19,7 @@ def required_rules(config: Config, project: str) -> dict[str, str]:
     """The text of each rule file, by a name that is unique among them."""
     written = list(config.settings.worker.rule_files)
     for name, named in config.settings.projects.items():
-        written += named.rule_files if name.casefold() == project.casefold() else []
+        written += named.rule_files if folded(name) == folded(project) else []
     rules: dict[str, str] = {}
     for path in dict.fromkeys(config.path(each).resolve() for each in written):
         taken = path.name.casefold() in map(str.casefold, rules)

@@ -6,12 +6,12 @@ import contextlib
 import os
 import sqlite3
 import threading
-import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from cody.core.errors import CodyError
 from cody.core.files import replace
+from cody.core.text import folded
 from cody.store.migrations import MIGRATIONS
 
 LOCK_PATIENCE = 30.0
@@ -84,7 +84,7 @@ class Database:
 
     def _prepare(self) -> None:
         self._connection.row_factory = sqlite3.Row
-        self._connection.create_function("folded", 1, _folded, deterministic=True)
+        self._connection.create_function("folded", 1, folded, deterministic=True)
         self.rows("PRAGMA foreign_keys = ON")
         self.rows("PRAGMA synchronous = FULL")
         version = self.number("PRAGMA user_version")
@@ -112,11 +112,6 @@ class Database:
             else:
                 raise self.damaged(error) from None
             raise LedgerUnusable(f"The ledger {self.path} {problem}.") from None
-
-
-def _folded(name: str | None) -> str:
-    """macOS spells a Korean folder's name in other code points than a keyboard does."""
-    return unicodedata.normalize("NFC", name or "").strip().casefold()
 
 
 def _migrate(connection: sqlite3.Connection) -> None:
