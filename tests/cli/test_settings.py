@@ -109,3 +109,17 @@ def test_amounts_as_typed(typed):
 def test_an_ambiguous_amount_is_refused(typed):
     with pytest.raises(ValueError):
         parse_usd(typed)
+
+
+@pytest.mark.parametrize(
+    ("cycle", "complaint"),
+    [
+        ('mode = "fixed"', "needs expires_at"),
+        ('mode = "monthly"', "needs reset_day"),
+        ("reset_day = 3", 'needs mode = "fixed" or mode = "monthly"'),
+        ('mode = "fixed", expires_at = 1900-01-01', "between 1971 and 2999"),
+    ],
+)
+def test_a_cycle_that_is_not_complete(cycle, complaint):
+    with pytest.raises(CodyError, match=complaint):
+        parse_settings(f"credit.cycle = {{ {cycle} }}", "config.toml")

@@ -21,7 +21,7 @@ def _measure_children():
 
     def measured(self, args, *more, **options):
         words = [] if isinstance(args, str) else list(map(str, args))
-        if words[1:3] == ["-I", "-S"] and words[3].endswith(("launch.py", "hook.py")):
+        if words[1:3] == ["-I", "-S"] and "".join(words[3:4]).endswith(("launch.py", "hook.py")):
             args = [*words[:3], *WITHOUT_SITE, *words[3:]]
         elif "cody" not in words[2:4]:
             return start(self, args, *more, **options)

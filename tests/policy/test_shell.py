@@ -218,3 +218,21 @@ def test_explain_shows_each_command_and_its_rule(user):
     assert answer["decision"] == "forbidden"
     shown = user.cody(*arguments).stdout
     assert "a.rules:1" in shown and "푸시는 사람이 합니다." in shown
+
+
+@pytest.mark.parametrize(
+    ("line", "outcome"),
+    [
+        ("ls", "The line is allowed, without a question."),
+        ("make", "A person is asked. In a worker and in Codex, the line is denied."),
+        (
+            "ls > out",
+            "The host decides: `allow` covers only a plain line, and it holds a redirect.",
+        ),
+        ("pwd", "The host decides, as it would without cody."),
+    ],
+)
+def test_explain_ends_with_what_becomes_of_the_line(user, line, outcome):
+    write_files(user.home, {"a.rules": 'prefix_rule(["ls"])\nprefix_rule(["make"], "prompt")'})
+    shown = user.cody("rules", "explain", "--rules", "a.rules", line).stdout
+    assert shown.splitlines()[-1] == outcome

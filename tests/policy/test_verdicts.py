@@ -27,6 +27,9 @@ def test_each_verdict_is_one_line_in_the_log_that_is_set(user):
     assert [row["verdict"] for row in recent_verdicts(user.folders)] == ["blocked", "passed"]
     shown = user.json("guard", "log", "--verdict", "blocked", cwd=project.root)["verdicts"]
     assert [row["rule"] for row in shown] == ["project rule: git push"]
+    said = user.cody("guard", "log", "-n", "1", cwd=project.root).stdout
+    assert "git push  [project rule: git push]" in said and "푸시는 사람이 합니다." in said
+    assert "echo" not in said
 
 
 def test_a_log_outside_the_project_waits_for_trust_and_a_failed_write_changes_nothing(user):

@@ -9,6 +9,7 @@ from cody.policy.verdicts import default_log, read_verdicts
 from cody.testing.api import Turn
 from cody.worker import hook
 from cody.worker.policy import hook_settings, write_policy
+from tests.policy.project import discipline
 from tests.support import (
     SESSION_KEY,
     bash,
@@ -152,6 +153,22 @@ def test_a_broken_rule_file_is_a_config_error_before_the_run(user):
     with pytest.raises(CodyError, match=r"a\.rules:1: ") as caught:
         Worker(user, {".cody/rules/a.rules": "prefix_rule([])"})
     assert caught.value.exit_code == 2
+
+
+def test_the_hooks_process_denies_advises_or_says_nothing(user):
+    advice = discipline("forbidden-text", paths=["src/"], pattern="TODO", enforce="advise")
+    worker = Worker(user, {"cody.toml": advice})
+    entry = hook_settings(worker.policy)["PreToolUse"][0]["hooks"][0]
+
+    def write(path, content, expect=0):
+        given = {"file_path": path, "content": content}
+        payload = json.dumps({"tool_name": "Write", "tool_input": given, "cwd": str(worker.copy)})
+        return user.run(entry["command"], *entry["args"], input=payload, expect=expect)
+
+    assert write("src/app.py", "x = 1").stdout == ""
+    answer = json.loads(write("src/app.py", "# TODO").stdout)["hookSpecificOutput"]
+    assert "Because." in answer["additionalContext"]
+    assert write(".env", "", expect=2).stderr.startswith("cody denied this call.")
 
 
 def test_a_hook_without_its_policy_denies(user):

@@ -60,11 +60,12 @@ def test_a_cut_reply_is_charged_its_reservation_until_the_user_corrects_it(desk)
     assert desk.spent() > billed(desk.api) and run["estimated_usd"] > 0
     assert desk.json("status")["route"] == "api"
     assert [each["run_id"] for each in desk.json("recover", "--scan")["runs"]] == [run["run_id"]]
+    assert "is an estimate" in desk.cody("recover", "--scan").stdout.splitlines()[0]
     desk.cody("recover", "last", "--actual", "0", expect=2)
     assert desk.json("recover", "last", "--conservative")["cost_usd"] == 5
     desk.cody("recover", "last", "--actual", f"{billed(desk.api) / 1e9:.9f}")
     assert desk.spent() == billed(desk.api)
-    assert desk.json("recover", "--scan")["runs"] == []
+    assert desk.cody("recover", "--scan").stdout == "No run's cost is an estimate.\n"
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ def run_until(step, work):
     try:
         sys.setprofile(count)
         work()
+        sys.setprofile(None)  # or the saving of coverage at the exit would count as steps
         os._exit(0)
     finally:
         os._exit(1)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from cody.core.errors import Refused
@@ -5,7 +7,8 @@ from cody.workspace.apply import apply_patch
 from cody.workspace.patch import freeze
 from cody.workspace.rebase import rebase
 from cody.workspace.removal import remove_folder
-from tests.workspace.trees import PNG, POEM, edit, exactly, files
+from tests.support import posix_only
+from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 
 TOP, END = POEM.replace("line 1\n", "top\n"), POEM.replace("line 20", "end")
 BOTH = TOP.replace("line 20", "end")
@@ -47,6 +50,7 @@ def test_both_sides_edits_survive_in_the_same_copy(user, work, rebased, journals
         ({"new": "1"}, {"new": "2"}, "new"),
         ({"new/file": "1"}, {"new": "2"}, "new/file"),
         ({"logo": PNG + b"1"}, {"logo": b"2" + PNG}, "logo"),
+        ({"a": Link("logo")}, {"a": END}, "a"),
         ({".env": "1"}, {".env": "2"}, ".env"),
     ],
 )
@@ -58,6 +62,16 @@ def test_a_conflict_names_the_file_and_changes_nothing(user, work, rebased, work
     with pytest.raises(Refused, match=f"later edits in {named}. Nothing"):
         rebased(workspace, patch)
     assert (exactly(repo), exactly(workspace.folder)) == before
+
+
+@posix_only
+@pytest.mark.parametrize(("workers", "users"), [(Program(POEM), END), (END, Program(POEM))])
+def test_one_side_edits_and_the_other_makes_executable(user, work, rebased, workers, users):
+    repo = user.repo({"a": POEM})
+    first, stale = work(repo, {"a": workers})
+    edit(repo, {"a": users})
+    merged = rebased(first, stale)[0].copy / "a"
+    assert (merged.read_text(), os.access(merged, os.X_OK)) == (END, True)
 
 
 def test_a_run_whose_copy_is_gone_gets_a_new_one(user, work, rebased):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from cody.core.paths import Folders
+    from cody.hooks.hosts import Claude
+    from cody.policy.calls import Call
     from cody.policy.model import Policy
 
 
@@ -40,6 +42,15 @@ class Policies:
             self.found.append(policy := self._load(None))
             policy["root"] = working_root(folder) if policy["layers"] else folder
 
+    def add_call(self, host: Claude, call: Call) -> None:
+        self.add_place_of_work(host.cwd)
+        edited = (path for edit in call.edits for path in (edit.source, edit.path) if path)
+        around = (os.path.dirname(form) for path in edited for form in spellings(path))
+        self.add_folders([*host.folders(), *around])
+
+    def are_empty(self) -> bool:
+        return not any(p["has_project"] or p["layers"] or p["faults"] for p in self.found)
+
     def _load(self, root: str | None) -> Policy:
         if policy := cached_policy(self.folders, root):
             return policy
@@ -56,11 +67,8 @@ def main(folders: Folders) -> int:
     try:
         host = host_of(read_payload(), sys.argv[1:])
         call = host.call()
-        policies.add_place_of_work(host.cwd)
-        edited = (path for edit in call.edits for path in (edit.source, edit.path) if path)
-        around = (os.path.dirname(form) for path in edited for form in spellings(path))
-        policies.add_folders([*host.folders(), *around])
-        if not any(p["has_project"] or p["layers"] or p["faults"] for p in policies.found):
+        policies.add_call(host, call)
+        if policies.are_empty():
             return 0
         from cody.hooks.guarding import Guarding
 

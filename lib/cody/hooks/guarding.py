@@ -82,6 +82,9 @@ class Guarding:
         Witness(self.folders, self.policies.found[0], self.host.session).lift(findings)
         for policy, found in judged:
             self._log(policy, found)
+        return self._tell_host(findings, asked)
+
+    def _tell_host(self, findings: list[Finding], asked: list[Finding]) -> int:
         if blocks := [finding for finding in findings if finding.blocking]:
             way_out = [] if any(each.binding for each in blocks) else [self.host.way_out]
             return self.host.deny(_text(["cody blocked this call."], blocks, way_out))

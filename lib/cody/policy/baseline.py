@@ -19,6 +19,7 @@ from cody.policy.verdicts import record
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
+    from typing import Any
 
     from cody.core.paths import Folders
     from cody.policy.model import Policy
@@ -101,7 +102,7 @@ class Baseline:
     def _moved(self, name: str, seen: Stamp) -> bool:
         return stamp(os.path.join(self._root, name)) != seen
 
-    def _scan(self, stale: list[str]) -> None:
+    def _names_after_walking(self, stale: list[str]) -> dict[str, None]:
         """Only a folder whose stamp has moved can have gained a file."""
         names = dict.fromkeys(self._files)
         anywhere = [each for listed in self._patterns for each in listed if each[:1] != "!"]
@@ -113,6 +114,10 @@ class Baseline:
                     self._folders[name] = stamp(os.path.join(self._root, name))
                 if len(names) + len(self._folders) > ENTRY_LIMIT:
                     break
+        return names
+
+    def _scan(self, stale: list[str]) -> None:
+        names = self._names_after_walking(stale)
         self._folders = {name: seen for name, seen in self._folders.items() if seen}
         looks = ((name, self._look(name)) for name in names if self._watches(name, self._patterns))
         self._files = {name: seen for name, seen in looks if seen[0]}
@@ -134,11 +139,8 @@ class Baseline:
         for name in {**before, **self._files}:
             old, new = before.get(name), self._files.get(name)
             listed_all_along = self._watches(name, patterns) and self._watches(name, self._patterns)
-            if (old and new and old[1] == new[1]) or not listed_all_along:
-                continue
-            recent = (each for at, names in excuses if not old or at >= old[2] for each in names)
-            if not any(not each or matches(name, ["/" + each]) for each in recent):
-                what = "changed" if old and new else "appeared" if new else "vanished"
+            what = _what_happened(old, new) if listed_all_along else None
+            if what and not _is_excused(name, old, excuses):
                 yield Finding(UNATTRIBUTED, "baseline", f"It {what} with no verdict.", name)
 
     def _write(self, file: str, content: str) -> None:
@@ -146,6 +148,17 @@ class Baseline:
             write_atomically(file, content.encode())
         except OSError:
             return  # like the log, the baseline changes no verdict
+
+
+def _what_happened(old: Seen | None, new: Seen | None) -> str | None:
+    if old and new:
+        return None if old[1] == new[1] else "changed"
+    return "appeared" if new else "vanished"
+
+
+def _is_excused(name: str, old: Seen | None, excuses: list[Any]) -> bool:
+    recent = (each for at, names in excuses if not old or at >= old[2] for each in names)
+    return any(not each or matches(name, ["/" + each]) for each in recent)
 
 
 def _digest(path: str) -> str:

@@ -160,14 +160,18 @@ def _shell_changes(touch: Touch, root: str) -> Iterator[Change]:
     if name is None or touch.effect == NAMES:
         return
     if touch.effect in (DELETES, MOVES):
-        below = (path for path, is_file in walk(root, touch.only or ["*"], name) if is_file)
-        gone = [name] if os.path.isfile(touch.path) else below
-        for _, path in zip(range(FILE_LIMIT), gone, strict=False):
-            before = text_now(os.path.join(root, path)) if touch.effect == DELETES else ""
-            yield Change(path, None, before, "")
+        yield from _removals(touch, name, root)
     elif not os.path.isdir(touch.path):
         exists = os.path.exists(touch.path)
         unseen = touch.effect == WRITES or (touch.effect == PLACES and exists)
         change = Change(name if exists else None, name, "", None if unseen else "")
         change.by_shell = True
         yield change
+
+
+def _removals(touch: Touch, name: str, root: str) -> Iterator[Change]:
+    below = (path for path, is_file in walk(root, touch.only or ["*"], name) if is_file)
+    gone = [name] if os.path.isfile(touch.path) else below
+    for _, path in zip(range(FILE_LIMIT), gone, strict=False):
+        before = text_now(os.path.join(root, path)) if touch.effect == DELETES else ""
+        yield Change(path, None, before, "")

@@ -213,12 +213,19 @@ class _Compiler:
         layer = new_layer("project", project.root / PROJECT_FILE, guard)
         texts = {project.root / name: text for name, text in project.files.items()}
         self.add_rule_files(layer, (f for f in texts if f.suffix == ".rules"), texts.__getitem__)
+        self.take_guard_settings(project)
+        self.withhold_allow_rules(layer, project)
+
+    def take_guard_settings(self, project: Project) -> None:
+        guard = project.settings.guard
         if project.trusted or (guard.witness_minutes or 0) <= WITNESS_MINUTES:
             self.limit_witness(guard)
         if guard.log and (project.trusted or has_harmless_log(project)):
             self.policy["log"] = _log_of(project)
         elif guard.log:
             self.policy["notes"].append(f"The project's log, {guard.log}, waits for `cody trust`.")
+
+    def withhold_allow_rules(self, layer: Layer, project: Project) -> None:
         allowing = [rule for rule in layer["rules"] if rule["decision"] == "allow"]
         if allowing and not project.trusted:
             layer["rules"] = [rule for rule in layer["rules"] if rule["decision"] != "allow"]

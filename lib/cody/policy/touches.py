@@ -61,10 +61,14 @@ def _touches(line: Line, cwd: str) -> Iterator[Touch]:
             if program_name(command.argv[0]) == "mkdir":
                 made += map(os.path.normpath, paths)
         yield from _found(command, line, folders)
+    yield from _unowned_redirects(line, list(everywhere))
+
+
+def _unowned_redirects(line: Line, folders: list[str]) -> Iterator[Touch]:
     owned = {id(word) for command in line.commands for word in command.written}
     for word in line.written:
         if id(word) not in owned:
-            yield from (Touch(effects.WRITES, path) for path in expand(word, list(everywhere)))
+            yield from (Touch(effects.WRITES, path) for path in expand(word, folders))
 
 
 def located(line: Line, cwd: str) -> Iterator[tuple[Command, list[str]]]:
@@ -72,16 +76,20 @@ def located(line: Line, cwd: str) -> Iterator[tuple[Command, list[str]]]:
     certain = line.all_must_succeed and not any(c.wraps or _goes_back(c) for c in line.commands)
     folders = [cwd]
     for command in line.commands:
-        name, arguments = program_name(command.argv[0]), command.argv[1:]
-        entered = []
-        if name in CHANGE_FOLDER:
-            entered = effects.operands(arguments)[:1] or [Word("~")]
-        elif name in ("git", "env", "make"):
-            entered = effects.option_values(arguments, ("-C", "--chdir"))
+        name = program_name(command.argv[0])
+        entered = _entered(name, command.argv[1:])
         inside = [path for word in entered for path in expand(word, folders, command.powershell)]
         yield command, folders if name in CHANGE_FOLDER else inside + folders
         if inside and name not in ("git", "make"):
             folders = inside[:FOLDER_LIMIT] + ([] if certain else folders[-FOLDER_LIMIT:])
+
+
+def _entered(name: str, arguments: list[Word]) -> list[Word]:
+    if name in CHANGE_FOLDER:
+        return effects.operands(arguments)[:1] or [Word("~")]
+    if name in ("git", "env", "make"):
+        return effects.option_values(arguments, ("-C", "--chdir"))
+    return []
 
 
 def _goes_back(command: Command) -> bool:
@@ -130,15 +138,15 @@ def _handed(command: Command, line: Line) -> list[effects.Effect]:
     takes = (command.fed or computed) and effects.changes_its_input(command)
     if not takes and not any(word.computed for word in command.written):
         return []
+    return [(effects.NAMES, word) for word in _words_around(command, line)]
+
+
+def _words_around(command: Command, line: Line) -> list[Word]:
     words = [*line.loose, *(Word(word.partition("=")[2]) for word in line.assignments)]
     if command.fed or "a substitution" in line.features:
-        words += [
-            word
-            for other in line.commands
-            if other is not command and not other.wraps
-            for word in other.argv[1:]
-        ]
-    return [(effects.NAMES, word) for word in words]
+        others = (other for other in line.commands if other is not command and not other.wraps)
+        words += (word for other in others for word in other.argv[1:])
+    return words
 
 
 def _found(command: Command, line: Line, folders: list[str]) -> Iterator[Touch]:
@@ -147,8 +155,11 @@ def _found(command: Command, line: Line, folders: list[str]) -> Iterator[Touch]:
         return
     arguments = command.argv[1:]
     changing = (other.fed and effects.changes_its_input(other) for other in line.commands)
-    if "-delete" not in arguments and not any(changing):
-        return
+    if "-delete" in arguments or any(changing):
+        yield from _searched(arguments, folders)
+
+
+def _searched(arguments: list[Word], folders: list[str]) -> Iterator[Touch]:
     end = next((at for at, word in enumerate(arguments) if word[:1] in "-(!"), len(arguments))
     negated = "!" in arguments or "-not" in arguments
     only = [] if negated else effects.option_values(arguments, ("-name", "-iname"))

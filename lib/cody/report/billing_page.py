@@ -56,20 +56,27 @@ class Reading(NamedTuple):
 def read_balance(text: str, kind: str, grant: int) -> int:
     """The balance of this kind of credit, if all that the page says of it agrees."""
     found = list(_readings(_lines(text), grant))
-    stated = {each.amount for each in found if each.kind == kind and each.out_of is None}
-    cells = [each for each in found if each.kind == kind and each.out_of is not None]
-    amounts = [cell.amount for cell in cells]
-    # The table has a row for each grant: the balance is one of them, or their sum.
-    if len(stated) == 1 and (not cells or stated <= {*amounts, sum(amounts)}):
-        return stated.pop()
-    if not stated and [cell.out_of for cell in cells] == [grant]:
-        return amounts[0]
+    own = [each for each in found if each.kind == kind]
+    stated = {each.amount for each in own if each.out_of is None}
+    if (agreed := _agreed(stated, own, grant)) is not None:
+        return agreed
     listed = "; ".join(list(dict.fromkeys(each.describe() for each in found))[:8])
     problem = "The readings disagree on" if stated else "The page does not clearly give"
     raise CodyError(
         f"{problem} the {_NAMES[kind]}, so nothing was anchored. Found: {listed or 'no balance'}. "
         "Give it yourself with `cody ledger anchor USD`."
     )
+
+
+def _agreed(stated: set[int], readings: list[Reading], grant: int) -> int | None:
+    cells = [each for each in readings if each.out_of is not None]
+    amounts = [cell.amount for cell in cells]
+    # The table has a row for each grant: the balance is one of them, or their sum.
+    if len(stated) == 1 and (not cells or stated <= {*amounts, sum(amounts)}):
+        return min(stated)
+    if not stated and [cell.out_of for cell in cells] == [grant]:
+        return amounts[0]
+    return None
 
 
 def _lines(text: str) -> list[str]:

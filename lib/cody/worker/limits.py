@@ -41,27 +41,32 @@ def worker_findings(frozen: WorkerPolicy, judgement: Judgement) -> list[Finding]
         return [Finding(BLOCKED, "worker-tool", f"A worker may not use {call.tool}.")]
     named = list(_named_paths(line, call.cwd)) if line else []
     edited = [edit.source for edit in call.edits]
-    findings = [
-        Finding(
-            BLOCKED,
-            "worker-secret",
-            "A worker does not touch secrets.",
-            relative(path, copy) or path,
-        )
-        for path in map(os.path.normpath, [*call.reads, *edited, *named])
-        if _is_secret(path, copy, frozen["secret_files"])
-    ]
+    findings = list(_secrets([*call.reads, *edited, *named], copy, frozen["secret_files"]))
     if line:
         findings += _disguised(line)
-    is_test = (call.command or "").strip() == (frozen["test_command"] or "").strip()
-    if line and frozen["allowlist"] and not is_test:
-        reasons = [
-            *_unlisted(line, frozen["allowlist"], frozen["test_command"] or ""),
-            *_outside(judgement, named, copy),
-        ]
-        tests = f" Run the tests with `{frozen['test_command']}`." if frozen["test_command"] else ""
-        findings += [Finding(BLOCKED, "worker-allowlist", why + tests) for why in reasons[:1]]
+        findings += _off_the_allowlist(frozen, judgement, line, named)
     return distinct(findings)
+
+
+def _secrets(paths: list[str], copy: str, secret_files: list[str]) -> Iterator[Finding]:
+    for path in map(os.path.normpath, paths):
+        if _is_secret(path, copy, secret_files):
+            name = relative(path, copy) or path
+            yield Finding(BLOCKED, "worker-secret", "A worker does not touch secrets.", name)
+
+
+def _off_the_allowlist(
+    frozen: WorkerPolicy, judgement: Judgement, line: Line, named: list[str]
+) -> list[Finding]:
+    allowlist, test_command = frozen["allowlist"], frozen["test_command"] or ""
+    if not allowlist or (judgement.call.command or "").strip() == test_command.strip():
+        return []
+    reasons = [
+        *_unlisted(line, allowlist, test_command),
+        *_outside(judgement, named, frozen["policy"]["root"]),
+    ]
+    tests = f" Run the tests with `{test_command}`." if test_command else ""
+    return [Finding(BLOCKED, "worker-allowlist", why + tests) for why in reasons[:1]]
 
 
 def _named_paths(line: Line, cwd: str) -> Iterator[str]:
@@ -126,14 +131,20 @@ def _outside(judgement: Judgement, named: list[str], copy: str) -> Iterator[str]
     commands = judgement.line.commands if judgement.line else []
     making = any(program_name(command.argv[0]) == "mkdir" for command in commands)
     for touch in judgement.touches:
-        if touch.effect != NAMES or making:
-            name = _within(os.path.realpath(touch.path), copy)
-            if name is None or matches(name, ["/.git"]):
-                yield f"{os.path.normpath(touch.path)} is not among the files of the copy."
+        if (touch.effect != NAMES or making) and not _may_change(touch.path, copy):
+            yield f"{os.path.normpath(touch.path)} is not among the files of the copy."
     for path in map(os.path.normpath, named):
-        elsewhere = all(_within(form, copy) is None for form in spellings(path))
-        if elsewhere and (making or os.path.exists(path)):
+        if _is_elsewhere(path, copy) and (making or os.path.exists(path)):
             yield f"{path} lies outside the copy."
+
+
+def _may_change(path: str, copy: str) -> bool:
+    name = _within(os.path.realpath(path), copy)
+    return name is not None and not matches(name, ["/.git"])
+
+
+def _is_elsewhere(path: str, copy: str) -> bool:
+    return all(_within(form, copy) is None for form in spellings(path))
 
 
 def _within(path: str, copy: str) -> str | None:

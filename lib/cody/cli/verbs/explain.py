@@ -61,6 +61,13 @@ def _facts(folders: Folders, policy: Policy) -> dict[str, Any]:
     }
 
 
+def _print_notes(policy: Policy, facts: dict[str, Any]) -> None:
+    for outer in facts["enclosing_projects"]:
+        row("note", f"The policy of {outer} holds here too; run `cody explain` there.")
+    for note in policy["notes"]:
+        row("note", note)
+
+
 def _print_summary(policy: Policy, facts: dict[str, Any]) -> None:
     say(style(policy["root"], bold=True))
     for fault in policy["faults"]:
@@ -78,10 +85,7 @@ def _print_summary(policy: Policy, facts: dict[str, Any]) -> None:
     row("log", policy["log"])
     if policy["has_project"]:
         row("protected", ", ".join(name.lstrip("/") for name in POLICY_FILES))
-    for outer in facts["enclosing_projects"]:
-        row("note", f"The policy of {outer} holds here too; run `cody explain` there.")
-    for note in policy["notes"]:
-        row("note", note)
+    _print_notes(policy, facts)
     if not policy["layers"]:
         say("\nNo rule, protected path or discipline is set. See `cody docs rules-and-guards`.")
 

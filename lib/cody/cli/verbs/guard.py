@@ -3,9 +3,11 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -58,8 +60,7 @@ def check(staged: bool, commits: str | None, enforce: str, as_json: bool) -> int
     if enforce == "block":
         Witness(folders, policy, os.environ.get("CLAUDE_CODE_SESSION_ID", "")).lift(findings)
     else:
-        for finding in findings:
-            finding.verdict = ADVISED if finding.blocking else finding.verdict
+        _only_advise(findings)
     record(policy, "changes", commits or "staged changes", findings)
     blocked = any(finding.blocking for finding in findings)
     if as_json:
@@ -69,6 +70,11 @@ def check(staged: bool, commits: str | None, enforce: str, as_json: bool) -> int
     else:
         _print_findings(findings, len(changes))
     return 2 if blocked else 0
+
+
+def _only_advise(findings: list[Finding]) -> None:
+    for finding in findings:
+        finding.verdict = ADVISED if finding.blocking else finding.verdict
 
 
 def _print_findings(findings: list[Finding], files: int) -> None:
@@ -107,11 +113,7 @@ def log(limit: int, verdicts: tuple[str, ...], everywhere: bool, as_json: bool) 
     if as_json:
         return print_json({"log": policy["log"], "verdicts": shown})
     for row in shown:
-        when = style(f"{datetime.fromtimestamp(row['at']):%m-%d %H:%M:%S}  ", dim=True)
-        rule = style(f"  [{row['rule']}]" if row["rule"] else "", dim=True)
-        say(when, _label(row["verdict"]), f"{row['surface']:<9}", one_line(row["subject"]), rule)
-        if row["reason"]:
-            say(" " * 39, style(one_line(row["reason"], 200), dim=True))
+        _print_verdict(row)
     return None if shown else say(f"There is no such verdict in {policy['log']}.")
 
 
@@ -132,6 +134,14 @@ def witness(end: bool) -> None:
         Witness(folders, policy).begin()
         say("You are the witness. `cody guard witness --end` ends it early.")
     return None
+
+
+def _print_verdict(row: Mapping[str, Any]) -> None:
+    when = style(f"{datetime.fromtimestamp(row['at']):%m-%d %H:%M:%S}  ", dim=True)
+    rule = style(f"  [{row['rule']}]" if row["rule"] else "", dim=True)
+    say(when, _label(row["verdict"]), f"{row['surface']:<9}", one_line(row["subject"]), rule)
+    if row["reason"]:
+        say(" " * 39, style(one_line(row["reason"], 200), dim=True))
 
 
 def _label(verdict: str) -> str:

@@ -54,6 +54,10 @@ def command(hosts: tuple[str, ...], as_json: bool) -> None:
         Baseline(folders, policy_at(folders, str(root))).forget()
     steps += _next_steps(root, folders, wanted, by_plugin)
 
+    _report(root, done, steps, as_json)
+
+
+def _report(root: Path, done: list[tuple[str, str]], steps: list[str], as_json: bool) -> None:
     if as_json:
         return print_json({"root": str(root), "changed": [name for _, name in done], "next": steps})
     say(f"{root} is {'now' if done else 'already'} set up.")

@@ -37,15 +37,17 @@ def command(repo: str, yes: bool, revoke: bool, as_json: bool) -> None:
     except CodyError as error:
         raise CodyError(str(error)) from None  # a wrong config, whatever `rules check` exits with
     if not as_json:
-        say(f"{root} asks for this:" if asked else f"{root} runs and loosens nothing.")
-        for kind, detail in asked:
-            row(kind, detail.replace("\n", "\n" + " " * 12))
-    if as_json and not (yes or project.trusted):
-        return _report(root, False, asked, as_json)
-    agreed = project.trusted or yes or confirm("Trust it?")
+        _show(root, asked)
+    agreed = project.trusted or yes or (not as_json and confirm("Trust it?"))
     if agreed:
         trust(project, folders)
     return _report(root, agreed, asked, as_json)
+
+
+def _show(root: Path, asked: list[tuple[str, str]]) -> None:
+    say(f"{root} asks for this:" if asked else f"{root} runs and loosens nothing.")
+    for kind, detail in asked:
+        row(kind, detail.replace("\n", "\n" + " " * 12))
 
 
 def _report(root: Path, trusted: bool, asked: list[tuple[str, str]], as_json: bool) -> None:

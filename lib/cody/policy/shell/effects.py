@@ -62,9 +62,7 @@ def effects(command: Command) -> list[Effect]:
     if command.wraps or (python_module(command.argv) or [name])[0] in HARMLESS.split():
         return []
     if name in ("sed", "perl") and any(map(_edits_in_place, arguments)):
-        files = operands(arguments, ("-e", "-f", "-pe", "--expression"))
-        scripted = len(files) < len(operands(arguments))
-        return [(WRITES, word) for word in files[0 if scripted else 1 :]]
+        return _edited_in_place(arguments)
     if name in EFFECTS:
         return _known(name, arguments)
     return [(NAMES, word) for word in _named(name, command)]
@@ -112,6 +110,12 @@ def _edits_in_place(word: str) -> bool:
     return bool(re.match(r"--in-place|-[a-zE0-9]*i", word))
 
 
+def _edited_in_place(arguments: list[Word]) -> list[Effect]:
+    files = operands(arguments, ("-e", "-f", "-pe", "--expression"))
+    scripted = len(files) < len(operands(arguments))
+    return [(WRITES, word) for word in files[0 if scripted else 1 :]]
+
+
 def _git(command: Command) -> list[Effect]:
     words = command.argv[len(command.argv) - len(subcommand(command.argv)) :]
     verb, arguments = words[0] if words else "", words[1:]
@@ -128,11 +132,20 @@ def _known(name: str, arguments: list[Word]) -> list[Effect]:
     effect = EFFECTS[name]
     if effect != MOVES and name not in COPIERS:
         return [(effect, word) for word in operands(arguments)]
+    sources, targets = _sources_and_targets(name, arguments)
+    moved = [(MOVES, source) for source in sources if effect == MOVES]
+    return moved + _placed(sources, targets)
+
+
+def _sources_and_targets(name: str, arguments: list[Word]) -> tuple[list[Word], list[Word]]:
     targets = option_values(arguments, TARGET_OPTIONS if name != "rsync" else ())
     sources = [word for word in operands(arguments) if not any(word is each for each in targets)]
     targets = targets or sources[-1:]
-    sources = [word for word in sources if word is not targets[0]]
-    found = [(MOVES, source) for source in sources if effect == MOVES]
+    return [word for word in sources if word is not targets[0]], targets
+
+
+def _placed(sources: list[Word], targets: list[Word]) -> list[Effect]:
+    found = []
     for target in targets:
         found.append((PLACES, target))
         # If the target is a folder, this is where each source lands.
@@ -152,6 +165,11 @@ def _named(name: str, command: Command) -> list[Word]:
     named = [*arguments, *(_like(w, w.partition("=")[2]) for w in arguments if "=" in w)]
     if name not in INTERPRETERS and not command.powershell:
         return named
+    return _named_to_interpreter(name, command, named)
+
+
+def _named_to_interpreter(name: str, command: Command, named: list[Word]) -> list[Word]:
+    arguments = command.argv[1:]
     inline = option_values(arguments, ("-c", "-e", "-r", "--eval"))
     if name.endswith("awk") and "inplace" not in arguments:
         inline, named = arguments, []

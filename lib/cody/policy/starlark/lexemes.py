@@ -48,24 +48,33 @@ def as_python(text: str) -> str:
 def _fault(lexeme: re.Match[str], kind: str, previous: str) -> str | None:
     text = lexeme[0]
     if kind == "blank" and text.strip(" \\\n"):
-        empty_line = previous == "\n" and NOTHING_MORE.match(lexeme.string, lexeme.end())
-        return None if empty_line and "\f" not in text else "Starlark allows no tabs. Use spaces"
+        return _tab_fault(lexeme, previous)
     if "\0" in text:
         return "this line holds a NUL character. Remove it"
     if len(kind) == 1 and kind not in "\r\n" and not kind.isprintable():
         return f"this line holds the invisible character U+{ord(kind):04X}. Type it again"
-    if kind == "word" and OTHER_PREFIX.match(lexeme.string, lexeme.start()):
-        return "a string can start only with r, f or fr"
     if kind == "word":
-        return _word_fault(text)
-    if kind in STRINGS and previous in STRINGS:
+        return _word_fault(lexeme)
+    return _string_fault(text, kind, previous) if kind in STRINGS else None
+
+
+def _tab_fault(lexeme: re.Match[str], previous: str) -> str | None:
+    empty_line = previous == "\n" and NOTHING_MORE.match(lexeme.string, lexeme.end())
+    return None if empty_line and "\f" not in lexeme[0] else "Starlark allows no tabs. Use spaces"
+
+
+def _string_fault(text: str, kind: str, previous: str) -> str | None:
+    if previous in STRINGS:
         return "two strings stand side by side. Put a comma or a + between them"
     if kind == "template" and re.search(r"[^=!<>]=\s*(![rs])?\}|!a\}", re.sub(r"\}\}", "", text)):
         return "an f-string takes no = and no !a"
     return None
 
 
-def _word_fault(word: str) -> str | None:
+def _word_fault(lexeme: re.Match[str]) -> str | None:
+    word = lexeme[0]
+    if OTHER_PREFIX.match(lexeme.string, lexeme.start()):
+        return "a string can start only with r, f or fr"
     if not word.isascii():
         return f"the name {word} is not ASCII. Rename it, or put it in quotes"
     if word in RESERVED:

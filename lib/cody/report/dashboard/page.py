@@ -85,7 +85,6 @@ def _money(ledger: Ledger, overview: Overview) -> dict[str, Any]:
     left = balance(ledger.books, ledger.config.settings.credit, standing["starts_at"], now)
     past = figures.history(ledger, start, now, left)
     ahead = [] if route.expired else projection(route, overview.rate, now, until)
-    spending = summaries.spending(ledger.database, start)
     return {
         "is_whole_cycle": is_whole_cycle,
         "chart": Chart(start, until, max(standing["floor"], *(amount for _, amount in past))),
@@ -93,12 +92,19 @@ def _money(ledger: Ledger, overview: Overview) -> dict[str, Any]:
         "ahead": ahead,
         "anchors": ledger.books.anchors(start),
         "days": figures.by_day(ledger.books, start, end, overview.zone),
+        **_spending(ledger, start),
+        "patches": figures.run_yield(ledger, start),
+    }
+
+
+def _spending(ledger: Ledger, start: float) -> dict[str, Any]:
+    spending = summaries.spending(ledger.database, start)
+    return {
         "spent": sum(part.amount for part in spending),
         "shares": {name: figures.shares(spending, name) for name in ("project", "tier", "model")},
         "saved": figures.cache_savings(spending, ledger.config.settings.prices),
         "cached_tokens": sum(part.usage.cache_read_tokens for part in spending),
         "input_tokens": sum(part.usage.context for part in spending),
-        "patches": figures.run_yield(ledger, start),
     }
 
 
