@@ -2,7 +2,7 @@
 """Runs tests on a real Windows Python under Wine, set to Windows 10 and to Korean (cp949).
 
 Needs micromamba, and Debian's wine, wine64 and locales. All else goes into .tools/windows.
-Arguments go to pytest, in place of the usual selection.
+Arguments go to pytest; paths among them take the place of the usual selection.
 """
 
 import os
@@ -69,7 +69,8 @@ def main():
         if not shutil.which(program):
             sys.exit(f"{program} is missing. Install micromamba, wine, wine64 and locales.")
     set_up()
-    pytest = ["-m", "pytest", "-q", "-p", "no:cacheprovider", *(sys.argv[1:] or SELECTION)]
+    options = ["-q", "-p", "no:cacheprovider", "-o", "testpaths=" + " ".join(SELECTION)]
+    pytest = ["-m", "pytest", *options, *sys.argv[1:]]
     return subprocess.run(wine(VENV / "Scripts" / "python.exe", *pytest), cwd=ROOT).returncode
 
 
