@@ -11,8 +11,8 @@ SLEEP = "import time; time.sleep(120)"
 
 
 def python(code, *arguments):
-    """Without site-packages, to start quickly."""
-    return [sys.executable, "-I", "-S", "-c", code, *map(str, arguments)]
+    """One process: on Windows, an environment's python.exe would start a second."""
+    return [sys._base_executable, "-I", "-S", "-c", code, *map(str, arguments)]
 
 
 def parent_of_a_sleeper(options="", then=SLEEP):

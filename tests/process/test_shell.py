@@ -6,7 +6,7 @@ import pytest
 from cody.process.environment import isolated_environment
 from cody.process.python import python_command
 from cody.process.shell import OUTPUT_KEPT, Shell, quoted_for_shell
-from tests.process.programs import is_alive, parent_of_a_sleeper, python, windows_only
+from tests.process.programs import SLEEP, is_alive, parent_of_a_sleeper, python, windows_only
 from tests.support import KEY, write_files
 
 WORDS = ["a b", "한글", "R&D (x86)", "it's", "a;b^c", "100%"]
@@ -48,7 +48,7 @@ def test_only_the_end_of_a_flood_is_kept_with_keys_masked(shell):
 
 
 def test_a_time_limit_ends_the_command(shell):
-    finished = shell.run(parent_of_a_sleeper(), 0.1)
+    finished = shell.run(python(SLEEP), 0.1)
     assert finished.exit_code is None and not finished.ok
 
 
