@@ -43,8 +43,8 @@ def cody() -> None:
 
 
 def main() -> NoReturn:
-    # Neither collecting garbage amid the imports nor httpx's own command line is of any use here.
-    gc.set_threshold(100_000)
+    # Time saved: most collections amid the imports and at the exit, and httpx's own command line.
+    gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
