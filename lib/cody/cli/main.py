@@ -44,7 +44,7 @@ def cody() -> None:
 
 def main() -> NoReturn:
     # Time saved: most collections amid the imports and at the exit, and httpx's own command line.
-    gc.set_threshold(10_000)
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):

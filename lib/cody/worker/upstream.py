@@ -49,6 +49,8 @@ class Upstream:
                 "POST", url, headers=headers, content=body, extensions=trace
             ) as response:
                 yield response
+            # A response and its stream refer to each other, which would keep the request's body.
+            response.stream = httpx.ByteStream(b"")
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise NeverSent(f"Cannot reach {self.base_url}: {error}") from None
         except httpx.HTTPError as error:
