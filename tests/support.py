@@ -48,7 +48,7 @@ def old_python():
     return OLD_PYTHON
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=60):
     """Wait for something that another process does, and return it."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

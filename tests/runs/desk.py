@@ -9,6 +9,9 @@ from pathlib import Path
 
 import psutil
 
+from cody.config.user import load_config
+from cody.credit.ledger import Ledger
+from cody.store import audit
 from cody.testing import sample
 from cody.testing.api import Turn
 from tests.support import done, pinned_claude, tool_results, until
@@ -129,10 +132,11 @@ class Desk:
 
     def spent(self):
         """By the ledger, which must verify and hold nothing."""
-        self.cody("ledger", "verify")
-        status = self.json("status")
-        assert status["reserved_usd"] == 0
-        return nano(status["today_usd"])
+        with Ledger(load_config(self.user.folders)) as ledger:
+            assert not audit.inconsistencies(ledger.database)
+            standing = ledger.standing()
+        assert standing["held"] == 0
+        return standing["grant"] - standing["balance"]
 
     def leftovers(self):
         return processes_in(self.user.state)

@@ -1,8 +1,9 @@
 import json
+import threading
 
 from cody.testing.api import Turn
 from tests.runs.desk import MEND, WHICH, billed, ending, nano, text_of
-from tests.support import done, write_files
+from tests.support import done, until, write_files
 
 
 def test_an_answer_resumes_the_conversation_and_each_part_is_charged_once(desk):
@@ -37,9 +38,12 @@ def test_an_answer_resumes_the_conversation_and_each_part_is_charged_once(desk):
 def test_of_racing_answers_one_counts_and_it_may_end_in_more_questions(desk):
     block = f"I wonder.\n<<<QUESTIONS {json.dumps({'questions': [WHICH]})} >>>"
     desk.run(Turn(text=block), Turn(text=block), expect=8)
-    desk.script(done("More.", [{"question": "And tax?"}], delay=3))
+    others_refused = threading.Event()
+    desk.script(lambda body: others_refused.wait(120) and done("More.", [{"question": "And tax?"}]))
 
     racers = [desk.start("answer", "last", text) for text in ("up", "down", "sideways")]
+    until(lambda: sum(racer.poll() is not None for racer in racers) >= 2, 120)
+    others_refused.set()
 
     assert sorted(ending(racer)[0] for racer in racers) == [8, 9, 9]
     assert desk.json("show", expect=None)["questions"][0]["question"] == "And tax?"
