@@ -78,8 +78,8 @@ def main():
     go()
     if options.setup_only:
         return 0
-    # Most tests wait for processes, so it takes more workers than cores to keep those busy.
-    workers = min(12, 2 * (os.cpu_count() or 1) + 1)
+    # Most tests wait for processes, so one more worker than cores keeps the cores busy.
+    workers = min(8, (os.cpu_count() or 1) + 1)
     pytest = [str(python), "-m", "pytest", "-q", f"-n{workers}", "--dist=worksteal", *for_pytest]
     return subprocess.run(pytest, cwd=ROOT).returncode
 
