@@ -47,6 +47,7 @@ def test_a_top_tier_has_the_allowlist_and_needs_a_review_that_force_cannot_repla
     assert desk.api.requests[0].body["output_config"]["effort"] == "xhigh"
     allowed, unlisted, network = desk.results()[:3]
     assert "On branch" in allowed and "allowlist" in unlisted and "network" in network
+    assert "error cody denied this call." in desk.cody("log").stdout
     assert "review-missing" in desk.cody("apply", "--force-check", "trust me", expect=7).stdout
     assert desk.json("apply", "--reviewed")["status"] == "applied"
 
@@ -98,6 +99,7 @@ def test_content_and_protected_paths_refuse_a_patch_and_secrets_stay_masked(desk
         ("ship.sh", 3),
     ]
     assert [each["rule"] for each in findings] == ["secret", "git-push", "protected-path"]
+    assert "the check has findings" in desk.cody("show").stdout
     for verb in ("show", "diff", "log", "check"):
         assert token not in desk.cody(verb, expect=None).stdout
 

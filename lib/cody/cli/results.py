@@ -26,7 +26,8 @@ def show_run(ledger: Ledger, run: Run, as_json: bool) -> int:
     if as_json:
         print_json(result.as_json(run))
         return code
-    title = style(result.headline(run), fg=_COLOURS.get(code, "red"), bold=True)
+    colour = "yellow" if run.findings and not code else _COLOURS.get(code, "red")
+    title = style(result.headline(run), fg=colour, bold=True)
     say(f"{run.kind.capitalize()} {run.id}: ", title)
     for label, text in [("Task", run.title), *result.rows(run)]:
         rows(label, text)

@@ -71,6 +71,8 @@ def headline(run: Run) -> str:
         return "finished, but fails its checks"
     if run.kind == "ask" and run.finished:
         return "answered"
+    if run.findings and run.status in ("ready", "review_required"):
+        return "finished, but the check has findings"
     words = {"waiting": "waiting for answers", "review_required": "ready for your review"}
     return words.get(run.status, run.status.replace("_", " "))
 
@@ -125,8 +127,10 @@ def next_step(run: Run) -> str | None:
     if fails_checks(run) or not run.files:
         return f'cody revise {run.id} "what to do", or cody discard {run.id}'
     flags = " --reviewed" if run.status == "review_required" else ""
-    flags += ' --force-check "reason"' if run.findings else ""
-    return f"cody diff {run.id}, then cody apply {run.id}{flags}"
+    applying = f"cody apply {run.id}{flags}"
+    if run.findings:
+        applying = f'cody revise {run.id} "what to change", or {applying} --force-check "reason"'
+    return f"cody diff {run.id}, then {applying}"
 
 
 def question_lines(questions: list[Question]) -> str:

@@ -35,6 +35,7 @@ ANSWER_SCHEMA = {
 }
 QUESTIONS_MARK = "<<<QUESTIONS"
 _BLOCK_END = re.compile(r"\s*>>>\s*(```\s*)?$")
+_ERROR_LABEL = re.compile(r"^Error: (PreToolUse:\w+ hook error: \[.*?\]: )?")
 _SUBJECTS = ("command", "file_path", "pattern")
 
 
@@ -136,7 +137,7 @@ class Observed:
     def _on_user(self, event: dict[str, Any]) -> None:
         outcome = event.get("tool_use_result")
         if isinstance(outcome, str) and outcome.startswith("Error"):
-            self.on_step("error", outcome.removeprefix("Error: "))
+            self.on_step("error", _ERROR_LABEL.sub("", outcome))
         if isinstance(outcome, dict) and outcome.get("type") == "text":
             file = outcome["file"]
             lines = self._lines_read.setdefault(file["filePath"], set())
