@@ -21,7 +21,7 @@ NPM_TOOLS = {
     "codex": ["@openai/codex@0.177.3"],
     "js": ["@stryker-mutator/core@9.6.1", "jscpd@5.4.3", "c8@10.1.3"],
 }
-GO = "go-nocgo=1.26.3"
+CONDA_TOOLS = {"go": "go-nocgo=1.26.3", "python3.9": "python=3.9"}
 
 
 def once(folder, wanted, *commands):
@@ -60,12 +60,14 @@ def npm_tools(tools):
         once(TOOLS / name, packages, [npm, "install", "--prefix", TOOLS / name, *quiet, *packages])
 
 
-def go():
-    """Without Go and without micromamba, the few tests that need Go skip."""
+def conda_tools():
+    """Where one is missing and so is micromamba, the few tests that need it skip."""
     micromamba = shutil.which("micromamba")
-    if micromamba and not shutil.which("go") and not (TOOLS / "go" / "bin" / "go").exists():
-        create = [micromamba, "create", "-q", "-y", "-p", TOOLS / "go", "-c", "conda-forge", GO]
-        once(TOOLS / "go", GO, create)
+    for name, package in CONDA_TOOLS.items():
+        folder = TOOLS / name
+        if micromamba and not shutil.which(name) and not (folder / "bin" / name).exists():
+            create = [micromamba, "create", "-q", "-y", "-p", folder, "-c", "conda-forge", package]
+            once(folder, package, create)
 
 
 def main():
@@ -75,7 +77,7 @@ def main():
     options, for_pytest = parser.parse_known_args()
     python = python_environment(options.venv.absolute())
     npm_tools(NPM_TOOLS)
-    go()
+    conda_tools()
     if options.setup_only:
         return 0
     # Most tests wait for processes, so one more worker than cores keeps the cores busy.
