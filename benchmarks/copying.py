@@ -79,8 +79,3 @@ def seconds(work: Callable[[], object]) -> float:
 def git(root: Path, *arguments: str) -> None:
     env = system_environment() | {"GIT_CONFIG_NOSYSTEM": "1"}
     subprocess.run(["git", *arguments], cwd=root, env=env, check=True)
-
-
-if __name__ == "__main__":
-    for what, ratio, goal in measure():
-        print(f"{what}: {ratio:.2f} (to reach: {goal})")

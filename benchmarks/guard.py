@@ -47,8 +47,3 @@ def measure() -> list[tuple[str, float, float]]:
         assert not (user.state / "hook-errors.log").exists()
     cpu = {name: statistics.median(each[name] for each in rounds) for name in starts}
     return [(f"{name}, against {BARE}", cpu[name] / cpu[BARE], CASES[name][2]) for name in CASES]
-
-
-if __name__ == "__main__":
-    for what, ratio, reach in measure():
-        print(f"{ratio:5.2f} (at most {reach})  {what}")

@@ -125,9 +125,3 @@ def measure() -> list[tuple[str, float, float]]:
         *((f"{name} {large}", cpu[name, "large"] / usual[name], 1.2) for name in LARGE),
         *((f"status line, against {n}", line / usual[n], reach) for n, reach in rivals.items()),
     ]
-
-
-if __name__ == "__main__":
-    for what, ratio, reach in measure():
-        target = f"at most {reach}" if math.isfinite(reach) else " no target "
-        print(f"{ratio:5.2f} ({target})  {what}")

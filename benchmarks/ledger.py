@@ -89,8 +89,3 @@ def measure() -> list[tuple[str, float, float]]:
         )
         for step in rounds[0][0]
     ]
-
-
-if __name__ == "__main__":
-    for what, ratio, reach in measure():
-        print(f"{ratio:5.2f} (at most {reach})  {what}")

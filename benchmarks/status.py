@@ -30,8 +30,3 @@ def measure() -> list[tuple[str, float, float]]:
         (f"cody status with {name} charges, against {BARE}", cpu[name] / cpu[BARE], 40.0)
         for name in LEDGERS
     ]
-
-
-if __name__ == "__main__":
-    for what, ratio, reach in measure():
-        print(f"{ratio:5.2f} (at most {reach})  {what}")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from cody.config.base import to_nano
 from cody.core.errors import CodyError
 from cody.core.files import MB, PROMPT_LIMIT
-from cody.core.money import parse_usd
 from cody.runs import ask as asking
 from cody.runs.ask import AskResult
 from cody.runs.leg import Watcher
@@ -53,7 +53,7 @@ def ask(
 
 def _budget(dollars: float | str) -> int:
     try:
-        nano = parse_usd(dollars if isinstance(dollars, str) else f"{dollars:.9f}")
+        nano = to_nano(dollars)
     except ValueError as error:
         raise CodyError(f"The budget {error}.") from None
     if not nano:

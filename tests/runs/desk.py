@@ -41,10 +41,6 @@ def billed(api):
     return int(total)
 
 
-def nano(dollars):
-    return round(dollars * 10**9)
-
-
 def tool(name, **arguments):
     return Turn(tools=[(name, arguments)])
 

@@ -12,7 +12,8 @@ import pytest
 
 import cody
 from cody.testing.api import Turn
-from tests.runs.desk import WHICH, billed, nano, text_of
+from tests.credit.account import nano
+from tests.runs.desk import WHICH, billed, text_of
 from tests.support import KEY, ROOT, old_python, write_files
 
 LOGIN = "sk-ant-" + "oat01-made-up-login-0123456789abcdefghij"

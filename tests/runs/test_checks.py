@@ -3,7 +3,8 @@
 import re
 
 from cody.testing import sample
-from tests.runs.desk import MEND, MENDED, TESTS, billed, edit, nano, text_of, tool, write
+from tests.credit.account import nano
+from tests.runs.desk import MEND, MENDED, TESTS, billed, edit, text_of, tool, write
 from tests.support import bash, done, write_files
 
 

@@ -10,7 +10,8 @@ import pytest
 
 from cody.testing import sample
 from cody.testing.api import Turn
-from tests.runs.desk import MEND, MENDED, TESTS, billed, edit, nano, text_of, write
+from tests.credit.account import nano
+from tests.runs.desk import MEND, MENDED, TESTS, billed, edit, text_of, write
 from tests.support import KEY, bash, done, require_sandbox, tree_bytes, write_files
 
 PNG = base64.b64decode(

@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from cody.testing.api import Turn
-from tests.runs.desk import MEND, billed, ending, nano, text_of, write
+from tests.credit.account import nano
+from tests.runs.desk import MEND, billed, ending, text_of, write
 from tests.support import done, until
 
 LOW_CREDIT = Turn.error(

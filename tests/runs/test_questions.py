@@ -2,7 +2,8 @@ import json
 import threading
 
 from cody.testing.api import Turn
-from tests.runs.desk import MEND, WHICH, billed, ending, nano, text_of
+from tests.credit.account import nano
+from tests.runs.desk import MEND, WHICH, billed, ending, text_of
 from tests.support import done, until, write_files
 
 

@@ -6,7 +6,8 @@ import psutil
 import pytest
 
 from cody.testing.api import Turn
-from tests.runs.desk import HANG, MEND, billed, ending, nano, text_of, write
+from tests.credit.account import nano
+from tests.runs.desk import HANG, MEND, billed, ending, text_of, write
 from tests.support import bash, done, until
 
 NO_SANDBOX = '[worker]\nsandbox = "off"\n'

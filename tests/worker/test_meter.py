@@ -22,7 +22,8 @@ from cody.credit.spending import Tab
 from cody.testing.api import MockAPI, Turn
 from cody.worker.bound import InputBound, measure
 from cody.worker.meter import Meter
-from tests.runs.desk import billed, nano
+from tests.credit.account import nano
+from tests.runs.desk import billed
 from tests.support import KEY, NOWHERE, require, until
 
 HELLO = {

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import click
@@ -75,10 +76,17 @@ def show_outcome(ledger: Ledger, run: Run, as_json: bool) -> int:
     return result.exit_code(run)
 
 
-def _in_foreground(ledger: Ledger, order: Task | FollowUp) -> Run:
-    from cody.runs.life import carry_out
-
+@contextlib.contextmanager
+def watching() -> Iterator[Watcher]:
+    """For work in the foreground: its progress is shown, and Ctrl-C cancels it."""
     with progress() as on_step:
         watcher = Watcher(on_step=on_step)
         with signals_cancel(watcher):
-            return carry_out(ledger, order, watcher)
+            yield watcher
+
+
+def _in_foreground(ledger: Ledger, order: Task | FollowUp) -> Run:
+    from cody.runs.life import carry_out
+
+    with watching() as watcher:
+        return carry_out(ledger, order, watcher)

@@ -58,9 +58,9 @@ def show_findings(checked: Checked, label: str = "Refused") -> None:
 
 
 @contextlib.contextmanager
-def progress(*, quiet: bool = False) -> Iterator[Callable[[Step], None]]:
+def progress() -> Iterator[Callable[[Step], None]]:
     """On a terminal, one line that keeps moving: step, cost so far, time and tool."""
-    if quiet or not sys.stderr.isatty():
+    if not sys.stderr.isatty():
         yield lambda step: None
         return
     from rich.console import Console

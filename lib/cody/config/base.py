@@ -54,7 +54,7 @@ class Section(BaseModel):
         return table
 
 
-def _nano(amount: object) -> int:
+def to_nano(amount: object) -> int:
     return parse_usd(f"{amount:.9f}" if isinstance(amount, float) else str(amount))
 
 
@@ -75,7 +75,7 @@ def _lowered(value: object) -> object:
 
 
 # Written in dollars under a `*_usd` key, and held in nano-dollars.
-Usd = Annotated[int, BeforeValidator(_nano), PlainSerializer(dollars)]
+Usd = Annotated[int, BeforeValidator(to_nano), PlainSerializer(dollars)]
 Regex = Annotated[str, AfterValidator(_regex)]
 OneOrMany = BeforeValidator(_listed)
 AnyCase = BeforeValidator(_lowered)

@@ -90,7 +90,6 @@ _ASSIGNED_SECRET = re.compile(
     r"""(?![^"']*(example|made.?up|dummy|fake|test|xxx|your))"""
     r"""(?=[^"']*\d)(?=[^"']*[a-z])[\w+/=!@#%^&*-]{20,200}["']"""
 )
-RULE_IDS = (*_PATHS, "secret", "deleted-file", *_COMMANDS, "test-removed", "test-skipped")
 
 
 def judge_content(

@@ -123,19 +123,18 @@ class Meter:
             self._close(admitted)
 
     def _reserve(self, quote: Quote) -> Permit:
-        """A request that lacks room waits for those under way, which mostly cost less."""
-        with self._turn:
-            while not self._closed:
-                try:
-                    permit = self.tab.reserve(quote)
-                except (BudgetSpent, RouteClosed):
-                    if not self._under_way:
-                        raise
-                    self._turn.wait()
-                else:
-                    self._under_way += 1
-                    self.refusal = None
-                    return permit
+        """Needs the turn. One that lacks room waits for those under way, which mostly cost less."""
+        while not self._closed:
+            try:
+                permit = self.tab.reserve(quote)
+            except (BudgetSpent, RouteClosed):
+                if not self._under_way:
+                    raise
+                self._turn.wait()
+            else:
+                self._under_way += 1
+                self.refusal = None
+                return permit
         raise CodyError("The run has ended.")
 
     def _close(self, request: _Admitted, usage: Usage | None = None, *, free: bool = False) -> None:
@@ -177,8 +176,9 @@ class Meter:
             with self._turn:
                 client.end(last)
                 self._close(request, reader.usage())
-        finally:
+        except BaseException:
             self._close(request, reader.usage())
+            raise
         for _ in pieces:  # to its end, so that the connection can be used again
             pass
 
