@@ -6,9 +6,9 @@ import random
 import sys
 from collections import Counter
 
-from benchmarks.desks import new_desk
-from tests.runs.desk import MEND, billed
+from benchmarks.scenarios import new_scenario
 from tests.runs.faults import LargePatch, crowd, kill_in_a_run
+from tests.runs.scenario import MEND, billed
 from tests.support import bash, done
 
 KILLS = 50  # of each of the supervisor and the worker, and about as many of apply and of undo
@@ -17,25 +17,25 @@ KILLS = 50  # of each of the supervisor and the worker, and about as many of app
 def main(seed: int) -> None:
     chance = random.Random(seed)
     for victim, window in (("supervisor", 2.5), ("worker", 1.5)):
-        with new_desk() as desk:
+        with new_scenario() as scenario:
             left = Counter(
-                kill_in_a_run(desk, victim, chance.uniform(0, window)) or "not begun"
+                kill_in_a_run(scenario, victim, chance.uniform(0, window)) or "not begun"
                 for _ in range(KILLS)
             )
         print(f"{KILLS} kills of the {victim}: {dict(left)}", flush=True)
-    with new_desk() as desk:
-        patch = LargePatch(desk)
+    with new_scenario() as scenario:
+        patch = LargePatch(scenario)
         left = Counter(
             " ".join(patch.kill_next_verb(chance.uniform(0, 0.15))) for _ in range(2 * KILLS)
         )
     print(f"{2 * KILLS} kills of apply and undo: {dict(left)}", flush=True)
-    with new_desk() as desk:
-        crowd(desk, 16)
+    with new_scenario() as scenario:
+        crowd(scenario, 16)
     print("16 runs at once: each has its patch, and the ledger equals the bill", flush=True)
-    with new_desk() as desk:
+    with new_scenario() as scenario:
         flood = "head -c 1000000000 /dev/zero | tr '\\0' x"
-        run = desk.run(MEND, bash(flood), done(), flags=("--test", flood))
-        assert (run["status"], desk.spent()) == ("ready", billed(desk.api))
+        run = scenario.run(MEND, bash(flood), done(), flags=("--test", flood))
+        assert (run["status"], scenario.spent()) == ("ready", billed(scenario.api))
     print("A worker and a test that print 1 GB each: the run ends as usual")
 
 

@@ -17,8 +17,8 @@ from pathlib import Path
 
 from cody.core.clock import now
 from cody.core.files import MB
+from tests.hooks.host import ATTENDED, LAUNCHER, PAYLOADS, Host
 from tests.run import npm_tools
-from tests.session.host import ATTENDED, LAUNCHER, PAYLOADS, Host
 from tests.support import TOOLS, User
 
 ROUNDS = 75
@@ -56,14 +56,14 @@ def session(folder: Path, transcript_size: int = 0, charges: int = 1) -> Host:
     with host.transcript.open("wb") as transcript:
         transcript.writelines([turn] * (1 + transcript_size // len(turn)))
     with host.ledger.changing():
-        hold = host.ledger.books.add_hold(now(), "spent", charges, None)
+        hold = host.ledger.rows.add_hold(now(), "spent", charges, None)
         host.ledger.database.rows(
             """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
                INSERT INTO charges SELECT i, ? + i, ?, NULL, 'usage', '', 1, 0, i, 1, 1, 0, 0, 0
                FROM n""",
             *(charges, now() - charges - 60, hold.id),
         )
-        host.ledger.books.add_settlement(now(), hold.id)
+        host.ledger.rows.add_settlement(now(), hold.id)
     host.output("status_line", "statusline")  # the session learns its window
     return host
 

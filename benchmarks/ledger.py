@@ -16,10 +16,10 @@ from pathlib import Path
 from cody.config.user import load_config
 from cody.core.clock import DAY, now
 from cody.core.money import USD
-from cody.credit.ledger import Ledger
 from cody.credit.pricing import Quote
-from cody.credit.spending import Tab
-from cody.store.books import Usage
+from cody.credit.spending import Spender
+from cody.services import Services
+from cody.store.ledger_rows import Usage
 from cody.store.records import Run
 from tests.support import User
 
@@ -30,12 +30,13 @@ MODEL = "claude-sonnet-5-6"
 _EACH = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?1)"
 
 
-def used_ledger(user: User, charges: int) -> Ledger:
+def used_ledger(user: User, charges: int) -> Services:
     """With that many charges of $0.00005, spread evenly over the last `DAYS` days."""
     start, end = (date.today() + timedelta(days=days) for days in (-DAYS - 1, 5))
     cycle = f'{{ mode = "fixed", start_at = {start}, expires_at = {end} }}'
     user.configure(credit=f'grant_usd = 200\ntimezone = "Asia/Kolkata"\ncycle = {cycle}')
-    ledger = Ledger(load_config(user.folders))
+    services = Services(load_config(user.folders))
+    ledger = services.ledger
     record = Run(id="", status="applied", tier="L2", model=MODEL, title="A task").model_dump_json()
     runs, at = charges // CHARGES_OF_A_RUN, f"{now() - DAYS * DAY} + i * {DAYS * DAY}.0 / ?1"
     hold, run_id = f"(i - 1) / {CHARGES_OF_A_RUN} + 1", "printf('%08x', i)"
@@ -54,17 +55,18 @@ def used_ledger(user: User, charges: int) -> Ledger:
         for table, count, values in rows:
             ledger.database.rows(f"{_EACH} INSERT INTO {table} SELECT {values} FROM n", count)
     assert ledger.standing()["balance"] == 200 * USD - charges * 50_000
-    return ledger
+    return services
 
 
-def one_run(ledger: Ledger, run_id: str) -> dict[str, float]:
-    quote = Quote(MODEL, ledger.config.settings.prices[MODEL], 10_000, 32_000)
+def one_run(services: Services, run_id: str) -> dict[str, float]:
+    ledger = services.ledger
+    quote = Quote(MODEL, services.config.settings.prices[MODEL], 10_000, 32_000)
     began = time.process_time()
-    tab = Tab(ledger, ledger.hold(run_id, USD))
+    spender = Spender(ledger, ledger.hold(run_id, USD))
     held = time.process_time()
-    permit = tab.reserve(quote)
+    permit = spender.reserve(quote)
     reserved = time.process_time()
-    tab.charge(permit, Usage(100, 100))
+    spender.charge(permit, Usage(100, 100))
     charged = time.process_time()
     ledger.settle(run_id)
     return {

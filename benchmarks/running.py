@@ -13,17 +13,17 @@ from types import SimpleNamespace
 
 import psutil
 
-from benchmarks.desks import new_desk
+from benchmarks.scenarios import new_scenario
 from cody.config.user import load_config
 from cody.core.files import MB
 from cody.core.money import USD
-from cody.credit.ledger import Ledger
-from cody.credit.spending import Tab
+from cody.credit.spending import Spender
+from cody.meter.meter import Meter
 from cody.process.sandbox import Confinement, why_no_sandbox
+from cody.services import Services
 from cody.testing.api import Turn
 from cody.worker.launch import ALL_TOOLS, Conversation, Workplace, worker_launch
-from cody.worker.meter import Meter
-from tests.runs.desk import MEND, Desk, billed, tool
+from tests.runs.scenario import MEND, Scenario, billed, tool
 from tests.support import KEY, done, pinned_claude, write_files
 
 Row = tuple[str, float, float]
@@ -34,54 +34,61 @@ def measure() -> list[Row]:
     return [*whole_run(), *through_the_meter(), *memory(), *hungry_worker()]
 
 
-def claude(desk: Desk, *flags: str, meter: Meter | None = None) -> None:
+def claude(scenario: Scenario, *flags: str, meter: Meter | None = None) -> None:
     """With a worker's flags and sandbox, but without cody's hook."""
-    private = desk.user.folder / "private"
+    private = scenario.user.folder / "private"
     talk = Conversation(pinned_claude(), private, "sonnet", "high", str(uuid.uuid4()), False)
-    walls = None if why_no_sandbox() else Confinement([desk.repo])
-    place = Workplace(desk.repo, desk.user.env | {"TMPDIR": "/tmp"}, None, {}, walls)
-    direct = SimpleNamespace(url=desk.api.url, token=KEY)
+    walls = None if why_no_sandbox() else Confinement([scenario.repo])
+    place = Workplace(scenario.repo, scenario.user.env | {"TMPDIR": "/tmp"}, None, {}, walls)
+    direct = SimpleNamespace(url=scenario.api.url, token=KEY)
     launch = worker_launch(talk, meter or direct, place, "Work.", ALL_TOOLS)
     command = [*launch.command, *flags]
     subprocess.run(command, cwd=launch.cwd, env=launch.env, input=b"A task", capture_output=True)
 
 
-def median_ratio(desk: Desk, turns: list[Turn], rounds: int, ours: Callable[[], object]) -> float:
+def median_ratio(
+    scenario: Scenario, turns: list[Turn], rounds: int, ours: Callable[[], object]
+) -> float:
     def seconds(work: Callable[[], object]) -> float:
-        desk.user.git(desk.repo, "checkout", ".")
-        desk.script(*turns)
+        scenario.user.git(scenario.repo, "checkout", ".")
+        scenario.script(*turns)
         began = time.perf_counter()
         work()
-        assert not desk.turns, "it ended early"
+        assert not scenario.turns, "it ended early"
         return time.perf_counter() - began
 
-    return statistics.median(seconds(ours) / seconds(lambda: claude(desk)) for _ in range(rounds))
+    return statistics.median(
+        seconds(ours) / seconds(lambda: claude(scenario)) for _ in range(rounds)
+    )
 
 
 def whole_run() -> Iterator[Row]:
-    with new_desk() as desk:
-        ratio = median_ratio(desk, [MEND, done()], 15, lambda: desk.cody("run", "A task"))
+    with new_scenario() as scenario:
+        ratio = median_ratio(scenario, [MEND, done()], 15, lambda: scenario.cody("run", "A task"))
     yield "a whole two-request run / claude -p, direct", ratio, 2.5
 
 
 def through_the_meter() -> Iterator[Row]:
-    with new_desk() as desk, Ledger(load_config(desk.user.folders)) as ledger:
-        tab = Tab(ledger, ledger.hold("benchmark", 50 * USD))
+    with new_scenario() as scenario, Services(load_config(scenario.user.folders)) as services:
+        ledger = services.ledger
+        spender = Spender(ledger, ledger.hold("benchmark", 50 * USD))
 
         def metered() -> None:
-            with Meter(tab, desk.user.state / "bound.json") as meter:
-                claude(desk, meter=meter)
+            with Meter(spender, services.live, scenario.user.state / "bound.json") as meter:
+                claude(scenario, meter=meter)
 
-        ratio = median_ratio(desk, [LOOK] * 99 + [done()], 9, metered)
+        ratio = median_ratio(scenario, [LOOK] * 99 + [done()], 9, metered)
     yield "100 requests through the meter / direct", ratio, 1.1
 
 
 def peak_memory(scale: int) -> int:
     """Of the supervisor alone, with 400 files and 20 replies of 4 kB for each step of `scale`."""
-    with new_desk() as desk:
-        write_files(desk.repo, {f"{n // 20}/{n}.txt": f"{n}\n" * 500 for n in range(400 * scale)})
-        desk.script(*[Turn(text="word " * 800, tools=LOOK.tools)] * 20 * scale, MEND, done())
-        run, peak = desk.start("run", "A task"), 0
+    with new_scenario() as scenario:
+        write_files(
+            scenario.repo, {f"{n // 20}/{n}.txt": f"{n}\n" * 500 for n in range(400 * scale)}
+        )
+        scenario.script(*[Turn(text="word " * 800, tools=LOOK.tools)] * 20 * scale, MEND, done())
+        run, peak = scenario.start("run", "A task"), 0
         with contextlib.suppress(psutil.NoSuchProcess):
             supervisor = psutil.Process(run.pid)
             while run.poll() is None:
@@ -102,12 +109,12 @@ def hungry_worker() -> Iterator[Row]:
     ours, theirs = [], []
     for budget in (0.25, 0.5, 2):
         for shares, start in (
-            (ours, lambda desk, usd: desk.cody("run", "A task", "--budget", usd, expect=1)),
-            (theirs, lambda desk, usd: claude(desk, "--max-budget-usd", usd)),
+            (ours, lambda scenario, usd: scenario.cody("run", "A task", "--budget", usd, expect=1)),
+            (theirs, lambda scenario, usd: claude(scenario, "--max-budget-usd", usd)),
         ):
-            with new_desk() as desk:
-                desk.script(*[Turn(tools=LOOK.tools, output_tokens=32_000)] * 200)
-                start(desk, str(budget))
-                shares.append(billed(desk.api) / (budget * USD))
+            with new_scenario() as scenario:
+                scenario.script(*[Turn(tools=LOOK.tools, output_tokens=32_000)] * 200)
+                start(scenario, str(budget))
+                shares.append(billed(scenario.api) / (budget * USD))
     yield "the most that a hungry worker spends / its budget", max(ours), 1
     yield "the same under Claude Code's --max-budget-usd", max(theirs), math.inf

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cody.testing.api import MockAPI
-from tests.runs.desk import Desk
+from tests.credit.account import account_of
+from tests.report.chromium import started_chromium
+from tests.runs.scenario import Scenario
 from tests.support import User
 
 settings.register_profile(
@@ -37,6 +39,24 @@ def serve():
 
 
 @pytest.fixture
-def desk(user, serve):
-    with contextlib.closing(Desk(user, serve)) as desk:
-        yield desk
+def scenario(user, serve):
+    with contextlib.closing(Scenario(user, serve)) as scenario:
+        yield scenario
+
+
+@pytest.fixture
+def account(user):
+    with account_of(user) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def running_chromium(tmp_path_factory):
+    with started_chromium(tmp_path_factory.mktemp("chromium")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def chromium(running_chromium):
+    yield running_chromium
+    running_chromium.close_tabs()

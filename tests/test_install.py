@@ -8,8 +8,8 @@ import pytest
 
 import install as installer
 from cody import __version__
-from tests.session.host import PAYLOADS
-from tests.session.installing import OFFLINE, borrowing_environment, install
+from tests.hooks.host import PAYLOADS
+from tests.hooks.installing import OFFLINE, borrowing_environment, install
 from tests.support import ROOT, bash, done, old_python, pinned_claude, tree_bytes, write_files
 
 SETTINGS = (

@@ -33,7 +33,10 @@ WINE = {
 WHEELS = ["pydantic==2.7.1", "colorama", "hypothesis", "pytest"]
 # Those among them that need git, claude or POSIX skip, and say so.
 SELECTION = [
-    *(f"tests/{name}" for name in ("process", "credit", "config", "policy", "session", "worker")),
+    *(
+        f"tests/{name}"
+        for name in ("process", "credit", "config", "policy", "hooks", "meter", "worker")
+    ),
     "tests/report/test_export.py",
 ]
 

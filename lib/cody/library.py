@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from cody.asking import ask as asking
+from cody.asking.ask import AskResult
 from cody.config.base import to_nano
 from cody.core.errors import CodyError
 from cody.core.files import MB, PROMPT_LIMIT
-from cody.runs import ask as asking
-from cody.runs.ask import AskResult
 from cody.runs.leg import Watcher
 from cody.runs.orders import Prompt
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 __all__ = ["AskResult", "ask"]
 
@@ -45,8 +45,8 @@ def ask(
             start_retries=start_retries,
             emergency=emergency,
         )
-        with open_ledger() as ledger:
-            return asking.ask(ledger, order, Watcher(), None)
+        with open_services() as services:
+            return asking.ask(services, order, Watcher(), None)
     except (CodyError, OSError) as error:
         return AskResult(ok=False, err=str(error))
 

@@ -1,4 +1,4 @@
-from tests.runs.desk import MEND, billed
+from tests.runs.scenario import MEND, billed
 from tests.support import done, write_files
 
 
@@ -25,15 +25,15 @@ def test_a_broken_config_is_the_one_finding(user):
     assert "nearest valid one is language" in line
 
 
-def test_live_asks_first_and_spends_under_five_cents(desk):
-    (desk.user.state / "secrets.env").chmod(0o644)
-    assert "--yes" in desk.cody("doctor", "--live", expect=2).stderr
-    assert not desk.api.requests
-    desk.script(MEND, done())
+def test_live_asks_first_and_spends_under_five_cents(scenario):
+    (scenario.user.state / "secrets.env").chmod(0o644)
+    assert "--yes" in scenario.cody("doctor", "--live", expect=2).stderr
+    assert not scenario.api.requests
+    scenario.script(MEND, done())
 
-    report = desk.json("doctor", "--live", "--yes")
+    report = scenario.json("doctor", "--live", "--yes")
 
     assert details(report, "ok").keys() >= {"worker", "live"}
     assert "chmod 600" in details(report, "warn")["key"]
-    assert 0 < desk.spent() == billed(desk.api)
-    assert desk.json("show")["budget_usd"] == 0.04
+    assert 0 < scenario.spent() == billed(scenario.api)
+    assert scenario.json("show")["budget_usd"] == 0.04

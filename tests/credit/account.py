@@ -6,16 +6,14 @@ from datetime import datetime
 from unittest import mock
 from zoneinfo import ZoneInfo
 
-import pytest
-
 from cody.config.user import load_config
 from cody.config.work import Price
 from cody.core import clock
 from cody.core.money import USD
-from cody.credit.ledger import Ledger
 from cody.credit.pricing import Quote
-from cody.credit.spending import Tab
-from cody.store.books import Usage
+from cody.credit.spending import Spender
+from cody.services import Services
+from cody.store.ledger_rows import Usage
 from cody.store.records import Run
 
 SEOUL = 'timezone = "Asia/Seoul"'
@@ -51,9 +49,10 @@ class Account:
         """Write the config. The ledger stays open through later edits, like a long-lived caller."""
         self.user.configure(credit=credit, **more)
         if self.ledger is None:
-            self.ledger = Ledger(load_config())
+            self.services = Services(load_config())
+            self.ledger = self.services.ledger
             self.ledger.database.rows("PRAGMA synchronous = OFF")
-        self.ledger.publish()
+        self.services.publish()
         return self.ledger
 
     def go_to(self, moment):
@@ -63,22 +62,24 @@ class Account:
     def balance(self):
         return self.ledger.route().standing["balance"] / USD
 
-    def tab(self, dollars, run_id=None, emergency=None):
+    def spender(self, dollars, run_id=None, emergency=None):
         run_id = run_id or f"{next(self._numbers):08x}"
-        return Tab(self.ledger, self.ledger.hold(run_id, nano(dollars), emergency))
+        return Spender(self.ledger, self.ledger.hold(run_id, nano(dollars), emergency))
 
     def spend(self, dollars, emergency=None, **record):
         """A whole run of one request."""
-        tab = self.tab(dollars, emergency=emergency)
-        permit = tab.reserve(request_for(nano(dollars), record.get("model", "claude-sonnet-5-6")))
-        tab.charge(permit, Usage(output_tokens=nano(dollars)))
-        self.ledger.settle(tab.hold.run_id)
-        return self.record(tab.hold.run_id, emergency=emergency, **record)
+        spender = self.spender(dollars, emergency=emergency)
+        permit = spender.reserve(
+            request_for(nano(dollars), record.get("model", "claude-sonnet-5-6"))
+        )
+        spender.charge(permit, Usage(output_tokens=nano(dollars)))
+        self.ledger.settle(spender.hold.run_id)
+        return self.record(spender.hold.run_id, emergency=emergency, **record)
 
     def record(self, run_id, **fields):
         fields = {"status": "applied", "tier": "L2", "created_at": self.now, **fields}
-        self.ledger.save(Run(id=run_id, **fields))
-        return self.ledger.find(run_id)
+        self.services.runs.save(Run(id=run_id, **fields))
+        return self.services.runs.find(run_id)
 
     def cody(self, *arguments, env=None, **options):
         return self.user.cody(*arguments, env=self.clock() | (env or {}), **options)
@@ -99,10 +100,4 @@ def account_of(user):
             yield account
         finally:
             if account.ledger:
-                account.ledger.close()
-
-
-@pytest.fixture
-def account(user):
-    with account_of(user) as opened:
-        yield opened
+                account.services.close()

@@ -6,10 +6,10 @@ import sys
 from cody.config.user import load_config
 from cody.core.money import USD
 from cody.core.route import RouteClosed
-from cody.credit.ledger import Ledger
 from cody.credit.pricing import Quote
-from cody.credit.spending import Tab
-from cody.store.books import Usage
+from cody.credit.spending import Spender
+from cody.services import Services
+from cody.store.ledger_rows import Usage
 
 CONFIG = load_config()
 HALF_A_DOLLAR = Quote("sonnet", CONFIG.settings.prices["claude-sonnet-5-6"], 0, 50_000)
@@ -18,11 +18,12 @@ HALF_A_DOLLAR = Quote("sonnet", CONFIG.settings.prices["claude-sonnet-5-6"], 0, 
 def race(number, start, outcomes):
     start.wait()
     try:
-        with Ledger(CONFIG) as ledger:
-            tab = Tab(ledger, ledger.hold(f"run{number}", USD))
+        with Services(CONFIG) as services:
+            ledger = services.ledger
+            spender = Spender(ledger, ledger.hold(f"run{number}", USD))
             for _ in range(2):
-                tab.charge(tab.reserve(HALF_A_DOLLAR), Usage(output_tokens=50_000))
-            ledger.settle(tab.hold.run_id)
+                spender.charge(spender.reserve(HALF_A_DOLLAR), Usage(output_tokens=50_000))
+            ledger.settle(spender.hold.run_id)
         outcomes.put("spent")
     except RouteClosed as refusal:
         outcomes.put(refusal.route.reason)

@@ -58,7 +58,7 @@ def test_a_renewal_restores_the_grant_and_keeps_open_holds(account):
     ledger = account.open(MONTHLY)
     account.spend(30)
     ledger.topup(5 * USD)
-    account.tab(7)
+    account.spender(7)
     account.go_to("2026-11-16 23:59:59")
     assert account.balance == 175
     account.go_to("2026-11-17")
@@ -73,7 +73,7 @@ def test_moving_the_reset_day_brings_no_money_back(account, today):
     account.open(MONTHLY.replace("17", "15"))
     assert account.balance == 120
     assert ledger.route().standing["estimated"]
-    assert ledger.books.last_event("config")["credit"]["cycle"]["reset_day"] == 15
+    assert ledger.rows.last_event("config")["credit"]["cycle"]["reset_day"] == 15
     account.go_to("2026-12-15")
     assert account.balance == 200
 
@@ -99,7 +99,7 @@ def test_a_new_cycle_after_an_expired_one_starts_with_its_grant(account):
 
 def pace_of(account):
     ledger = account.ledger
-    return pace(ledger.books, ledger.route(), ledger.config.settings.credit, account.now)
+    return pace(ledger.rows, ledger.route(), account.services.config.settings.credit, account.now)
 
 
 def test_pace_stays_through_the_day_and_counts_holds(account):
@@ -107,7 +107,7 @@ def test_pace_stays_through_the_day_and_counts_holds(account):
     assert pace_of(account) == 100 * USD // 13
     account.spend(22)
     assert pace_of(account) == 100 * USD // 13
-    account.tab(6)
+    account.spender(6)
     assert pace_of(account) == 94 * USD // 13
     account.go_to("2026-10-21")
     assert pace_of(account) == 6 * USD
@@ -138,14 +138,14 @@ def test_pace_leaves_out_what_the_last_cycle_spent_this_morning(account):
 
 
 def test_the_rate_is_the_last_weeks_and_a_first_hour_is_not_blown_up(account):
-    books = account.open().books
-    assert daily_rate(books, account.now) == 0
+    rows = account.open().rows
+    assert daily_rate(rows, account.now) == 0
     account.spend(6)
-    assert daily_rate(books, account.now + HOUR) == 6 * USD
-    assert daily_rate(books, account.now + 3 * DAY) == 2 * USD
+    assert daily_rate(rows, account.now + HOUR) == 6 * USD
+    assert daily_rate(rows, account.now + 3 * DAY) == 2 * USD
     account.now += 10 * DAY
     account.spend(7)
-    assert daily_rate(books, account.now) == USD
+    assert daily_rate(rows, account.now) == USD
 
 
 @pytest.mark.parametrize(

@@ -24,10 +24,10 @@ def execute(path, script):
 
 @pytest.fixture
 def closed_ledger(account):
-    ledger = account.open()
+    account.open()
     account.spend(1, status="waiting")
-    ledger.close()
-    return Path(ledger.folders.ledger)
+    account.services.close()
+    return Path(account.services.folders.ledger)
 
 
 DAMAGE = {
@@ -54,7 +54,7 @@ def test_a_bad_ledger_gets_one_line_and_is_left_as_it_is(account, closed_ledger,
 def test_a_locked_ledger_says_so_and_works_afterwards(account, monkeypatch):
     monkeypatch.setattr(database, "LOCK_PATIENCE", 0.05)
     ledger = account.open()
-    with contextlib.closing(sqlite3.connect(ledger.folders.ledger)) as other:
+    with contextlib.closing(sqlite3.connect(account.services.folders.ledger)) as other:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(LedgerUnusable, match="locked by another program"):
             ledger.hold("run", USD)
@@ -63,11 +63,11 @@ def test_a_locked_ledger_says_so_and_works_afterwards(account, monkeypatch):
 
 def test_a_full_ledger_admits_no_request_and_stays_whole(account):
     ledger = account.open()
-    tab = account.tab(5)
+    spender = account.spender(5)
     ledger.database.rows("PRAGMA max_page_count = 1")
     with pytest.raises(LedgerUnusable, match="cannot be written"):
-        tab.reserve(request_for(USD, model="a name that needs new pages " * 1000))
-    assert ledger.books.open_reservations() == []
+        spender.reserve(request_for(USD, model="a name that needs new pages " * 1000))
+    assert ledger.rows.open_reservations() == []
     assert audit.inconsistencies(ledger.database) == []
 
 

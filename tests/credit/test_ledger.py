@@ -7,26 +7,26 @@ from cody.core.errors import CodyError
 from cody.core.money import USD
 from cody.credit.spending import correct
 from cody.store import audit
-from cody.store.books import Usage
+from cody.store.ledger_rows import Usage
 from tests.credit.account import MONTHLY, nano, request_for
 
 
 def orphan(account):
     """$1 measured, and a request of $2 that never finished, in a hold of $5."""
-    tab = account.tab(5)
-    tab.charge(tab.reserve(request_for(USD)), Usage(output_tokens=USD))
-    tab.reserve(request_for(2 * USD))
-    account.ledger.settle(tab.hold.run_id)
-    return account.record(tab.hold.run_id, status="orphan")
+    spender = account.spender(5)
+    spender.charge(spender.reserve(request_for(USD)), Usage(output_tokens=USD))
+    spender.reserve(request_for(2 * USD))
+    account.ledger.settle(spender.hold.run_id)
+    return account.record(spender.hold.run_id, status="orphan")
 
 
 def test_a_reply_that_ends_after_an_anchor_is_taken_from_it(account):
     ledger = account.open()
-    tab = account.tab(5)
-    permit = tab.reserve(request_for(2 * USD))
+    spender = account.spender(5)
+    permit = spender.reserve(request_for(2 * USD))
     ledger.anchor(150 * USD)
     assert not ledger.standing()["estimated"]
-    tab.charge(permit, Usage(output_tokens=USD))
+    spender.charge(permit, Usage(output_tokens=USD))
     assert account.balance == 149
     assert ledger.standing()["estimated"]
 
@@ -45,20 +45,20 @@ def test_an_earlier_anchor_keeps_what_happened_since(account):
 
 def test_an_overshoot_is_charged_in_full_and_marked(account):
     ledger = account.open()
-    tab = account.tab(1)
-    tab.charge(tab.reserve(request_for(USD)), Usage(output_tokens=nano(1.5)))
+    spender = account.spender(1)
+    spender.charge(spender.reserve(request_for(USD)), Usage(output_tokens=nano(1.5)))
     assert (account.balance, ledger.standing()["held"]) == (198.5, 0)
     assert [row["overshoot"] for row in audit.entries(ledger.database, "charge")] == [nano(0.5)]
 
 
 def test_a_cost_is_recorded_while_the_config_is_broken(account):
     account.open()
-    tab = account.tab(5)
-    permit = tab.reserve(request_for(USD))
+    spender = account.spender(5)
+    permit = spender.reserve(request_for(USD))
     account.user.configure(credit="grant_usd = ")
-    tab.charge(permit, Usage(output_tokens=USD))
+    spender.charge(permit, Usage(output_tokens=USD))
     with pytest.raises(CodyError, match="not valid TOML"):
-        tab.reserve(request_for(USD))
+        spender.reserve(request_for(USD))
     account.open()
     assert account.balance == 199
 
@@ -69,8 +69,8 @@ def test_a_correction_replaces_the_estimates(account, actual, cost):
     run = orphan(account)
     assert (run.cost, run.estimated_cost) == (3 * USD, 2 * USD)
     for _ in range(2):
-        correct(ledger, run, actual)
-    run = ledger.find(run.id)
+        correct(ledger, run.id, run.model, actual)
+    run = account.services.runs.find(run.id)
     assert (run.cost, run.estimated_cost, account.balance) == (nano(cost), 0, 200 - cost)
     assert audit.inconsistencies(ledger.database) == []
 
@@ -78,7 +78,7 @@ def test_a_correction_replaces_the_estimates(account, actual, cost):
 def test_a_correction_below_what_the_api_reported_is_refused(account):
     ledger = account.open()
     with pytest.raises(CodyError, match=r"itself reported \$1\.00"):
-        correct(ledger, orphan(account), nano(0.5))
+        correct(ledger, orphan(account).id, "", nano(0.5))
 
 
 def test_a_correction_leaves_a_later_anchor_alone(account):
@@ -86,7 +86,7 @@ def test_a_correction_leaves_a_later_anchor_alone(account):
     run = orphan(account)
     account.now += HOUR
     ledger.anchor(199 * USD)
-    correct(ledger, run, USD)
+    correct(ledger, run.id, run.model, USD)
     assert account.balance == 199
 
 
@@ -136,12 +136,12 @@ def test_rows_are_only_appended(account, statement):
 
 
 def test_a_run_is_found_by_a_unique_start_of_its_id(account):
-    ledger = account.open()
+    account.open()
     for run_id, kind in (("ab12", "run"), ("ab34", "run"), ("cd56", "ask")):
         account.record(run_id, kind=kind)
-    assert [ledger.find(name).id for name in (" AB1", "last")] == ["ab12", "cd56"]
-    assert ledger.find("last", with_patch=True).id == "ab34"
+    assert [account.services.runs.find(name).id for name in (" AB1", "last")] == ["ab12", "cd56"]
+    assert account.services.runs.find("last", with_patch=True).id == "ab34"
     with pytest.raises(CodyError, match="could be ab34, ab12"):
-        ledger.find("ab")
+        account.services.runs.find("ab")
     with pytest.raises(CodyError, match="no run '%'"):
-        ledger.find("%")
+        account.services.runs.find("%")

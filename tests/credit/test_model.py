@@ -17,9 +17,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from cody.core.clock import DAY, HOUR
 from cody.core.money import CENT, USD
 from cody.core.route import Route, RouteClosed
-from cody.credit.spending import BudgetSpent, Tab
+from cody.credit.spending import BudgetSpent, Spender
 from cody.store import audit
-from cody.store.books import Usage
+from cody.store.ledger_rows import Usage
 from tests.credit.account import account_of, request_for
 from tests.support import User
 
@@ -90,7 +90,7 @@ class LedgerAgainstModel(RuleBasedStateMachine):
         user = User(Path(folder).resolve())
         self.stack.enter_context(mock.patch.dict(os.environ, user.env, clear=True))
         self.account = self.stack.enter_context(account_of(user))
-        self.model, self.tabs = Model(self.account.now), {}
+        self.model, self.spenders = Model(self.account.now), {}
         self.ledger = self.configure()
 
     def teardown(self):
@@ -111,9 +111,9 @@ class LedgerAgainstModel(RuleBasedStateMachine):
 
     @rule(amount=cents, emergency=st.booleans())
     def hold(self, amount, emergency):
-        run, cause = f"run{len(self.tabs)}", "manual" if emergency else None
+        run, cause = f"run{len(self.spenders)}", "manual" if emergency else None
         if self.model.admits(amount, emergency):
-            self.tabs[run] = Tab(self.ledger, self.ledger.hold(run, amount, cause))
+            self.spenders[run] = Spender(self.ledger, self.ledger.hold(run, amount, cause))
             self.model.holds[run] = [amount, emergency]
         else:
             with pytest.raises(RouteClosed):
@@ -126,9 +126,9 @@ class LedgerAgainstModel(RuleBasedStateMachine):
         most = self.model.most_for_a_request(run)
         if most < request_for(wanted).least:
             with pytest.raises((RouteClosed, BudgetSpent)):
-                self.tabs[run].reserve(request_for(wanted))
+                self.spenders[run].reserve(request_for(wanted))
             return
-        permit = self.tabs[run].reserve(request_for(wanted))
+        permit = self.spenders[run].reserve(request_for(wanted))
         assert permit.reservation.amount == min(wanted, most)
         self.model.requests.append((run, min(wanted, most), permit))
         if finishes:
@@ -142,9 +142,9 @@ class LedgerAgainstModel(RuleBasedStateMachine):
         amount = reserved if percent is None else reserved * percent // 100
         for _ in range(2):  # the second time must change nothing
             if percent == 0:
-                self.tabs[run].release(permit)
+                self.spenders[run].release(permit)
             else:
-                self.tabs[run].charge(permit, percent and Usage(output_tokens=amount))
+                self.spenders[run].charge(permit, percent and Usage(output_tokens=amount))
         self.model.charge(run, amount)
 
     @precondition(lambda self: self.model.holds)
@@ -195,7 +195,7 @@ class LedgerAgainstModel(RuleBasedStateMachine):
     @invariant()
     def ledger_and_snapshot_agree_with_the_model(self):
         model = self.model
-        snapshot = json.loads(Path(self.ledger.folders.snapshot).read_bytes())
+        snapshot = json.loads(Path(self.account.services.folders.snapshot).read_bytes())
         for route in (Route(snapshot["standing"], model.now), self.ledger.route()):
             assert route.standing["balance"] == model.balance
             assert route.standing["held"] == model.held

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from cody.config.user import parse_settings
 from cody.credit.pricing import Quote, cost, read_usage
-from cody.store.books import Usage
+from cody.store.ledger_rows import Usage
 from tests.credit.account import nano
 
 PRICES = parse_settings("", "defaults").prices

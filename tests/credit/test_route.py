@@ -61,11 +61,11 @@ def test_route(account, monkeypatch, reason, floor, conditions):
     if "balance" in conditions:
         ledger.anchor(given("balance"))
     if "held" in conditions:
-        account.tab(given("held"))
+        account.spender(given("held"))
     if not given("key", True):
-        ledger.config.key_file.unlink()
+        account.services.config.key_file.unlink()
     ledger.block(given("blocked"))
-    snapshot = read_snapshot(ledger.folders)  # written at noon, however late it is read
+    snapshot = read_snapshot(account.services.folders)  # written at noon, however late it is read
     account.now = given("at", NOON)
     monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", given("host", ""))
     asked = {"budget": given("budget", 1), "emergency": given("emergency", False)}
@@ -86,9 +86,9 @@ def test_route(account, monkeypatch, reason, floor, conditions):
 
 
 def test_an_old_snapshot_renews_a_monthly_cycle(account):
-    ledger = account.open(MONTHLY)
+    account.open(MONTHLY)
     account.spend(100)
-    standing = read_snapshot(ledger.folders)["standing"]
+    standing = read_snapshot(account.services.folders)["standing"]
     reasons = ["2026-11-15 23:59", "2026-11-16", "2026-11-17", "2027-03-16"]
     routes = [Route(standing, seoul(moment)) for moment in reasons]
     assert [route.reason for route in routes] == ["floor", "burn", "ok", "burn"]
@@ -100,10 +100,10 @@ def test_an_old_snapshot_renews_a_monthly_cycle(account):
 )
 def test_an_edit_stops_the_next_request_of_a_running_run(account, edit, reason):
     account.open()
-    tab = account.tab(5)
+    spender = account.spender(5)
     account.user.configure(credit=f"grant_usd = 200\n{edit}")
     with pytest.raises(RouteClosed) as refusal:
-        tab.reserve(request_for(nano(1)))
+        spender.reserve(request_for(nano(1)))
     assert refusal.value.route.reason == reason
 
 

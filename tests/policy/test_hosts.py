@@ -4,9 +4,9 @@ import json
 import subprocess
 
 from cody.testing.api import Turn
+from tests.hooks.terminal import Terminal
 from tests.policy.codex import patch, run_codex, shell
 from tests.policy.project import FILES, GUARDED, RULES, Project, discipline
-from tests.session.terminal import Terminal
 from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, tool_results
 
 SQL = "migrations/001.sql"

@@ -10,7 +10,7 @@ from cody.core.clock import DAY, HOUR
 from cody.core.money import USD
 from cody.credit.pricing import Quote
 from cody.report.dashboard.page import write_dashboard
-from cody.store.books import Usage
+from cody.store.ledger_rows import Usage
 from cody.store.records import Question
 from tests.credit.account import MONTHLY, account_of, seoul
 from tests.report.chromium import started_chromium
@@ -27,19 +27,22 @@ TASKS = (
 
 def three_weeks(account):
     ledger, dice = account.open(MONTHLY), random.Random(3)
-    settings = ledger.config.settings
+    settings = account.services.config.settings
     for number in range(60):
         account.now = seoul("2026-10-17 09:00") + number // 3 * DAY + number % 3 * 4 * HOUR
         if number in (18, 45):
             ledger.anchor(ledger.standing()["balance"] - 2 * USD)
         name = dice.choice(("L1", "L2", "L2", "L2", "L3", "L4"))
-        model, size = ledger.config.priced_model(settings.tiers[name].model), dice.randint(1, 9)
-        tab = account.tab(9, run_id=f"{dice.getrandbits(32):08x}")
-        permit = tab.reserve(Quote(model, settings.prices[model], 0, 64_000))
-        tab.charge(permit, Usage(900, 7_000 * size, 30_000 * size, 0, 400_000 * size))
-        ledger.settle(tab.hold.run_id)
+        model, size = (
+            account.services.config.priced_model(settings.tiers[name].model),
+            dice.randint(1, 9),
+        )
+        spender = account.spender(9, run_id=f"{dice.getrandbits(32):08x}")
+        permit = spender.reserve(Quote(model, settings.prices[model], 0, 64_000))
+        spender.charge(permit, Usage(900, 7_000 * size, 30_000 * size, 0, 400_000 * size))
+        ledger.settle(spender.hold.run_id)
         account.record(
-            tab.hold.run_id,
+            spender.hold.run_id,
             status=dice.choice(("applied",) * 8 + ("discarded", "stopped")),
             title=dice.choice(TASKS),
             project=dice.choice(("shop", "shop", "shop", "importer", "importer", "docs")),

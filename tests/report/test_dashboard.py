@@ -16,7 +16,7 @@ from cody.report.dashboard import activity, figures
 from cody.report.dashboard.page import write_dashboard
 from cody.report.words import catalogue
 from cody.store import records
-from cody.store.books import Usage
+from cody.store.ledger_rows import Usage
 from cody.testing.api import Turn
 from tests.credit.account import FIXED, MONTHLY, seoul
 from tests.report.picture import three_weeks
@@ -27,7 +27,7 @@ MARKUP = '</pre><script>document.title = "ran"</script><img src=x onerror=alert(
 
 def written(account, language=None):
     page = account.user.home / "대시 보드.html"
-    write_dashboard(account.ledger, page, language)
+    write_dashboard(account.services, page, language)
     return page
 
 
@@ -46,7 +46,7 @@ def say_everywhere(account, text):
     )
     decision = {"at": account.now, "decision": "deny", "reason": "ok", "agent": text}
     write_files(account.user.state, {GATE_LOG: f"{json.dumps(decision)}\nnot JSON\n[]\n"})
-    policy = {"root": "/", "log": default_log(account.ledger.folders)}
+    policy = {"root": "/", "log": default_log(account.services.folders)}
     record(policy, "claude", "git push", [Finding(BLOCKED, "push", text)])
 
 
@@ -57,11 +57,13 @@ def test_the_page_shows_the_ledgers_figures(account, chromium):
     ledger.anchor(190 * USD)
     account.go_to("2026-10-20 12:00")
     account.spend(3, project="docs", tier="L3", model="claude-opus-5-6", status="discarded")
-    tab, sonnet = account.tab(5), "claude-sonnet-5-6"
-    permit = tab.reserve(Quote(sonnet, ledger.config.settings.prices[sonnet], 0, 100_000))
-    tab.charge(permit, Usage(cache_read_tokens=10_000_000))  # $1, and $20 without the cache
-    ledger.settle(tab.hold.run_id)
-    account.record(tab.hold.run_id, project="shop")
+    spender, sonnet = account.spender(5), "claude-sonnet-5-6"
+    permit = spender.reserve(
+        Quote(sonnet, account.services.config.settings.prices[sonnet], 0, 100_000)
+    )
+    spender.charge(permit, Usage(cache_read_tokens=10_000_000))  # $1, and $20 without the cache
+    ledger.settle(spender.hold.run_id)
+    account.record(spender.hold.run_id, project="shop")
     page = chromium.open(written(account).as_uri())
     assert "$186.00 / $200 anchored 2 days ago" in page.text("#credit")
     assert "$4.00 against a pace of $6.92 Until expiry 13 days" in page.text("#credit")
@@ -139,7 +141,7 @@ def test_the_line_steps_at_charges_anchors_and_topups(account):
         step()
         account.now += DAY
     ledger.topup(50 * USD)
-    points = figures.history(ledger, seoul("2026-10-08"), account.now + HOUR, 220 * USD)
+    points = figures.history(account.services, seoul("2026-10-08"), account.now + HOUR, 220 * USD)
     assert list(dict.fromkeys(amount // USD for _, amount in points)) == [200, 190, 170, 220]
 
 
@@ -173,11 +175,11 @@ def test_the_command_writes_both_files_and_opens_the_page(account):
 
 
 def test_another_file_is_not_replaced_by_the_status(account):
-    ledger, home = account.open(), account.user.home
+    _ledger, home = account.open(), account.user.home
     write_files(home, {"package.json": '{"name": "shop"}'})
     for name, message in (("package.html", "would replace"), ("package.json", "End it with .html")):
         with pytest.raises(CodyError, match=message):
-            write_dashboard(ledger, home / name)
+            write_dashboard(account.services, home / name)
     assert (home / "package.json").read_text() == '{"name": "shop"}'
 
 

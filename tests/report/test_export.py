@@ -43,7 +43,8 @@ def test_a_formula_stays_text_and_a_refund_stays_a_number(text):
 
 
 def test_an_export_never_replaces_the_ledger(account):
-    path = account.open().folders.ledger
+    account.open()
+    path = account.user.folders.ledger
     assert "cody's own files" in account.cody("ledger", "export", "--out", path, expect=2).stderr
     assert Path(path).read_bytes().startswith(b"SQLite")
 

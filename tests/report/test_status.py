@@ -21,9 +21,9 @@ def test_one_screen_has_every_figure(account):
     account.go_to("2026-10-20 12:00")
     account.spend(3)
     account.spend(1, "manual", status="waiting", title="표 고치기", answer_by=account.now + DAY)
-    account.tab(5, "0000000a")
+    account.spender(5, "0000000a")
     account.record("0000000a", status="running", title="Fix the parser")
-    with RunFolder(ledger.folders, "0000000a").owned():
+    with RunFolder(account.services.folders, "0000000a").owned():
         screen, status = account.cody("status").stdout, account.json("status")
     assert screen.splitlines() == [
         "$176.00 of $200 plan credit (estimated)",
@@ -49,7 +49,7 @@ def test_a_new_user_is_sent_to_setup(user):
 
 def test_a_run_whose_supervisor_died_is_not_shown_as_running(account):
     account.open()
-    account.tab(5, "0000000a")
+    account.spender(5, "0000000a")
     account.record("0000000a", status="running")
     status = account.json("status")
     assert (status["running"], status["reserved_usd"]) == ([], 0)
@@ -59,7 +59,7 @@ def test_the_next_step_is_the_most_pressing(account):
     ledger = account.open(FIXED)
 
     def step():
-        return Overview(ledger).next_step()
+        return Overview(account.services).next_step()
 
     assert "cody ledger anchor" in step()
     ledger.anchor(190 * USD)
@@ -102,9 +102,9 @@ def test_a_terminal_gets_colour_from_cody_alone(account, no_color):
 
 
 def test_runs_that_fill_the_disk_are_pointed_out(account, monkeypatch):
-    ledger = account.open()
+    account.open()
     monkeypatch.setattr(disk, "MUCH", 100_000)
     write_files(account.user.state, {"runs/aa/log": "x" * 60_000})
-    assert Overview(ledger).warnings == []
+    assert Overview(account.services).warnings == []
     write_files(account.user.state, {"runs/bb/log": "x" * 60_000})
-    assert "cody clean" in Overview(ledger).warnings[0]
+    assert "cody clean" in Overview(account.services).warnings[0]

@@ -8,18 +8,18 @@ from pathlib import Path
 import psutil
 
 from cody.testing.api import Turn
-from tests.runs.desk import MEND, TESTS, billed, ending
+from tests.runs.scenario import MEND, TESTS, billed, ending
 from tests.support import bash, done, tree_bytes, until, write_files
 
 FILES = 150
 
 
-def kill_in_a_run(desk, victim, seconds):
+def kill_in_a_run(scenario, victim, seconds):
     """Returns the status that the run was left in, or None if it had not begun."""
-    before, known = tree_bytes(desk.repo), len(desk.json("runs", "--limit", "999")["runs"])
-    desk.turns.clear()
-    desk.script(MEND, bash("ls", stall=0.2), Turn(tools=done().tools, stall=0.2))
-    supervisor = desk.start("run", "a task", "--test", TESTS)
+    before, known = tree_bytes(scenario.repo), len(scenario.json("runs", "--limit", "999")["runs"])
+    scenario.turns.clear()
+    scenario.script(MEND, bash("ls", stall=0.2), Turn(tools=done().tools, stall=0.2))
+    supervisor = scenario.start("run", "a task", "--test", TESTS)
     if victim == "worker":
         until(lambda: workers_of(supervisor) or supervisor.poll() is not None)
     time.sleep(seconds)
@@ -28,11 +28,11 @@ def kill_in_a_run(desk, victim, seconds):
             process.kill()
     supervisor.wait(120)
 
-    runs = desk.json("runs", "--limit", "999")["runs"]
+    runs = scenario.json("runs", "--limit", "999")["runs"]
     assert "running" not in [run["status"] for run in runs]
-    until(lambda: not desk.leftovers(), 5)
-    assert desk.spent() >= billed(desk.api)
-    assert tree_bytes(desk.repo) == before
+    until(lambda: not scenario.leftovers(), 5)
+    assert scenario.spent() >= billed(scenario.api)
+    assert tree_bytes(scenario.repo) == before
     return runs[0]["status"] if len(runs) > known else None
 
 
@@ -45,38 +45,38 @@ def workers_of(supervisor):
 class LargePatch:
     """A finished run that changes, adds and deletes many files."""
 
-    def __init__(self, desk):
-        self.desk = desk
+    def __init__(self, scenario):
+        self.scenario = scenario
         names = [f"{kind}/{n}.txt" for kind in ("changed", "gone") for n in range(FILES // 3)]
-        write_files(desk.repo, {name: name for name in names})
-        desk.configure('[check]\noff = "deleted-file"')
+        write_files(scenario.repo, {name: name for name in names})
+        scenario.configure('[check]\noff = "deleted-file"')
         work = "mv gone new && sed -i s/txt/TXT/ changed/* && sed -i s/.*/fresh/ new/*"
-        self.id = desk.run(bash(work), done())["run_id"]
-        self.trees = {"before": tree_bytes(desk.repo)}
-        desk.cody("apply", self.id)
-        self.trees["after"] = tree_bytes(desk.repo)
+        self.id = scenario.run(bash(work), done())["run_id"]
+        self.trees = {"before": tree_bytes(scenario.repo)}
+        scenario.cody("apply", self.id)
+        self.trees["after"] = tree_bytes(scenario.repo)
         assert len(self.trees["after"].items() ^ self.trees["before"].items()) > FILES
         self.state = "after"
 
     def kill_next_verb(self, seconds):
         """That long after its journal appears. Returns the verb, and whether it took effect."""
-        desk, verb = self.desk, "undo" if self.state == "after" else "apply"
-        journals = Path(desk.user.state, "journals")
-        process = desk.start(verb, self.id)
+        scenario, verb = self.scenario, "undo" if self.state == "after" else "apply"
+        journals = Path(scenario.user.state, "journals")
+        process = scenario.start(verb, self.id)
         while process.poll() is None and not os.listdir(journals):
             time.sleep(0.001)
         time.sleep(seconds)
         process.kill()
         process.wait()
 
-        status = desk.json("show", self.id, expect=None)["status"]
+        status = scenario.json("show", self.id, expect=None)["status"]
         before, self.state = self.state, "after" if status == "applied" else "before"
-        assert tree_bytes(desk.repo) == self.trees[self.state]
-        assert desk.spent() == billed(desk.api)
+        assert tree_bytes(scenario.repo) == self.trees[self.state]
+        assert scenario.spent() == billed(scenario.api)
         return verb, "rolled back" if self.state == before else "completed"
 
 
-def crowd(desk, size):
+def crowd(scenario, size):
     """As many real runs at once, each of which must end with its own patch."""
 
     def answer(body):
@@ -84,8 +84,8 @@ def crowd(desk, size):
             return done()
         return MEND
 
-    desk.script(*[answer] * 2 * size)
-    runs = [desk.start("run", "a task", "--test", TESTS) for _ in range(size)]
+    scenario.script(*[answer] * 2 * size)
+    runs = [scenario.start("run", "a task", "--test", TESTS) for _ in range(size)]
     for code, run in map(ending, runs):
         assert (code, run["files"], run["tests_passed"]) == (0, ["cart.py"], True), run
-    assert desk.spent() == billed(desk.api)
+    assert scenario.spent() == billed(scenario.api)

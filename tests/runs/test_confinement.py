@@ -6,7 +6,7 @@ import venv
 
 import pytest
 
-from tests.runs.desk import MEND, TESTS, tool
+from tests.runs.scenario import MEND, TESTS, tool
 from tests.support import KEY, bash, done, require_sandbox, tree_bytes, write_files
 
 PROBE = """
@@ -36,20 +36,20 @@ def reached(output):
 
 
 @pytest.fixture
-def probing(desk):
+def probing(scenario):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        write_files(desk.user.home, {".ssh/id": "private"})
+        write_files(scenario.user.home, {".ssh/id": "private"})
         probe = PROBE.format(
-            key=str(desk.user.state / "secrets.env"),
-            login=str(desk.user.home / ".ssh/id"),
-            dotenv=str(desk.repo / ".env"),
-            outside=str(desk.user.folder / "outside.txt"),
+            key=str(scenario.user.state / "secrets.env"),
+            login=str(scenario.user.home / ".ssh/id"),
+            dotenv=str(scenario.repo / ".env"),
+            outside=str(scenario.user.folder / "outside.txt"),
             port=server.getsockname()[1],
         )
         files = {".gitignore": "node_modules\n", "node_modules/lib/index.js": "x", ".env": "A=1"}
-        write_files(desk.repo, {"probe.py": probe, **files})
-        desk.user.env["ANTHROPIC_API_KEY"] = KEY
-        yield desk
+        write_files(scenario.repo, {"probe.py": probe, **files})
+        scenario.user.env["ANTHROPIC_API_KEY"] = KEY
+        yield scenario
 
 
 def test_confined_code_reaches_its_copy_and_nothing_else(probing):
@@ -81,24 +81,26 @@ def test_without_a_sandbox_the_same_probe_gets_through_and_the_result_says_so(pr
     assert "node_modules" in shared and "names your original folder" in original
 
 
-def test_a_required_sandbox_that_is_missing_refuses_the_run(desk):
-    desk.configure('[worker]\nsandbox = "required"')
-    assert "bubblewrap" in desk.cody("run", "x", env={"PATH": "/nowhere"}, expect=2).stderr
+def test_a_required_sandbox_that_is_missing_refuses_the_run(scenario):
+    scenario.configure('[worker]\nsandbox = "required"')
+    assert "bubblewrap" in scenario.cody("run", "x", env={"PATH": "/nowhere"}, expect=2).stderr
 
 
 @pytest.mark.parametrize("sandbox", ["required", "off"])
-def test_an_editable_install_imports_the_copys_code(desk, sandbox):
+def test_an_editable_install_imports_the_copys_code(scenario, sandbox):
     if sandbox == "required":
         require_sandbox()
-    desk.configure(f'[worker]\nsandbox = "{sandbox}"')
-    (desk.repo / "src").mkdir()
-    (desk.repo / "cart.py").rename(desk.repo / "src/cart.py")
-    venv.create(desk.repo / ".venv", symlinks=True)
-    (packages,) = desk.repo.glob(".venv/lib/*/site-packages")
-    write_files(packages, {"shop.pth": str(desk.repo / "src")})
-    write_files(desk.repo, {".gitignore": ".venv\n"})
+    scenario.configure(f'[worker]\nsandbox = "{sandbox}"')
+    (scenario.repo / "src").mkdir()
+    (scenario.repo / "cart.py").rename(scenario.repo / "src/cart.py")
+    venv.create(scenario.repo / ".venv", symlinks=True)
+    (packages,) = scenario.repo.glob(".venv/lib/*/site-packages")
+    write_files(packages, {"shop.pth": str(scenario.repo / "src")})
+    write_files(scenario.repo, {".gitignore": ".venv\n"})
     mend = [(name, {**arguments, "file_path": "src/cart.py"}) for name, arguments in MEND.tools]
 
-    run = desk.run(*(tool(n, **a) for n, a in mend), done(), flags=("--test", f".venv/bin/{TESTS}"))
+    run = scenario.run(
+        *(tool(n, **a) for n, a in mend), done(), flags=("--test", f".venv/bin/{TESTS}")
+    )
 
     assert (run["files"], run["tests_passed"]) == (["src/cart.py"], True)

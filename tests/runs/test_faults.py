@@ -7,66 +7,68 @@ import sys
 
 import pytest
 
-from tests.runs.desk import MEND, TESTS, billed
 from tests.runs.faults import LargePatch, kill_in_a_run
+from tests.runs.scenario import MEND, TESTS, billed
 from tests.support import bash, done, require, require_sandbox, tree_bytes
 
 
 @pytest.mark.parametrize("victim", ["supervisor", "worker"])
-def test_a_kill_at_a_random_moment_of_a_run(desk, victim):
-    status = kill_in_a_run(desk, victim, random.Random(victim).uniform(0.3, 2))
+def test_a_kill_at_a_random_moment_of_a_run(scenario, victim):
+    status = kill_in_a_run(scenario, victim, random.Random(victim).uniform(0.3, 2))
     assert status in (None, "orphan", "failed", "ready")
 
 
-def test_kills_at_random_moments_of_apply_and_undo(desk):
+def test_kills_at_random_moments_of_apply_and_undo(scenario):
     require_sandbox()
-    patch, chance = LargePatch(desk), random.Random(0)
+    patch, chance = LargePatch(scenario), random.Random(0)
     for _ in range(3):
         patch.kill_next_verb(chance.uniform(0, 0.1))
 
 
-def test_a_huge_file_fails_the_run_with_its_name_and_can_be_revised_away(desk):
+def test_a_huge_file_fails_the_run_with_its_name_and_can_be_revised_away(scenario):
     require_sandbox()
-    run = desk.run(MEND, bash("truncate -s 5G dump.bin"), done(), expect=1)
-    assert "dump.bin" in run["reason"] and desk.spent() == billed(desk.api)
-    desk.script(bash("rm dump.bin"), done())
-    assert desk.json("revise", "last", "remove it")["files"] == ["cart.py"]
+    run = scenario.run(MEND, bash("truncate -s 5G dump.bin"), done(), expect=1)
+    assert "dump.bin" in run["reason"] and scenario.spent() == billed(scenario.api)
+    scenario.script(bash("rm dump.bin"), done())
+    assert scenario.json("revise", "last", "remove it")["files"] == ["cart.py"]
 
 
-def with_state_mounted(desk, mount, script):
+def with_state_mounted(scenario, mount, script):
     """Runs a shell script in a mount namespace of its own, which even root cannot write past."""
     require(sys.platform == "linux", "it needs Linux")
     require_sandbox()
     words = ("bwrap", "--dev-bind", "/", "/", *mount, "sh", "-c", script)
-    return desk.user.run(*words, cwd=desk.repo, expect=None)
+    return scenario.user.run(*words, cwd=scenario.repo, expect=None)
 
 
-def test_a_read_only_state_folder_gets_one_line(desk):
-    desk.cody("status")
-    state = desk.user.state
-    said = with_state_mounted(desk, ("--ro-bind", state, state), "cody run task")
+def test_a_read_only_state_folder_gets_one_line(scenario):
+    scenario.cody("status")
+    state = scenario.user.state
+    said = with_state_mounted(scenario, ("--ro-bind", state, state), "cody run task")
     (line,) = said.stderr.splitlines()
-    assert (said.returncode, desk.api.requests) == (2, []) and str(state) in line
+    assert (said.returncode, scenario.api.requests) == (2, []) and str(state) in line
 
 
-def test_a_disk_that_fills_during_a_run_loses_no_charge_and_no_work(desk):
-    desk.configure('[worker]\nsandbox = "off"')
-    shutil.copytree(desk.user.state, desk.user.home / "saved")
-    (desk.repo / "fill.sh").write_text('cat /dev/zero > "$HOME/filler"')
-    (desk.repo / "Makefile").write_text("test:\n\tsh fill.sh\n")
+def test_a_disk_that_fills_during_a_run_loses_no_charge_and_no_work(scenario):
+    scenario.configure('[worker]\nsandbox = "off"')
+    shutil.copytree(scenario.user.state, scenario.user.home / "saved")
+    (scenario.repo / "fill.sh").write_text('cat /dev/zero > "$HOME/filler"')
+    (scenario.repo / "Makefile").write_text("test:\n\tsh fill.sh\n")
     require(shutil.which("make"), "make is missing")
-    before = tree_bytes(desk.repo)
-    desk.script(MEND, bash("make test"), done())
+    before = tree_bytes(scenario.repo)
+    scenario.script(MEND, bash("make test"), done())
     script = f"""cp ~/saved/* "$CODY_AGENT_STATE"
         cody run task --test '{TESTS}' > /dev/null
         rm "$CODY_AGENT_STATE"/runs/*/home/filler
         cody ledger verify > /dev/null && cody show --json
         grep -q 100 "$CODY_AGENT_STATE"/runs/*/copy/cart.py || echo lost >&2"""
 
-    said = with_state_mounted(desk, ("--size", "20000000", "--tmpfs", desk.user.state), script)
+    said = with_state_mounted(
+        scenario, ("--size", "20000000", "--tmpfs", scenario.user.state), script
+    )
 
     run = json.loads(said.stdout)
-    assert run["status"] in ("failed", "orphan") and run["cost_usd"] * 1e9 >= billed(desk.api)
+    assert run["status"] in ("failed", "orphan") and run["cost_usd"] * 1e9 >= billed(scenario.api)
     (line,) = said.stderr.splitlines()
     assert "bug" not in line and ("space" in line or "full" in line)
-    assert tree_bytes(desk.repo) == before
+    assert tree_bytes(scenario.repo) == before

@@ -6,7 +6,7 @@ import pytest
 
 from cody.testing.api import Turn
 from tests.credit.account import nano
-from tests.runs.desk import MEND, billed, ending, text_of, write
+from tests.runs.scenario import MEND, billed, ending, text_of, write
 from tests.support import done, until
 
 LOW_CREDIT = Turn.error(
@@ -14,59 +14,61 @@ LOW_CREDIT = Turn.error(
 )
 
 
-def test_a_worker_that_would_spend_fifty_dollars_stops_within_fifty_cents_and_can_go_on(desk):
+def test_a_worker_that_would_spend_fifty_dollars_stops_within_fifty_cents_and_can_go_on(scenario):
     hungry = Turn(tools=[("Glob", {"pattern": "*"})], output_tokens=10_000)
 
-    run = desk.run(MEND, *[hungry] * 500, flags=("--budget", "$0.50"), expect=1)
+    run = scenario.run(MEND, *[hungry] * 500, flags=("--budget", "$0.50"), expect=1)
 
     assert (run["status"], run["files"]) == ("stopped", ["cart.py"])
-    assert nano(0.35) < billed(desk.api) == desk.spent() <= nano(0.5)
-    assert desk.rules() == ["stopped"]
-    desk.turns.clear()
-    desk.script(done("Finished."))
-    revised = desk.json("revise", "last", "마무리해 줘", "--budget", "1")
+    assert nano(0.35) < billed(scenario.api) == scenario.spent() <= nano(0.5)
+    assert scenario.rules() == ["stopped"]
+    scenario.turns.clear()
+    scenario.script(done("Finished."))
+    revised = scenario.json("revise", "last", "마무리해 줘", "--budget", "1")
     assert (revised["status"], revised["budget_usd"]) == ("ready", 1.5)
-    assert "마무리해 줘" in text_of(desk.api.requests[-1])
-    assert nano(revised["cost_usd"]) == billed(desk.api)
+    assert "마무리해 줘" in text_of(scenario.api.requests[-1])
+    assert nano(revised["cost_usd"]) == billed(scenario.api)
 
 
-def test_of_eight_one_dollar_runs_with_three_dollars_free_exactly_three_run(desk):
-    desk.configure(credit="grant_usd = 103\nfloor_usd = 100")
+def test_of_eight_one_dollar_runs_with_three_dollars_free_exactly_three_run(scenario):
+    scenario.configure(credit="grant_usd = 103\nfloor_usd = 100")
     others_refused = threading.Event()
-    desk.script(*[lambda body: others_refused.wait(120) and done()] * 8)
+    scenario.script(*[lambda body: others_refused.wait(120) and done()] * 8)
 
-    runs = [desk.start("run", "a task", "--budget", "1") for _ in range(8)]
+    runs = [scenario.start("run", "a task", "--budget", "1") for _ in range(8)]
     until(lambda: sum(run.poll() is not None for run in runs) >= 5, 120)
     others_refused.set()
 
     endings = sorted(map(ending, runs), key=lambda each: each[0])
     assert [code for code, _ in endings] == [0] * 3 + [3] * 5
     assert (endings[-1][1]["reason"], endings[-1][1]["reserved_usd"]) == ("floor", 3)
-    assert desk.spent() == billed(desk.api)
+    assert scenario.spent() == billed(scenario.api)
 
 
-def test_an_emergency_spends_below_the_floor_and_is_recorded(desk):
-    desk.configure(credit="grant_usd = 200\nfloor_usd = 199")
-    assert "floor of $199" in desk.cody("run", "a task", expect=3).stderr
-    assert desk.run(done(), flags=["--emergency"])["emergency"] == "manual"
+def test_an_emergency_spends_below_the_floor_and_is_recorded(scenario):
+    scenario.configure(credit="grant_usd = 200\nfloor_usd = 199")
+    assert "floor of $199" in scenario.cody("run", "a task", expect=3).stderr
+    assert scenario.run(done(), flags=["--emergency"])["emergency"] == "manual"
 
 
-def test_a_cut_reply_is_charged_its_reservation_until_the_user_corrects_it(desk):
+def test_a_cut_reply_is_charged_its_reservation_until_the_user_corrects_it(scenario):
     overloaded = Turn.error(529, "overloaded_error", "Overloaded", retry_after="0")
     limited = Turn.error(429, "rate_limit_error", "Slow down", retry_after="0")
 
-    run = desk.run(overloaded, limited, Turn(text="Half", output_tokens=900, cut=True), done())
+    run = scenario.run(overloaded, limited, Turn(text="Half", output_tokens=900, cut=True), done())
 
     assert run["status"] == "no_changes"
-    assert desk.spent() > billed(desk.api) and run["estimated_usd"] > 0
-    assert desk.json("status")["route"] == "api"
-    assert [each["run_id"] for each in desk.json("recover", "--scan")["runs"]] == [run["run_id"]]
-    assert "is an estimate" in desk.cody("recover", "--scan").stdout.splitlines()[0]
-    desk.cody("recover", "last", "--actual", "0", expect=2)
-    assert desk.json("recover", "last", "--conservative")["cost_usd"] == 5
-    desk.cody("recover", "last", "--actual", f"{billed(desk.api) / 1e9:.9f}")
-    assert desk.spent() == billed(desk.api)
-    assert desk.cody("recover", "--scan").stdout == "No run's cost is an estimate.\n"
+    assert scenario.spent() > billed(scenario.api) and run["estimated_usd"] > 0
+    assert scenario.json("status")["route"] == "api"
+    assert [each["run_id"] for each in scenario.json("recover", "--scan")["runs"]] == [
+        run["run_id"]
+    ]
+    assert "is an estimate" in scenario.cody("recover", "--scan").stdout.splitlines()[0]
+    scenario.cody("recover", "last", "--actual", "0", expect=2)
+    assert scenario.json("recover", "last", "--conservative")["cost_usd"] == 5
+    scenario.cody("recover", "last", "--actual", f"{billed(scenario.api) / 1e9:.9f}")
+    assert scenario.spent() == billed(scenario.api)
+    assert scenario.cody("recover", "--scan").stdout == "No run's cost is an estimate.\n"
 
 
 @pytest.mark.parametrize(
@@ -76,29 +78,31 @@ def test_a_cut_reply_is_charged_its_reservation_until_the_user_corrects_it(desk)
         (LOW_CREDIT, "empty"),
     ],
 )
-def test_a_rejected_key_or_an_empty_balance_closes_the_route_until_cody_on(desk, refusal, reason):
-    desk.run(refusal, expect=3)
-    assert desk.run(expect=3)["reason"] == reason
-    assert (len(desk.api.requests), desk.spent()) == (1, 0)
-    assert desk.json("on")["route"] == "api"
+def test_a_rejected_key_or_an_empty_balance_closes_the_route_until_cody_on(
+    scenario, refusal, reason
+):
+    scenario.run(refusal, expect=3)
+    assert scenario.run(expect=3)["reason"] == reason
+    assert (len(scenario.api.requests), scenario.spent()) == (1, 0)
+    assert scenario.json("on")["route"] == "api"
 
 
-def test_the_hosts_label_is_passed_on_and_its_refusal_is_no_empty_balance(desk):
+def test_the_hosts_label_is_passed_on_and_its_refusal_is_no_empty_balance(scenario):
     ide = {"CLAUDE_CODE_ENTRYPOINT": "claude-vscode"}
-    assert desk.run(env=ide, expect=3)["reason"] == "host"
+    assert scenario.run(env=ide, expect=3)["reason"] == "host"
 
-    desk.configure(credit='grant_usd = 200\nkind = "purchased"')
-    assert "from a terminal" in desk.run(LOW_CREDIT, env=ide, expect=3)["reason"]
-    assert "claude-vscode" in desk.api.requests[0].headers["user-agent"]
-    assert (desk.json("status")["route"], desk.spent()) == ("api", 0)
+    scenario.configure(credit='grant_usd = 200\nkind = "purchased"')
+    assert "from a terminal" in scenario.run(LOW_CREDIT, env=ide, expect=3)["reason"]
+    assert "claude-vscode" in scenario.api.requests[0].headers["user-agent"]
+    assert (scenario.json("status")["route"], scenario.spent()) == ("api", 0)
 
 
-def test_off_stops_a_running_worker_at_its_next_request(desk):
+def test_off_stops_a_running_worker_at_its_next_request(scenario):
     def switch_off(body):
-        desk.cody("off")
+        scenario.cody("off")
         return write("a.txt", "kept")
 
-    run = desk.run(switch_off, done(), flags=["--emergency"], expect=1)
+    run = scenario.run(switch_off, done(), flags=["--emergency"], expect=1)
 
-    assert (run["status"], run["files"], len(desk.api.requests)) == ("stopped", ["a.txt"], 1)
+    assert (run["status"], run["files"], len(scenario.api.requests)) == ("stopped", ["a.txt"], 1)
     assert "switched off" in run["reason"]

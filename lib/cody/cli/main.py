@@ -91,7 +91,7 @@ def _from_the_system(error: OSError) -> CodyError:
 
 def _fail(error: CodyError) -> int:
     if "--json" in sys.argv:
-        print_json({"ok": False, "error": str(error), **error.details})
+        print_json({"ok": False, "error": str(error), "code": error.code, **error.details})
     warn(str(error))
     return error.exit_code
 

@@ -11,12 +11,12 @@ import click
 from cody.cli.options import json_option, seconds
 from cody.cli.output import print_json, say
 from cody.cli.results import progress, show_run
-from cody.credit.ledger import Ledger
 from cody.report import result
 from cody.runs.control import wait_for
 from cody.runs.detached import detach, signals_cancel
 from cody.runs.leg import Watcher
 from cody.runs.orders import FollowUp, Task
+from cody.services import Services
 from cody.store.records import Run
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -46,31 +46,31 @@ def supervising_options(command: F) -> F:
 
 
 def place(
-    ledger: Ledger, order: Task | FollowUp, detached: bool, wait: float | None, as_json: bool
+    services: Services, order: Task | FollowUp, detached: bool, wait: float | None, as_json: bool
 ) -> int:
     if not detached and wait is None:
-        return show_outcome(ledger, _in_foreground(ledger, order), as_json)
-    run_id = detach(ledger.config, order)
+        return show_outcome(services, _in_foreground(services, order), as_json)
+    run_id = detach(services.config, order)
     if wait is None:
-        show_run(ledger, ledger.find(run_id), as_json)
+        show_run(services, services.runs.find(run_id), as_json)
         return 0
-    return wait_and_show(ledger, run_id, wait, as_json)
+    return wait_and_show(services, run_id, wait, as_json)
 
 
-def wait_and_show(ledger: Ledger, run_id: str, timeout: float | None, as_json: bool) -> int:
+def wait_and_show(services: Services, run_id: str, timeout: float | None, as_json: bool) -> int:
     with progress() as on_step:
-        run = wait_for(ledger, run_id, timeout, on_step)
-    return show_outcome(ledger, run, as_json)
+        run = wait_for(services, run_id, timeout, on_step)
+    return show_outcome(services, run, as_json)
 
 
-def show_outcome(ledger: Ledger, run: Run, as_json: bool) -> int:
+def show_outcome(services: Services, run: Run, as_json: bool) -> int:
     """An ask that was resumed ends as an ask does: with its text alone."""
     if run.kind != "ask" or not (as_json or run.finished):
-        return show_run(ledger, run, as_json)
+        return show_run(services, run, as_json)
     if as_json:
-        from cody.runs.ask import result_of
+        from cody.asking.ask import result_of
 
-        print_json({**result.as_json(run), **result_of(ledger, run).model_dump()})
+        print_json({**result.as_json(run), **result_of(services, run).model_dump()})
     else:
         say(run.summary)
     return result.exit_code(run)
@@ -85,8 +85,8 @@ def watching() -> Iterator[Watcher]:
             yield watcher
 
 
-def _in_foreground(ledger: Ledger, order: Task | FollowUp) -> Run:
+def _in_foreground(services: Services, order: Task | FollowUp) -> Run:
     from cody.runs.life import carry_out
 
     with watching() as watcher:
-        return carry_out(ledger, order, watcher)
+        return carry_out(services, order, watcher)

@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
-from cody.core.secrets import mask
-from cody.core.text import printable
+from cody.core.secrets import mask, masked_json
+from cody.core.text import padded, printable
+from cody.messages import localized
 
 
 class Styled(str):
@@ -17,19 +18,21 @@ class Styled(str):
 
 
 def style(text: str, **look: Any) -> Styled:
-    safe = printable(mask(text))
+    safe = printable(mask(localized(text)))
     return Styled(safe if os.environ.get("NO_COLOR") else click.style(safe, **look))
 
 
 def say(*parts: str, err: bool = False) -> None:
     """Print the parts as one line. click drops the colours when the stream is no terminal."""
-    safe = (part if isinstance(part, Styled) else printable(mask(part)) for part in parts)
+    safe = (
+        part if isinstance(part, Styled) else printable(mask(localized(part))) for part in parts
+    )
     click.echo("".join(safe), err=err)
 
 
 def row(label: str, *parts: str) -> None:
     """A labelled line of a report."""
-    say("  ", style(f"{label:<10}", dim=True), *parts)
+    say("  ", style(padded(localized(label), 10), dim=True), *parts)
 
 
 def warn(message: str) -> None:
@@ -37,14 +40,6 @@ def warn(message: str) -> None:
 
 
 def print_json(value: object) -> None:
-    text = json.dumps(_masked(value), indent=2, ensure_ascii=False)
+    text = json.dumps(masked_json(value), indent=2, ensure_ascii=False)
     # JSON escapes the C0 controls itself; these escapes cover the rest that a terminal obeys.
     click.echo("".join(c if printable(c) == c else f"\\u{ord(c):04x}" for c in text))
-
-
-def _masked(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_masked(item) for item in value]
-    return mask(value) if isinstance(value, str) else value

@@ -7,20 +7,20 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from cody.checks.check import Checked
 from cody.cli.output import print_json, row, say, style
 from cody.core.errors import CodyError
 from cody.core.money import brief_usd, fine_usd, usd
 from cody.core.text import one_line, printable
-from cody.credit.ledger import Ledger
 from cody.report import result
-from cody.review.check import Checked
 from cody.runs.log import Step
+from cody.services import Services
 from cody.store.records import Run
 
 _COLOURS = {0: "green", 4: "cyan", 8: "yellow"}
 
 
-def show_run(ledger: Ledger, run: Run, as_json: bool) -> int:
+def show_run(services: Services, run: Run, as_json: bool) -> int:
     """Returns the exit code that goes with it."""
     code = result.exit_code(run)
     if as_json:
@@ -31,7 +31,7 @@ def show_run(ledger: Ledger, run: Run, as_json: bool) -> int:
     say(f"{run.kind.capitalize()} {run.id}: ", title)
     for label, text in [("Task", run.title), *result.rows(run)]:
         rows(label, text)
-    show_balance(ledger)
+    show_balance(services)
     if step := result.next_step(run):
         row("Next", step)
     return code
@@ -42,9 +42,9 @@ def rows(label: str, text: str) -> None:
         row("" if at else label, line)
 
 
-def show_balance(ledger: Ledger) -> None:
+def show_balance(services: Services) -> None:
     with contextlib.suppress(CodyError):  # a config that broke meanwhile must not hide a result
-        route = ledger.route()
+        route = services.ledger.route()
         estimated = ", estimated" if route.standing["estimated"] else ""
         balance = usd(route.standing["balance"])
         row("Balance", f"{balance}  (floor {brief_usd(route.floor)}{estimated})")
@@ -84,11 +84,11 @@ def progress() -> Iterator[Callable[[Step], None]]:
         yield take
 
 
-def show_applied(ledger: Ledger, run: Run, checked: Checked) -> None:
+def show_applied(services: Services, run: Run, checked: Checked) -> None:
     say(f"Run {run.id}: ", style("applied", fg="green", bold=True), f" to {run.root}")
     rows("Files", dict(result.rows(run))["Files"])
     show_findings(checked, "Forced")
     if run.commit:
         row("Commit", run.commit[:12])
-    show_balance(ledger)
+    show_balance(services)
     row("Next", result.next_step(run) or "")

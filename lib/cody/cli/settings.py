@@ -16,14 +16,14 @@ from cody.config.key import typed_key
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.core.files import KB
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 def change_settings(values: Mapping[str, Any]) -> None:
     """The edit is made even if the ledger is unusable, which its next use will report."""
     set_values(user_folders(), values)
-    with contextlib.suppress(CodyError), open_ledger() as ledger:
-        ledger.publish()
+    with contextlib.suppress(CodyError), open_services() as services:
+        services.publish()
 
 
 def ask_for_key() -> str:
@@ -35,9 +35,9 @@ def ask_for_key() -> str:
 
 def reopen_route(as_json: bool, done: str) -> None:
     """Lift a block, and say where the route now stands."""
-    with open_ledger() as ledger:
-        ledger.unblock()
-        route = ledger.route()
+    with open_services() as services:
+        services.ledger.unblock()
+        route = services.ledger.route()
     if as_json:
         print_json({"ok": True, **route.figures()})
     else:

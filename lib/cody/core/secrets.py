@@ -36,3 +36,12 @@ def mask(text: str) -> str:
     for secret in tuple(_known):
         text = text.replace(secret, MASK)
     return SECRET.sub(MASK, text)
+
+
+def masked_json(value: object) -> object:
+    """A JSON value, with every text in it masked."""
+    if isinstance(value, dict):
+        return {key: masked_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked_json(item) for item in value]
+    return mask(value) if isinstance(value, str) else value

@@ -27,6 +27,14 @@ def folded(name: str | None) -> str:
     return unicodedata.normalize("NFC", name or "").strip().casefold()
 
 
+def padded(text: str, width: int) -> str:
+    """Filled with spaces to `width` terminal cells, of which a Korean letter takes two."""
+    import unicodedata
+
+    cells = sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+    return text + " " * (width - cells)
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 

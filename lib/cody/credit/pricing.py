@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from cody.config.work import Price
-from cody.store.books import Usage
+from cody.store.ledger_rows import Usage
 
 MILLION = 1_000_000
 USEFUL_REPLY = 1024

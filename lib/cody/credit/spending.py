@@ -10,8 +10,7 @@ from cody.core.money import fine_usd
 from cody.core.route import Route, RouteClosed, host_entrypoint
 from cody.credit.ledger import Ledger
 from cody.credit.pricing import Quote, cost
-from cody.store.books import NO_USAGE, ChargeKind, Hold, Reservation, Usage
-from cody.store.records import Run
+from cody.store.ledger_rows import NO_USAGE, ChargeKind, Hold, Reservation, Usage
 
 
 class BudgetSpent(CodyError):
@@ -28,16 +27,16 @@ class Permit:
 
 
 @dataclass
-class Tab:
+class Spender:
     ledger: Ledger
     hold: Hold
     spent: int = 0
 
     def reserve(self, quote: Quote) -> Permit:
         """For the longest reply that both the hold and the floor, as it is now, allow."""
-        books = self.ledger.books
+        rows = self.ledger.rows
         with self.ledger.changing(publish=False):
-            pending = books.open_reservations()
+            pending = rows.open_reservations()
             # The holds were admitted already. Only requests under way can pass the floor now.
             standing = self.ledger.standing()
             standing["held"] = sum(other.amount for other in pending)
@@ -50,7 +49,7 @@ class Tab:
             )
             if not route.is_open and route.reason != "floor":
                 raise RouteClosed(route)
-            left = sum(h.amount - h.spent for h in books.open_holds() if h.id == self.hold.id)
+            left = sum(h.amount - h.spent for h in rows.open_holds() if h.id == self.hold.id)
             left -= sum(own.amount for own in pending if own.hold_id == self.hold.id)
             if left < route.budget:
                 raise BudgetSpent(
@@ -61,7 +60,7 @@ class Tab:
                 raise RouteClosed(route)
             max_tokens = quote.longest_reply(min(left, route.room))
             amount = quote.worst_case(max_tokens)
-            reservation = books.add_reservation(clock.now(), self.hold.id, quote.model, amount)
+            reservation = rows.add_reservation(clock.now(), self.hold.id, quote.model, amount)
             return Permit(quote, reservation, max_tokens)
 
     def charge(self, permit: Permit, usage: Usage | None) -> None:
@@ -76,29 +75,31 @@ class Tab:
         self._close(permit, "free", 0, NO_USAGE)
 
     def _close(self, permit: Permit, kind: ChargeKind, amount: int, usage: Usage) -> None:
-        books = self.ledger.books
+        rows = self.ledger.rows
         with self.ledger.changing():
-            if permit.reservation in books.open_reservations():
-                books.add_charge(clock.now(), permit.reservation, kind, amount, usage)
+            if permit.reservation in rows.open_reservations():
+                rows.add_charge(clock.now(), permit.reservation, kind, amount, usage)
                 self.spent += amount
 
 
-def correct(ledger: Ledger, run: Run, actual: int | None) -> None:
-    """Replace a run's estimates: by its `actual` whole cost, or by all of its last hold."""
+def correct(ledger: Ledger, run_id: str, model: str, actual: int | None) -> None:
+    """Replace an ended run's estimates: by its `actual` whole cost, or by all of its last hold."""
+    rows = ledger.rows
     with ledger.changing():
-        run = ledger.find(run.id)
-        last = ledger.books.last_hold(run.id)
-        if run.status == "running" or last is None:
-            state = "is still running" if run.status == "running" else "used no credit"
-            raise CodyError(f"Run {run.id} {state}, so there is nothing to correct.")
+        last = rows.last_hold(run_id)
+        is_running = any(hold.run_id == run_id for hold in rows.open_holds())
+        if is_running or last is None:
+            state = "is still running" if is_running else "used no credit"
+            raise CodyError(f"Run {run_id} {state}, so there is nothing to correct.")
         hold, settled_at = last
-        measured = ledger.books.cost_of(run.id, "usage")
+        measured = rows.cost_of(run_id, "usage")
+        so_far = rows.cost_of(run_id, "usage", "estimate", "correction")
         if actual is None:
-            earlier_legs = ledger.books.cost_of(run.id, "usage", "estimate") - hold.spent
-            actual = max(run.cost, earlier_legs + hold.amount)
+            earlier_legs = rows.cost_of(run_id, "usage", "estimate") - hold.spent
+            actual = max(so_far, earlier_legs + hold.amount)
         elif actual < measured:
             raise CodyError(
-                f"The API itself reported {fine_usd(measured)} for run {run.id}. "
+                f"The API itself reported {fine_usd(measured)} for run {run_id}. "
                 "Give the run's whole cost, which is at least that."
             )
-        ledger.books.add_correction(settled_at, hold.id, run.model, actual - run.cost)
+        rows.add_correction(settled_at, hold.id, model, actual - so_far)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cody.core.text import count
-from cody.gauntlet.bench import Bench
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain, relative
 from cody.gauntlet.report import CannotJudge, Finding, Verdict, status
 from cody.gauntlet.scope import Scope
@@ -23,10 +23,10 @@ class Span(NamedTuple):
     last: int
 
 
-def judge_duplicates(bench: Bench, scope: Scope) -> Verdict:
-    scanned, clones = _scan(bench, scope)
+def judge_duplicates(context: GateContext, scope: Scope) -> Verdict:
+    scanned, clones = _scan(context, scope)
     if not scanned:
-        return _nothing_scanned(bench, scope)
+        return _nothing_scanned(context, scope)
     # The newer side of a clone is the one to mend, so it comes first.
     pairs = [sorted(pair, key=lambda span: not scope.is_new(*span)) for pair in clones]
     findings = [
@@ -43,36 +43,36 @@ def judge_duplicates(bench: Bench, scope: Scope) -> Verdict:
     return Verdict("duplicates", status(not findings), summary, findings)
 
 
-def _nothing_scanned(bench: Bench, scope: Scope) -> Verdict:
+def _nothing_scanned(context: GateContext, scope: Scope) -> Verdict:
     """jscpd does not count a file that is too short to hold a duplicate."""
-    settings = bench.settings
+    settings = context.settings
     for path in scope.sources:
         # Only lines that look like code count: a comment or a string is one token to jscpd.
-        lines = _CODE_LINE.findall(read_plain(bench.root, path, SOURCE_LIMIT))
+        lines = _CODE_LINE.findall(read_plain(context.root, path, SOURCE_LIMIT))
         tokens = len(re.findall(r"\w+|\S", " ".join(lines)))
         if len(lines) > settings.duplicate_lines and tokens > 2 * settings.duplicate_tokens:
             raise CannotJudge(f"jscpd read no source file, not even {path}")
     return Verdict("duplicates", "pass", "every file is too short to hold one")
 
 
-def _scan(bench: Bench, scope: Scope) -> tuple[int, list[list[Span]]]:
-    folder = bench.new_folder("duplicates")
+def _scan(context: GateContext, scope: Scope) -> tuple[int, list[list[Span]]]:
+    folder = context.new_folder("duplicates")
     # A config of cody's own keeps the project's `.jscpd.json` from loosening the gate.
     config = {
-        "path": [str(bench.root / path) for path in scope.sources],
-        "minLines": bench.settings.duplicate_lines,
-        "minTokens": bench.settings.duplicate_tokens,
+        "path": [str(context.root / path) for path in scope.sources],
+        "minLines": context.settings.duplicate_lines,
+        "minTokens": context.settings.duplicate_tokens,
     }
     (folder / "jscpd.json").write_text(json.dumps(config), encoding="utf-8")
     options = ["--config", str(folder / "jscpd.json"), "--output", str(folder), "--absolute"]
     options += ["--reporters", "json", "--no-gitignore", "--max-size", str(SOURCE_LIMIT)]
-    finished = bench.run([bench.tool("jscpd"), *options])
+    finished = context.run([context.tool("jscpd"), *options])
     if not is_plain_file(folder, REPORT):
         raise CannotJudge("jscpd wrote no report", finished.output)
     with parsing("jscpd's report"):
         report = json.loads(read_plain(folder, REPORT))
         clones = [
-            [_span(clone[side], bench.root) for side in ("firstFile", "secondFile")]
+            [_span(clone[side], context.root) for side in ("firstFile", "secondFile")]
             for clone in report["duplicates"]
         ]
         scanned = int(report["statistics"]["total"]["sources"])

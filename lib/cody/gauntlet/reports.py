@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cody.core.files import stamp
-from cody.gauntlet.bench import Bench
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.counts import Counts, counts_in_junit
 from cody.gauntlet.coverage import Coverage, read_coverage
 from cody.gauntlet.functions import is_code
@@ -29,12 +29,12 @@ class Reports:
     earlier: Mapping[str, list[int] | None] = field(default_factory=dict)
 
     @classmethod
-    def expect(cls, bench: Bench) -> Reports:
+    def expect(cls, context: GateContext) -> Reports:
         """Of tests that are about to run."""
         usual = [prefix + name for prefix in ("", "coverage/") for name in _COVERAGE.split()]
-        places = [bench.settings.coverage] if bench.settings.coverage else usual
-        stamps = {place: stamp(bench.root / place) for place in places}
-        return cls(bench.root, bench.new_folder("reports"), stamps)
+        places = [context.settings.coverage] if context.settings.coverage else usual
+        stamps = {place: stamp(context.root / place) for place in places}
+        return cls(context.root, context.new_folder("reports"), stamps)
 
     def counts(self) -> Counts | None:
         if not is_plain_file(self.folder, JUNIT):
@@ -45,12 +45,12 @@ class Reports:
     def coverage(self, sources: Iterable[str]) -> Coverage:
         return read_coverage(self._coverage_texts(), self.root, {*sources})
 
-    def refuse_if_older_than_code(self, bench: Bench) -> None:
+    def refuse_if_older_than_code(self, context: GateContext) -> None:
         """For reports that were handed in, which cody did not see being written."""
         code = [
             path
-            for path in filter(is_code, bench.files)
-            if is_source(path, bench.settings) or is_test(path, bench.settings)
+            for path in filter(is_code, context.files)
+            if is_source(path, context.settings) or is_test(path, context.settings)
         ]
         edited = max(code, key=lambda path: os.lstat(self.root / path).st_mtime_ns)
         for name in (JUNIT, *_COVERAGE.split()):

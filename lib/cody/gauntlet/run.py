@@ -9,7 +9,7 @@ from pathlib import Path
 from cody.config.gauntlet import Gauntlet
 from cody.core.errors import CodyError
 from cody.core.text import one_line
-from cody.gauntlet.bench import Bench, temporary_folder
+from cody.gauntlet.context import GateContext, temporary_folder
 from cody.gauntlet.copies import files_of
 from cody.gauntlet.crap import judge_crap
 from cody.gauntlet.duplicates import judge_duplicates
@@ -41,21 +41,23 @@ def run_gauntlet(
         raise ValueError("a confined copy's git is not trusted, so its workspace is needed")
     files = files_of(workspace, changes or ()) if workspace else project_files(shell.cwd)
     with temporary_folder(scratch) as folder:
-        return run_gates(Bench(settings, test_command, shell, folder, files, workspace), changes)
+        return run_gates(
+            GateContext(settings, test_command, shell, folder, files, workspace), changes
+        )
 
 
 def run_gates(
-    bench: Bench, changes: Sequence[FileChange] | None, earlier: Path | None = None
+    context: GateContext, changes: Sequence[FileChange] | None, earlier: Path | None = None
 ) -> Report:
     """With `earlier`, the reports in that folder stand in for a run of the tests."""
     try:
-        scope = find_scope(bench, changes)
+        scope = find_scope(context, changes)
     except CannotJudge as error:
         return Report("nothing was judged", [Verdict("source", "fail", str(error))])
-    verdicts = [*_gates_on_tests(bench, scope, earlier)]
-    if bench.settings.duplicates:
-        verdicts.append(attempt("duplicates", lambda: judge_duplicates(bench, scope)))
-    verdicts += (_judge_command(bench, command) for command in bench.settings.commands)
+    verdicts = [*_gates_on_tests(context, scope, earlier)]
+    if context.settings.duplicates:
+        verdicts.append(attempt("duplicates", lambda: judge_duplicates(context, scope)))
+    verdicts += (_judge_command(context, command) for command in context.settings.commands)
     return Report(scope.label, verdicts, scope.notes)
 
 
@@ -68,15 +70,15 @@ def attempt(gate: str, judge: Callable[[], Verdict]) -> Verdict:
         return Verdict(gate, "fail", str(error))
 
 
-def _gates_on_tests(bench: Bench, scope: Scope, earlier: Path | None) -> Iterator[Verdict]:
-    reports = Reports(bench.root, earlier) if earlier else Reports.expect(bench)
+def _gates_on_tests(context: GateContext, scope: Scope, earlier: Path | None) -> Iterator[Verdict]:
+    reports = Reports(context.root, earlier) if earlier else Reports.expect(context)
     judge_suite = judge_earlier_tests if earlier else judge_tests
-    yield (tests := attempt("tests", lambda: judge_suite(bench, reports)))
+    yield (tests := attempt("tests", lambda: judge_suite(context, reports)))
     gates = {}
-    if bench.settings.crap:
-        gates["crap"] = partial(_judge_crap, scope, reports, bench.settings.crap)
-    if bench.settings.mutates:
-        gates["mutants"] = partial(judge_mutants, bench, scope)
+    if context.settings.crap:
+        gates["crap"] = partial(_judge_crap, scope, reports, context.settings.crap)
+    if context.settings.mutates:
+        gates["mutants"] = partial(judge_mutants, context, scope)
     for gate, judge in gates.items():
         # Failing tests would kill every mutant, and leave coverage short.
         waiting = Verdict(gate, "skip", "waits for passing tests")
@@ -87,10 +89,10 @@ def _judge_crap(scope: Scope, reports: Reports, limit: float) -> Verdict:
     return judge_crap(scope, reports.coverage(scope.sources), limit)
 
 
-def _judge_command(bench: Bench, command: str) -> Verdict:
+def _judge_command(context: GateContext, command: str) -> Verdict:
     name = one_line(command, 60)
     try:
-        finished = bench.run(command)
+        finished = context.run(command)
     except CannotJudge as error:
         return Verdict("command", "fail", f"{name}: {error}", output=last_lines(error.output))
     if finished.ok:

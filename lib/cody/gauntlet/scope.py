@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cody.core.text import count
-from cody.gauntlet.bench import Bench
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.functions import Function, functions_in
 from cody.gauntlet.layout import is_source, is_stray
 from cody.gauntlet.reading import SOURCE_LIMIT, as_text, is_plain_file, read_plain
@@ -42,14 +42,14 @@ class Scope:
         return inside or self.is_new(path, line, line)
 
 
-def find_scope(bench: Bench, changes: Sequence[FileChange] | None) -> Scope:
-    root, settings, sources = bench.root, bench.settings, _sources(bench)
+def find_scope(context: GateContext, changes: Sequence[FileChange] | None) -> Scope:
+    root, settings, sources = context.root, context.settings, _sources(context)
     whole = f"all {count(len(sources), 'source file')}"
     if changes is None:
         return Scope(whole, sources, _analyse(root, sources))
     known = set(sources)
     changed = {change.path: change for change in changes if change.path in known}
-    notes = [*opt_outs(changed.values())[:10], *_strays(changes, bench)[:10]]
+    notes = [*opt_outs(changed.values())[:10], *_strays(changes, context)[:10]]
     if test := weakened_test(changes, settings):
         label = f"{whole}, because a test was changed or removed in {test}"
         return Scope(label, sources, _analyse(root, sources), notes=notes)
@@ -62,9 +62,11 @@ def find_scope(bench: Bench, changes: Sequence[FileChange] | None) -> Scope:
     return Scope(label if changed else "no source file changed", sources, functions, added, notes)
 
 
-def _sources(bench: Bench) -> list[str]:
-    settings = bench.settings
-    sources = [p for p in bench.files if is_source(p, settings) and is_plain_file(bench.root, p)]
+def _sources(context: GateContext) -> list[str]:
+    settings = context.settings
+    sources = [
+        p for p in context.files if is_source(p, settings) and is_plain_file(context.root, p)
+    ]
     for place in settings.source:
         alone = settings.model_copy(update={"source": [place]})
         if not any(is_source(path, alone) for path in sources):
@@ -72,13 +74,13 @@ def _sources(bench: Bench) -> list[str]:
     return sources
 
 
-def _strays(changes: Sequence[FileChange], bench: Bench) -> list[str]:
+def _strays(changes: Sequence[FileChange], context: GateContext) -> list[str]:
     """Moving code out of the source is the easiest way past every gate."""
     new = (c.path for c in changes if c.after and (c.before is None or c.renamed_from))
     return [
         f"{path} is new and not judged: it lies outside gauntlet.source"
         for path in new
-        if is_stray(path, bench.settings)
+        if is_stray(path, context.settings)
     ]
 
 

@@ -8,29 +8,29 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from cody.gauntlet.bench import Bench
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.crap import judge_crap
 from cody.gauntlet.duplicates import judge_duplicates
 from cody.gauntlet.layout import is_test
 from cody.gauntlet.mutants.gate import can_mutate, judge_mutants
-from cody.gauntlet.plants import Language, language_of
 from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, read_plain
 from cody.gauntlet.report import CannotJudge, Report, Verdict
 from cody.gauntlet.reports import Reports
 from cody.gauntlet.run import attempt
 from cody.gauntlet.scope import find_scope
+from cody.gauntlet.seeded_faults import Language, language_of
 from cody.gauntlet.suite import judge_tests
 from cody.workspace.changes import FileChange
 
 _NOTHING_TO_PLANT_IN = "a fault can be planted only in Python, JavaScript, TypeScript or Go {}"
 
 
-def self_test(bench: Bench) -> Report:
-    copy, settings = bench.on_a_copy(), bench.settings
+def self_test(context: GateContext) -> Report:
+    copy, settings = context.on_a_copy(), context.settings
     baseline = attempt("tests", lambda: judge_tests(copy, Reports.expect(copy)))
     if baseline.status != "pass":
         return Report("the tests must first pass on a copy", [baseline], title="Self-test")
-    trials: list[tuple[str, str, object, Callable[[Bench], Verdict]]] = [
+    trials: list[tuple[str, str, object, Callable[[GateContext], Verdict]]] = [
         ("tests", "a failing test", True, _failing_test),
         ("crap", "a complex untested function", settings.crap, _complex_function),
         ("mutants", "a removed test", settings.mutates, _removed_test),
@@ -46,7 +46,7 @@ def self_test(bench: Bench) -> Report:
     return Report("one fault for each gate, planted in a copy", verdicts, notes, "Self-test")
 
 
-def _trial(fault: str, plant: Callable[[Bench], Verdict], copy: Bench) -> Verdict:
+def _trial(fault: str, plant: Callable[[GateContext], Verdict], copy: GateContext) -> Verdict:
     """A gate that cannot judge raises, and so has caught nothing."""
     verdict = plant(copy)
     if verdict.status == "fail":
@@ -54,14 +54,14 @@ def _trial(fault: str, plant: Callable[[Bench], Verdict], copy: Bench) -> Verdic
     return Verdict(verdict.gate, "fail", f"missed {fault}, and said: {verdict.summary}")
 
 
-def _failing_test(copy: Bench) -> Verdict:
+def _failing_test(copy: GateContext) -> Verdict:
     """One in every file of tests, because the test command may run only some of them."""
     files = enumerate(_test_files(copy).items())
     with _planted(copy, {path: language.failing_test(n) for n, (path, language) in files}):
         return judge_tests(copy, Reports.expect(copy))
 
 
-def _complex_function(copy: Bench) -> Verdict:
+def _complex_function(copy: GateContext) -> Verdict:
     path, language = _host(copy)
     limit = copy.settings.crap or 0
     code = language.function("codyPlanted", math.isqrt(int(limit)) + 3)
@@ -71,7 +71,7 @@ def _complex_function(copy: Bench) -> Verdict:
         return judge_crap(scope, reports.coverage(scope.sources), limit)
 
 
-def _removed_test(copy: Bench) -> Verdict:
+def _removed_test(copy: GateContext) -> Verdict:
     """The project as it would be if a function had lost its only test.
 
     Taking away one of the project's own tests proves nothing where another checks the same.
@@ -88,7 +88,7 @@ def _removed_test(copy: Bench) -> Verdict:
         return judge_mutants(copy, find_scope(copy, changes))
 
 
-def _duplicate(copy: Bench) -> Verdict:
+def _duplicate(copy: GateContext) -> Verdict:
     path, language = _host(copy)
     branches = max(copy.settings.duplicate_lines, copy.settings.duplicate_tokens // 8) + 1
     code = "".join(language.function(f"codyPlanted{twin}", branches) for twin in "AB")
@@ -96,7 +96,7 @@ def _duplicate(copy: Bench) -> Verdict:
         return judge_duplicates(copy, find_scope(copy, changes))
 
 
-def _host(copy: Bench) -> tuple[str, Language]:
+def _host(copy: GateContext) -> tuple[str, Language]:
     """The source file with the most functions, which is the likeliest to be measured."""
     functions = find_scope(copy, None).functions
     ranked = sorted(functions, key=lambda p: (not can_mutate(p, copy.settings), -len(functions[p])))
@@ -106,7 +106,7 @@ def _host(copy: Bench) -> tuple[str, Language]:
     raise CannotJudge(_NOTHING_TO_PLANT_IN.format("source"))
 
 
-def _test_files(copy: Bench) -> dict[str, Language]:
+def _test_files(copy: GateContext) -> dict[str, Language]:
     files = {
         path: language
         for path in copy.files
@@ -120,7 +120,7 @@ def _test_files(copy: Bench) -> dict[str, Language]:
 
 
 @contextlib.contextmanager
-def _planted(copy: Bench, additions: Mapping[str, str]) -> Iterator[list[FileChange]]:
+def _planted(copy: GateContext, additions: Mapping[str, str]) -> Iterator[list[FileChange]]:
     originals = {path: (copy.root / path).read_bytes() for path in additions}
     try:
         for path, text in additions.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from cody.config.gauntlet import Gauntlet
-from cody.gauntlet.bench import Bench, with_reports
+from cody.gauntlet.context import GateContext, with_reports
 from cody.gauntlet.counts import Counts, counts_in_output
 from cody.gauntlet.report import CannotJudge, Verdict, last_lines
 from cody.gauntlet.reports import JUNIT, Reports
@@ -17,20 +17,20 @@ _GO_TEST = re.compile(r"^go test\b")
 _NO_TESTS = 5  # the exit code of pytest and unittest
 
 
-def judge_tests(bench: Bench, reports: Reports) -> Verdict:
-    command = bench.settings.test or bench.test_command
+def judge_tests(context: GateContext, reports: Reports) -> Verdict:
+    command = context.settings.test or context.test_command
     if not command:
         raise CannotJudge('there is no test command; set test = "..." at the top of cody.toml')
-    line = with_reports(instrumented(command, bench.settings), reports.folder)
+    line = with_reports(instrumented(command, context.settings), reports.folder)
     # coverage.py's own data file stays out of the project, where cody asked for the coverage.
     data = {"COVERAGE_FILE": str(reports.folder / "data")} if adds_cov(command) else {}
-    finished = bench.run(line, **data)
+    finished = context.run(line, **data)
     return _verdict(finished, reports.counts() or counts_in_output(finished.output))
 
 
-def judge_earlier_tests(bench: Bench, reports: Reports) -> Verdict:
+def judge_earlier_tests(context: GateContext, reports: Reports) -> Verdict:
     """By the reports of a run that has already taken place, as in an earlier step of CI."""
-    reports.refuse_if_older_than_code(bench)
+    reports.refuse_if_older_than_code(context)
     if counts := reports.counts():
         return _verdict(Finished(0, "", 0), counts)
     raise CannotJudge(f"there is no {JUNIT} in {reports.folder}")

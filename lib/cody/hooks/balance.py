@@ -38,11 +38,11 @@ def current_snapshot(folders: Folders) -> Snapshot | None:
         return None
     import sqlite3
 
-    from cody.credit.ledger import Ledger
+    from cody.services import Services
 
     try:
-        with Ledger(config) as ledger:
-            return ledger.publish()
+        with Services(config) as services:
+            return services.publish()
     except (CodyError, OSError, sqlite3.Error):
         return None
 

@@ -53,11 +53,11 @@ def begin(session: Session, options: list[str]) -> str | None:
     """The note for the model, or None if no question is open."""
     full_python()
     from cody.core.secrets import mask
-    from cody.runs.recovery import open_ledger
+    from cody.runs.recovery import open_services
 
-    with open_ledger(session.folders) as ledger:
-        korean = ledger.config.settings.language == "ko"
-        waiting = ledger.runs("waiting")
+    with open_services(session.folders) as services:
+        korean = services.config.settings.language == "ko"
+        waiting = services.runs.newest("waiting")
     asked: dict[str, dict[str, str]] = {}
     forms = []
     for run in reversed(waiting):

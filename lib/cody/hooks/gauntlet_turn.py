@@ -153,14 +153,14 @@ def _count_from_this_turn(session: Session, watch: Watch) -> None:
 
 
 def _judge(session: Session, watch: Watch, tree: Tree) -> Report:
-    from cody.gauntlet.bench import users_bench
+    from cody.gauntlet.context import users_context
     from cody.gauntlet.run import run_gates
 
     project = watch.settings()
     assert project.gauntlet
     limit = {"timeout_s": min(project.gauntlet.timeout_s, TIME_LIMIT_S)}
-    with users_bench(tree.root, project, project.gauntlet.model_copy(update=limit)) as bench:
-        report = run_gates(bench, tree.changes)
+    with users_context(tree.root, project, project.gauntlet.model_copy(update=limit)) as context:
+        report = run_gates(context, tree.changes)
     if report.ok:
         tree.record_pass(project, session.folders)
     return report

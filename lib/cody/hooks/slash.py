@@ -94,11 +94,11 @@ def _apply(session: Session, typed: str) -> None:
 def _latest_run(session: Session) -> str:
     """Not `last`, which may be the run of another window, in another project."""
     full_python()
-    from cody.runs.recovery import open_ledger
+    from cody.runs.recovery import open_services
 
     here = Path(session.payload["cwd"]).resolve()
-    with open_ledger(session.folders) as ledger:
-        for run in ledger.runs(limit=500):
+    with open_services(session.folders) as services:
+        for run in services.runs.newest(limit=500):
             if run.kind == "run" and (run.session == session.id or here.is_relative_to(run.root)):
                 return run.id
     raise CodyError("This project has no run yet. Start one with /cody-run, or name a run's id.")

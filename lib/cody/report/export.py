@@ -16,10 +16,10 @@ from cody.core.errors import CodyError
 from cody.core.money import dollars
 from cody.core.secrets import mask
 from cody.core.text import printable
-from cody.credit.ledger import Ledger
 from cody.report.times import iso
+from cody.services import Services
 from cody.store import audit
-from cody.store.books import Usage
+from cody.store.ledger_rows import Usage
 
 Row = dict[str, Any]
 COLUMNS = (
@@ -30,11 +30,11 @@ COLUMNS = (
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def rows(ledger: Ledger, types: Iterable[str]) -> Generator[Row, None, None]:
+def rows(services: Services, types: Iterable[str]) -> Generator[Row, None, None]:
     """Oldest first, and all of one moment of the ledger."""
-    zone = ledger.config.settings.credit.zone
-    with ledger.database.transaction(writing=False):
-        streams = [audit.entries(ledger.database, name) for name in types]
+    zone = services.config.settings.credit.zone
+    with services.database.transaction(writing=False):
+        streams = [audit.entries(services.database, name) for name in types]
         for entry in heapq.merge(*streams, key=lambda entry: entry["at"]):
             entry["time"] = iso(entry["at"], zone)
             for name in entry.keys() & {"amount", "overshoot", "expected"}:

@@ -9,10 +9,10 @@ from cody.core.cycles import days_left
 from cody.core.money import dollars
 from cody.core.text import count
 from cody.credit.balance import pace
-from cody.credit.ledger import Ledger
 from cody.credit.outlook import daily_rate, unused_at_expiry
 from cody.report.disk import disk_warning
 from cody.report.times import iso
+from cody.services import Services
 from cody.store.outbox import Outbox
 from cody.store.records import Run, Status
 
@@ -22,15 +22,15 @@ _LISTED = 50
 
 
 class Overview:
-    def __init__(self, ledger: Ledger) -> None:
-        with ledger.changing(publish=False):
-            self.route = route = ledger.route()
+    def __init__(self, services: Services) -> None:
+        with services.ledger.changing(publish=False):
+            self.route = route = services.ledger.route()
             self.now = now = clock.now()
-            self.rate = daily_rate(ledger.books, now)
-            self.runs = {status: ledger.runs(status, limit=_LISTED) for status in _OPEN}
-            anchors = ledger.books.anchors(route.standing["starts_at"] or 0)
-            credit = ledger.config.settings.credit
-            self.pace = pace(ledger.books, route, credit, now)
+            self.rate = daily_rate(services.ledger.rows, now)
+            self.runs = {status: services.runs.newest(status, limit=_LISTED) for status in _OPEN}
+            anchors = services.ledger.rows.anchors(route.standing["starts_at"] or 0)
+            credit = services.config.settings.credit
+            self.pace = pace(services.ledger.rows, route, credit, now)
         self.standing, self.zone = route.standing, credit.zone
         self.anchor = next((anchor for anchor in anchors if anchor.source != "cycle"), None)
         self.anchor_age = max(0, now - self.anchor.at) if self.anchor else None
@@ -38,7 +38,7 @@ class Overview:
         self.days_left = (
             None if route.expires_at is None else days_left(now, route.expires_at, self.zone)
         )
-        warnings = (disk_warning(ledger.folders, self.runs["running"]), _unsent_notices(ledger))
+        warnings = (disk_warning(services.folders, self.runs["running"]), _unsent_notices(services))
         self.warnings = [warning for warning in warnings if warning]
 
     @property
@@ -94,8 +94,8 @@ class Overview:
         }
 
 
-def _unsent_notices(ledger: Ledger) -> str | None:
-    problems = Outbox(ledger.database).problems() if ledger.config.settings.notify.urls else []
+def _unsent_notices(services: Services) -> str | None:
+    problems = Outbox(services.database).problems() if services.config.settings.notify.urls else []
     if not problems:
         return None
     return f"{count(len(problems), 'notice')} will be tried again: {problems[-1]}."

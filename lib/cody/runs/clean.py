@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cody.core import clock
-from cody.credit.ledger import Ledger
 from cody.runs.folder import Busy, RunFolder
+from cody.services import Services
 from cody.store.records import Run
 from cody.workspace.removal import drop_unused_records, folder_size
 
@@ -23,10 +23,10 @@ class OldRun:
     conversations: int  # their share of the size
 
 
-def old_runs(ledger: Ledger, days: float) -> list[OldRun]:
+def old_runs(services: Services, days: float) -> list[OldRun]:
     found = []
-    for run in ledger.runs():
-        folder = RunFolder(ledger.folders, run.id)
+    for run in services.runs.newest():
+        folder = RunFolder(services.folders, run.id)
         is_old = (run.ended_at or run.created_at) <= clock.now() - days * clock.DAY
         if is_old and run.status not in _SPARED and folder.path.exists():
             talk = folder_size(folder.private) if folder.private.exists() else 0
@@ -34,13 +34,13 @@ def old_runs(ledger: Ledger, days: float) -> list[OldRun]:
     return found
 
 
-def remove(ledger: Ledger, old: list[OldRun]) -> list[OldRun]:
+def remove(services: Services, old: list[OldRun]) -> list[OldRun]:
     """Returns those that went: one that was taken up again meanwhile stays."""
     removed = []
     for each in old:
         with contextlib.suppress(Busy), each.folder.owned(patience=0.2):
-            if ledger.find(each.run.id) == each.run:
+            if services.runs.find(each.run.id) == each.run:
                 each.folder.remove()
                 removed.append(each)
-    drop_unused_records(Path(ledger.folders.repositories), Path(ledger.folders.runs))
+    drop_unused_records(Path(services.folders.repositories), Path(services.folders.runs))
     return removed

@@ -22,7 +22,7 @@ from cody.process.python import python_command
 from cody.process.tree import start
 from cody.runs.leg import Watcher
 from cody.runs.orders import FollowUp, Task
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 _ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
@@ -59,8 +59,8 @@ def main() -> None:
     order = Task(**fields) if fields["verb"] == "run" else FollowUp(**fields)
     watcher = Watcher(on_begun=lambda run: _reply(run_id=run.id))
     try:
-        with signals_cancel(watcher), open_ledger(Folders(config, state)) as ledger:
-            carry_out(ledger, order, watcher)
+        with signals_cancel(watcher), open_services(Folders(config, state)) as services:
+            carry_out(services, order, watcher)
     except CodyError as error:
         _reply(error=str(error), exit_code=error.exit_code, details=error.details)
     except OSError as error:

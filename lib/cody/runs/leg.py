@@ -13,14 +13,14 @@ from pathlib import Path
 from cody.core import clock
 from cody.core.errors import CodyError
 from cody.core.route import RouteClosed
-from cody.credit.ledger import Ledger
-from cody.credit.spending import BudgetSpent, Tab
+from cody.credit.spending import BudgetSpent, Spender
+from cody.meter.meter import Meter, NotCovered
 from cody.runs import log
 from cody.runs.folder import RunFolder
+from cody.services import Services
 from cody.store.records import Emergency, Run, Status
 from cody.worker.claude import CannotStart, Launch, drive
 from cody.worker.launch import Conversation
-from cody.worker.meter import Meter, NotCovered
 from cody.worker.stream import Observed
 
 CANCELLED = "It was cancelled."
@@ -45,33 +45,35 @@ class CutShort(Exception):
 
 
 class Leg:
-    def __init__(self, ledger: Ledger, run: Run, watcher: Watcher) -> None:
-        self.ledger = ledger
+    def __init__(self, services: Services, run: Run, watcher: Watcher) -> None:
+        self.services = services
         self.run = run
         self.watcher = watcher
-        self.folder = RunFolder(ledger.folders, run.id)
-        self.tab: Tab | None = None
+        self.folder = RunFolder(services.folders, run.id)
+        self.spender: Spender | None = None
         self._time_left = run.timeout
 
     @property
     def spent(self) -> int:
-        return self.tab.spent if self.tab else 0
+        return self.spender.spent if self.spender else 0
 
     def admit(self, emergency: Emergency | None) -> None:
         """Hold what is left of the budget and show the run as running, or do neither."""
-        with self.ledger.changing():
-            hold = self.ledger.hold(self.run.id, max(1, self.run.budget - self.run.cost), emergency)
+        with self.services.ledger.changing():
+            hold = self.services.ledger.hold(
+                self.run.id, max(1, self.run.budget - self.run.cost), emergency
+            )
             self.run.emergency = emergency or self.run.emergency
             self.run.route = "api"
             self.begin()
-        self.tab = Tab(self.ledger, hold)
+        self.spender = Spender(self.services.ledger, hold)
 
     def begin(self) -> None:
         run = self.run
         run.status, run.finished, run.refused, run.reason = "running", False, False, ""
         run.questions, run.findings, run.answer_by, run.ended_at = [], [], None, None
         self.folder.cancel.unlink(missing_ok=True)
-        self.ledger.save(run)
+        self.services.runs.save(run)
 
     def note(self, text: str) -> None:
         self._step("cody", text)
@@ -79,7 +81,7 @@ class Leg:
     def is_cancelled(self) -> bool:
         return self.watcher.interrupted.is_set() or self.folder.cancel.exists()
 
-    def heed_cancel(self) -> None:
+    def stop_if_cancelled(self) -> None:
         if self.is_cancelled():
             raise CutShort("stopped", CANCELLED)
 
@@ -88,14 +90,14 @@ class Leg:
         run = self.run
         if not resumed:
             run.conversations[run.stage] = str(uuid.uuid4())
-            self.ledger.save(run)
+            self.services.runs.save(run)
         known_as = run.conversations[run.stage]
         return Conversation(claude, self.folder.private, run.model, run.effort, known_as, resumed)
 
     @contextlib.contextmanager
     def metering(self) -> Iterator[Meter]:
-        assert self.tab, "a leg is admitted before it spends"
-        with Meter(self.tab, self.folder.private / "bound.json") as meter:
+        assert self.spender, "a leg is admitted before it spends"
+        with Meter(self.spender, self.services.live, self.folder.private / "bound.json") as meter:
             yield meter
 
     def observer(self) -> Observed:
@@ -105,7 +107,7 @@ class Leg:
         self, launch: Launch, prompt: str, observed: Observed, meter: Meter | None
     ) -> None:
         """Run `claude` to its end. Raises CutShort unless it completed its turn."""
-        self.heed_cancel()
+        self.stop_if_cancelled()
         started = time.monotonic()
         stopped = drive(
             launch,
@@ -132,7 +134,7 @@ class Leg:
         if now - started > self._time_left:
             return f"It reached its time limit of {self.run.timeout:g} s."
         # Without a meter a long thought cannot be told from a stall.
-        patience = self.ledger.config.settings.worker.stall_s
+        patience = self.services.config.settings.worker.stall_s
         if meter and now - max(last_line, meter.last_activity) > patience:
             return f"It stalled: there was no sign of life for {patience:g} s."
         return None

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from cody.core.errors import CodyError, NotWaiting
 from cody.core.files import write_atomically
 from cody.core.secrets import mask
-from cody.credit.ledger import Ledger
-from cody.report.upkeep import after_change
+from cody.notify.updates import after_change
 from cody.runs import briefing, rule_files
 from cody.runs.folder import Busy, RunFolder
 from cody.runs.leg import Leg, Watcher
@@ -18,6 +17,7 @@ from cody.runs.outcome import record_patch, settle
 from cody.runs.plan import Plan, copy_options, plan_leg, plan_run
 from cody.runs.recovery import has_expired
 from cody.runs.supervisor import supervise
+from cody.services import Services
 from cody.store.records import Run
 from cody.workspace.copy import Workspace, create_workspace
 from cody.workspace.patch import empty_patch
@@ -25,37 +25,37 @@ from cody.workspace.patch import empty_patch
 _NOT_REVISABLE = {"waiting": "answer", "running": "wait", "applied": "undo"}
 
 
-def carry_out(ledger: Ledger, order: Task | FollowUp, watcher: Watcher) -> Run:
+def carry_out(services: Services, order: Task | FollowUp, watcher: Watcher) -> Run:
     """Returns the run once this leg of it has ended and is settled."""
     ended = None
     try:
         if isinstance(order, Task):
-            ended = _start(ledger, order, watcher)
+            ended = _start(services, order, watcher)
         else:
-            with _claimed(ledger, order) as run:
-                ended = _go_on(Leg(ledger, run, watcher), order)
+            with _claimed(services, order) as run:
+                ended = _go_on(Leg(services, run, watcher), order)
         return ended
     finally:
-        after_change(ledger, ended)
+        after_change(services, ended)
 
 
-def _start(ledger: Ledger, task: Task, watcher: Watcher) -> Run:
-    run, plan = plan_run(ledger.config, task)
-    rules = rule_files.required_rules(ledger.config, run.project)
+def _start(services: Services, task: Task, watcher: Watcher) -> Run:
+    run, plan = plan_run(services.config, task)
+    rules = rule_files.required_rules(services.config, run.project)
     run.rule_files = list(rules)
-    leg = Leg(ledger, run, watcher)
+    leg = Leg(services, run, watcher)
     with leg.folder.owned():
         leg.admit(task.urgency)
         try:
             workspace = _lay_out(leg, plan, task.text, rules)
         except (CodyError, OSError) as error:
             run.status, run.reason = "failed", str(error)
-            settle(ledger, run)
+            settle(services, run)
             leg.folder.remove()
             raise
         watcher.on_begun(run)
         supervise(leg, plan, workspace)
-        return settle(ledger, run)
+        return settle(services, run)
 
 
 def _lay_out(leg: Leg, plan: Plan, task: str, rules: dict[str, str]) -> Workspace:
@@ -64,23 +64,23 @@ def _lay_out(leg: Leg, plan: Plan, task: str, rules: dict[str, str]) -> Workspac
     write_atomically(folder.task, mask(task).encode(errors="replace"))
     rule_files.hand_over(rules, folder.rules)
     leg.note("Copying the repository")
-    options = copy_options(leg.ledger.config, plan.project)
+    options = copy_options(leg.services.config, plan.project)
     workspace = create_workspace(plan.project.root, folder.path, **vars(options))
     record_patch(leg.run, empty_patch(workspace))
     return workspace
 
 
 @contextlib.contextmanager
-def _claimed(ledger: Ledger, order: FollowUp) -> Iterator[Run]:
+def _claimed(services: Services, order: FollowUp) -> Iterator[Run]:
     """The run, under its lock, if it is still as the user saw it: an answer counts once."""
-    _require_open(ledger.find(order.run_id), order)
+    _require_open(services.runs.find(order.run_id), order)
     with contextlib.ExitStack() as claim:
         try:
-            claim.enter_context(RunFolder(ledger.folders, order.run_id).owned())
+            claim.enter_context(RunFolder(services.folders, order.run_id).owned())
         except Busy:
-            _require_open(ledger.find(order.run_id), order)
+            _require_open(services.runs.find(order.run_id), order)
             raise
-        yield _require_open(ledger.find(order.run_id), order)
+        yield _require_open(services.runs.find(order.run_id), order)
 
 
 def _require_open(run: Run, order: FollowUp) -> Run:
@@ -105,23 +105,23 @@ def _go_on(leg: Leg, order: FollowUp) -> Run:
     is_answer = order.verb == "answer"
     message = briefing.answers(run.questions, text) if is_answer else briefing.feedback(text)
     if run.kind == "ask" and is_answer:
-        from cody.runs.ask import resume
+        from cody.asking.ask import resume
 
         resume(leg, message, order.urgency)
     else:
         _resume_worker(leg, order, message)
     if run.refused and run.patch_hash == before.patch_hash:
-        settle(leg.ledger, before)  # nothing was spent, so the reply is not used up
+        settle(leg.services, before)  # nothing was spent, so the reply is not used up
         error = CodyError(run.reason, run_id=run.id, status=before.status)
         error.exit_code = 3
         raise error
-    return settle(leg.ledger, run)
+    return settle(leg.services, run)
 
 
 def _resume_worker(leg: Leg, order: FollowUp, message: str) -> None:
     run = leg.run
     workspace = leg.folder.workspace(run)
-    plan = plan_leg(leg.ledger.config, run)
+    plan = plan_leg(leg.services.config, run)
     if order.verb == "revise":
         _reopen(run, plan, order.budget or 0)
     leg.admit(order.urgency)

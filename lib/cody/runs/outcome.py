@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from cody.checks.check import needs_review
 from cody.core import clock
-from cody.credit.ledger import Ledger
-from cody.review.check import needs_review
 from cody.runs.folder import RunFolder
 from cody.runs.log import shortened
+from cody.services import Services
 from cody.store.records import ChangedFile, Question, Run, Status
 from cody.workspace.copy import open_workspace
 from cody.workspace.patch import Patch, freeze
@@ -44,10 +44,10 @@ def await_answers(run: Run, questions: list[Question]) -> None:
     ]
 
 
-def settle(ledger: Ledger, run: Run) -> Run:
+def settle(services: Services, run: Run) -> Run:
     """The status and the release of the hold are one transaction. Returns it with its cost."""
     run.ended_at = clock.now()
-    with ledger.changing():
-        ledger.settle(run.id)
-        ledger.save(run)
-        return ledger.find(run.id)
+    with services.ledger.changing():
+        services.ledger.settle(run.id)
+        services.runs.save(run)
+        return services.runs.find(run.id)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from cody.checks.check import needs_review
 from cody.config.gauntlet import Gauntlet
 from cody.config.project import PROJECT_FILE, Project, load_project
 from cody.config.tiers import tier_named
@@ -12,11 +13,10 @@ from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.text import folded
 from cody.policy.layers import policy_of
-from cody.review.check import needs_review
 from cody.runs.orders import Task
 from cody.runs.roles import Role, load_roles
 from cody.runs.rule_files import project_instructions
-from cody.runs.site import available_sandboxes
+from cody.runs.sandbox import available_sandboxes
 from cody.store.records import Run
 from cody.worker.claude import find_claude
 from cody.workspace.listing import find_root

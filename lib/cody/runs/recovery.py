@@ -17,34 +17,34 @@ from cody.core.errors import CodyError
 from cody.core.locks import is_held
 from cody.core.paths import Folders
 from cody.core.text import printable
-from cody.credit.ledger import Ledger
+from cody.services import Services
 from cody.store.records import Run
 
 
-def open_ledger(folders: Folders | None = None) -> Ledger:
-    ledger = Ledger(load_config(folders))
+def open_services(folders: Folders | None = None) -> Services:
+    services = Services(load_config(folders))
     try:
-        recover(ledger)
+        recover(services)
     except BaseException:
-        ledger.close()
+        services.close()
         raise
-    return ledger
+    return services
 
 
 def journals_folder(folders: Folders) -> Path:
     return Path(folders.state, "journals")
 
 
-def recover(ledger: Ledger) -> None:
-    for run in ledger.runs(("running", "waiting")):
+def recover(services: Services) -> None:
+    for run in services.runs.newest(("running", "waiting")):
         is_due = run.status == "running" or has_expired(run)
-        if is_due and not is_held(ledger.folders.run_lock(run.id)):
-            _take_over(ledger, run.id)
-    journals = journals_folder(ledger.folders)
+        if is_due and not is_held(services.folders.run_lock(run.id)):
+            _take_over(services, run.id)
+    journals = journals_folder(services.folders)
     if journals.is_dir() and os.listdir(journals):
         from cody.workspace.apply import finish_interrupted
 
-        for news in finish_interrupted(journals, partial(_was_recorded, ledger)):
+        for news in finish_interrupted(journals, partial(_was_recorded, services)):
             print(f"cody: {printable(news)}", file=sys.stderr)
 
 
@@ -52,21 +52,21 @@ def has_expired(run: Run) -> bool:
     return run.status == "waiting" and clock.now() >= (run.answer_by or 0)
 
 
-def _was_recorded(ledger: Ledger, run_id: str, action: str) -> bool:
-    return (ledger.find(run_id).status == "applied") == (action == "apply")
+def _was_recorded(services: Services, run_id: str, action: str) -> bool:
+    return (services.runs.find(run_id).status == "applied") == (action == "apply")
 
 
-def _take_over(ledger: Ledger, run_id: str) -> None:
+def _take_over(services: Services, run_id: str) -> None:
     from cody.process.tree import end_tree
     from cody.runs.folder import Busy, RunFolder
     from cody.runs.outcome import keep_patch, settle
 
-    folder = RunFolder(ledger.folders, run_id)
+    folder = RunFolder(services.folders, run_id)
     with contextlib.suppress(Busy), folder.owned():
-        run = ledger.find(run_id)  # it may have ended by itself since the first look
+        run = services.runs.find(run_id)  # it may have ended by itself since the first look
         if has_expired(run):
             run.status, run.reason = "expired", "Its questions were not answered in time."
-            ledger.save(run)
+            services.runs.save(run)
         elif run.status == "running":
             end_tree(run.id)
             folder.remove_temp()
@@ -74,4 +74,4 @@ def _take_over(ledger: Ledger, run_id: str) -> None:
                 keep_patch(run, folder)
             run.status, run.finished = "orphan", False
             run.reason = "Its supervisor died. It was settled from its recorded requests."
-            settle(ledger, run)
+            settle(services, run)

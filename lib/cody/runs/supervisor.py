@@ -5,16 +5,16 @@ from __future__ import annotations
 import contextlib
 from pathlib import Path
 
+from cody.checks.check import content_findings, needs_review
+from cody.checks.evidence import Examiner
 from cody.core.errors import CodyError
-from cody.review.check import content_findings, needs_review
-from cody.review.evidence import Examiner
 from cody.runs import briefing
 from cody.runs.leg import CutShort, Leg
 from cody.runs.log import shortened
 from cody.runs.outcome import await_answers, finished_status, keep_patch
 from cody.runs.plan import Plan
 from cody.runs.roles import Role
-from cody.runs.site import Site
+from cody.runs.sandbox import Sandbox
 from cody.store.records import Evidence
 from cody.worker.launch import Workplace, is_saved, worker_launch
 from cody.worker.policy import hook_settings, write_policy
@@ -29,7 +29,7 @@ def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> 
     run = leg.run
     try:
         with leg.folder.temp() as temp:
-            Supervisor(leg, plan, Site(leg.ledger.config, leg.folder, workspace, temp)).work(
+            Supervisor(leg, plan, Sandbox(leg.services.config, leg.folder, workspace, temp)).work(
                 message
             )
     except (CutShort, CodyError, OSError) as cut:
@@ -41,21 +41,21 @@ def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> 
         except (CodyError, OSError) as error:
             run.warn(f"The latest work is only in {workspace.copy}: {error}")
     with contextlib.suppress(CodyError, OSError):  # `check` will say why
-        run.findings = content_findings(leg.ledger.config, plan.project, workspace).findings
+        run.findings = content_findings(leg.services.config, plan.project, workspace).findings
 
 
 class Supervisor:
-    def __init__(self, leg: Leg, plan: Plan, site: Site) -> None:
-        self.leg, self.run, self.plan, self.site = leg, leg.run, plan, site
-        self.settings = leg.ledger.config.settings.worker
-        self.allowlist = needs_review(self.run) or not site.sandboxes.worker
+    def __init__(self, leg: Leg, plan: Plan, sandbox: Sandbox) -> None:
+        self.leg, self.run, self.plan, self.sandbox = leg, leg.run, plan, sandbox
+        self.settings = leg.services.config.settings.worker
+        self.allowlist = needs_review(self.run) or not sandbox.sandboxes.worker
         self.examiner = Examiner(
             self.run,
-            site.workspace,
-            site.shell(leg.is_cancelled),
+            sandbox.workspace,
+            sandbox.shell(leg.is_cancelled),
             plan.gauntlet,
             self.settings.test_timeout_s,
-            site.temp,
+            sandbox.temp,
         )
         self.policy = leg.folder.private / "policy.json"
 
@@ -72,19 +72,19 @@ class Supervisor:
         return None
 
     def _prepare(self) -> None:
-        run, site = self.run, self.site
+        run, sandbox = self.run, self.sandbox
         if not self.policy.exists():
             write_policy(
                 self.policy,
-                self.leg.ledger.config,
+                self.leg.services.config,
                 self.plan.project,
-                copy=site.workspace.copy,
+                copy=sandbox.workspace.copy,
                 allowlist=self.allowlist,
                 test_command=run.test_command,
             )
-        run.tests_sandboxed = site.sandboxes.tests
-        if site.workspace.shared and not site.sandboxes.worker:
-            names = ", ".join(site.workspace.shared[:10])
+        run.tests_sandboxed = sandbox.sandboxes.tests
+        if sandbox.workspace.shared and not sandbox.sandboxes.worker:
+            names = ", ".join(sandbox.workspace.shared[:10])
             run.warn(f"Shared with your tree, and writable without a sandbox: {names}.")
         if run.test_command and run.leg == 1:
             self.leg.note("Trying the test command")
@@ -124,8 +124,8 @@ class Supervisor:
         if self.examiner.has_checks:
             self.leg.note("Running the gauntlet" if self.plan.gauntlet else "Running the tests")
             self.examiner.examine()
-            self.leg.heed_cancel()
-            self.leg.ledger.save(run)
+            self.leg.stop_if_cancelled()
+            self.leg.services.runs.save(run)
         if run.tests and run.tests_passed is False:
             return briefing.complaint("tests", run.tests.text)
         others_follow = any(role.edits for role in self.plan.roles[run.stage + 1 :])
@@ -155,15 +155,15 @@ class Supervisor:
 
     def _workplace(self) -> Workplace:
         return Workplace(
-            self.site.workspace.copy,
-            self.site.env,
+            self.sandbox.workspace.copy,
+            self.sandbox.env,
             self.leg.folder.rules if self.run.rule_files else None,
             hook_settings(self.policy),
-            self.site.worker_walls(self.plan.claude),
+            self.sandbox.worker_walls(self.plan.claude),
         )
 
     def _take_evidence(self, observed: Observed) -> None:
-        run, copy = self.run, self.site.workspace.copy
+        run, copy = self.run, self.sandbox.workspace.copy
         if observed.started:
             run.worker_sandboxed = observed.sandboxed
         read = {Path(copy, path).resolve() for path in observed.read_whole}

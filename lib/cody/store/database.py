@@ -6,7 +6,7 @@ import contextlib
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from cody.core.errors import CodyError
@@ -22,11 +22,12 @@ class LedgerUnusable(CodyError):
 
 
 class Database:
-    """Threads may share it: they take turns."""
+    """A SQLite connection that threads may share."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
+        self._at_commit: dict[Callable[[], object], None] = {}
         with self._explained():
             if not os.path.exists(path):
                 _create(path)
@@ -40,11 +41,11 @@ class Database:
             raise
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._connection.close()
 
     def rows(self, sql: str, *values: object) -> list[Any]:
-        with self._turn, self._explained():
+        with self._lock, self._explained():
             return self._connection.execute(sql, values).fetchall()
 
     def row(self, sql: str, *values: object) -> Any:
@@ -56,25 +57,34 @@ class Database:
         return (row and row[0]) or 0
 
     def stream(self, sql: str) -> Iterator[sqlite3.Row]:
-        with self._turn, self._explained():
+        with self._lock, self._explained():
             yield from self._connection.execute(sql)
 
     def insert(self, table: str, **columns: object) -> int:
         names, marks = ", ".join(columns), ", ".join("?" * len(columns))
-        with self._turn, self._explained():
+        with self._lock, self._explained():
             sql = f"INSERT INTO {table} ({names}) VALUES ({marks})"
             return self._connection.execute(sql, tuple(columns.values())).lastrowid or 0
 
     @contextlib.contextmanager
     def transaction(self, *, writing: bool = True) -> Iterator[None]:
         """Writers take turns across processes. A reader sees one moment, and holds nobody up."""
-        with self._turn, self._explained():
+        with self._lock, self._explained():
             if self._connection.in_transaction:
                 yield
                 return
             self._connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-            with self._connection:
-                yield
+            try:
+                with self._connection:
+                    yield
+                    for action in list(self._at_commit):
+                        action()
+            finally:
+                self._at_commit.clear()
+
+    def before_commit(self, action: Callable[[], object]) -> None:
+        """Call `action` once, as the last step of the transaction that is open."""
+        self._at_commit[action] = None
 
     def damaged(self, cause: object) -> LedgerUnusable:
         return LedgerUnusable(

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
+
+from cody.core.secrets import masked_json
+from cody.messages import from_json, to_json
 
 Status = Literal[
     "running",
@@ -22,6 +25,12 @@ Status = Literal[
 ]
 STATUSES: tuple[Status, ...] = get_args(Status)
 Emergency = Literal["manual", "sub_limit"]
+# Text that keeps its place in the message catalogue when it is stored.
+StoredText = Annotated[
+    str,
+    PlainValidator(from_json),
+    PlainSerializer(lambda text: masked_json(to_json(text)), when_used="json"),
+]
 
 
 class Record(BaseModel):
@@ -53,7 +62,7 @@ class Evidence(Record):
 
 class Finding(Record):
     rule: str
-    message: str
+    message: StoredText
     path: str | None = None
     line: int | None = None
 
@@ -99,13 +108,13 @@ class Run(Record):
     tests_sandboxed: bool = False
 
     finished: bool = False  # the worker gave its last answer, and nothing cut it short
-    reason: str = ""  # why it failed or stopped
+    reason: StoredText = ""  # why it failed or stopped
     refused: bool = False  # the API route closed before its last leg had spent anything
     summary: str = ""
     summaries: dict[int, str] = {}  # by stage; `summary` joins them
     questions: list[Question] = []
     answer_by: float | None = None
-    warnings: list[str] = []
+    warnings: list[StoredText] = []
 
     patch_hash: str | None = None
     patch: str | None = None  # the path of the readable diff

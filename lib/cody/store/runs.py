@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from cody.core.errors import CodyError
+from cody.messages import msg
 from cody.store.database import Database
 from cody.store.records import Run, Status
 
@@ -55,23 +57,51 @@ class Total(NamedTuple):
 
 
 class RunRecords:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, on_change: Callable[[], None]) -> None:
         self._db = database
+        self._on_change = on_change
 
     def save(self, run: Run) -> None:
-        self._db.rows(
-            """INSERT INTO runs VALUES (?, ?, ?, ?)
-               ON CONFLICT (id) DO UPDATE SET status = excluded.status, record = excluded.record""",
-            *(run.id, run.created_at, run.status, run.model_dump_json()),
-        )
+        with self._db.transaction():
+            self._db.rows(
+                """INSERT INTO runs VALUES (?, ?, ?, ?) ON CONFLICT (id)
+                   DO UPDATE SET status = excluded.status, record = excluded.record""",
+                *(run.id, run.created_at, run.status, run.model_dump_json()),
+            )
+            self._on_change()
 
-    def starting_with(self, prefix: str) -> list[Run]:
-        return self._select("id >= ? AND id < ?", prefix, prefix + "\uffff", limit=5)
+    def find(self, name: str, *, with_patch: bool = False) -> Run:
+        """By its id, a unique start of it, or `last`, which skips asks if `with_patch`."""
+        name = name.strip().lower()
+        if name == "last":
+            found = self._select(
+                "json_extract(record, '$.kind') = 'run' OR NOT ?", with_patch, limit=1
+            )
+        else:
+            found = (
+                self._select("id >= ? AND id < ?", name, name + "\uffff", limit=5)
+                if name.isalnum()
+                else []
+            )
+        if len(found) > 1:
+            raise CodyError(
+                msg("records.ambiguous", name=name, runs=", ".join(run.id for run in found)),
+                code="ambiguous_run",
+            )
+        if not found and name == "last":
+            raise CodyError(msg("records.no_run_yet"), code="no_such_run")
+        if not found:
+            raise CodyError(msg("records.no_such_run", name=name[:40]), code="no_such_run")
+        return found[0]
 
-    def last(self, *, with_patch: bool) -> list[Run]:
-        return self._select("json_extract(record, '$.kind') = 'run' OR NOT ?", with_patch, limit=1)
+    def newest(
+        self, status: Status | tuple[Status, ...] = (), *, since: float = 0, limit: int = -1
+    ) -> list[Run]:
+        """Newest first."""
+        statuses = (status,) if isinstance(status, str) else status
+        return self.selected(Selection(statuses, since), limit)
 
-    def newest(self, selection: Selection, limit: int) -> list[Run]:
+    def selected(self, selection: Selection, limit: int) -> list[Run]:
         where, values = selection.as_sql()
         return self._select(where, *values, limit=limit)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cody.store.books import Usage
 from cody.store.database import Database
+from cody.store.ledger_rows import Usage
 
 
 class Spending(NamedTuple):

@@ -1,1 +1,1 @@
-"""The `claude` command line, its stream, the meter, and the worker's own hook."""
+"""The `claude` program: its command line, its stream, and the worker's own hook."""

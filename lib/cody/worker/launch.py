@@ -12,10 +12,10 @@ from typing import Any
 from cody.core.files import write_atomically
 from cody.core.route import ENTRYPOINT_VARIABLE
 from cody.core.text import shell_word
+from cody.meter.meter import Meter
 from cody.process.environment import inherited, without_secrets
 from cody.process.sandbox import Confinement
 from cody.worker.claude import Launch
-from cody.worker.meter import Meter
 from cody.worker.stream import ANSWER_SCHEMA
 
 ALL_TOOLS = ("Read", "Edit", "Write", "Glob", "Grep", "Bash")

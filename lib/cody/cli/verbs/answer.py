@@ -5,7 +5,7 @@ import click
 from cody.cli.options import given_text
 from cody.cli.ordering import place, supervising_options
 from cody.runs.orders import FollowUp
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("answer")
@@ -25,9 +25,9 @@ def command(
 ) -> int:
     """Answer a run's questions, and let it go on with what is left of its budget."""
     text = given_text(text, file, "answer")
-    with open_ledger() as ledger:
-        run = ledger.find(run_id)
+    with open_services() as services:
+        run = services.runs.find(run_id)
         order = FollowUp(
             verb="answer", run_id=run.id, leg=run.leg, text=text, emergency=emergency, caller=caller
         )
-        return place(ledger, order, detached, wait, as_json)
+        return place(services, order, detached, wait, as_json)

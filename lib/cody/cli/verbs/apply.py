@@ -5,9 +5,9 @@ import click
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say
 from cody.cli.results import show_applied, show_findings
+from cody.landing.apply import CheckRefuses, apply_run
 from cody.report import result
-from cody.runs.landing import CheckRefuses, apply_run
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("apply")
@@ -23,10 +23,10 @@ from cody.runs.recovery import open_ledger
 @json_option
 def command(run_id: str, reviewed: bool, force: str | None, commit: bool, as_json: bool) -> None:
     """Check a patch, and write it into your files."""
-    with open_ledger() as ledger:
-        run = ledger.find(run_id, with_patch=True)
+    with open_services() as services:
+        run = services.runs.find(run_id, with_patch=True)
         try:
-            run, checked = apply_run(ledger, run, reviewed=reviewed, force=force, commit=commit)
+            run, checked = apply_run(services, run, reviewed=reviewed, force=force, commit=commit)
         except CheckRefuses as refusal:
             if not as_json:
                 show_findings(refusal.checked)
@@ -34,6 +34,6 @@ def command(run_id: str, reviewed: bool, force: str | None, commit: bool, as_jso
         if as_json:
             print_json({"ok": True, **result.as_json(run), "notes": checked.notes})
         elif run.files:
-            show_applied(ledger, run, checked)
+            show_applied(services, run, checked)
         else:
             say(f"Run {run.id} changed nothing, so there is nothing to apply.")

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
+from cody.asking.ask import ask
 from cody.cli.options import budget, given_text, json_option, read_input, time_limit
 from cody.cli.ordering import caller_option, emergency_option, watching
 from cody.cli.output import print_json, say, warn
 from cody.config.work import EFFORTS
 from cody.report.result import question_lines
-from cody.runs.ask import ask
 from cody.runs.orders import Prompt
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("ask")
@@ -50,8 +50,8 @@ def command(
     if system_file:
         terms["system"] = read_input(system_file)
     prompt = Prompt(text=given_text(text, prompt_file, "prompt"), **terms)
-    with open_ledger() as ledger, watching() as watcher:
-        result = ask(ledger, prompt, watcher, Path(sent_mark).touch if sent_mark else None)
+    with open_services() as services, watching() as watcher:
+        result = ask(services, prompt, watcher, Path(sent_mark).touch if sent_mark else None)
     if as_json:
         print_json(result.model_dump())
     elif result.ok:

@@ -6,8 +6,8 @@ from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say, style
 from cody.cli.results import show_findings
 from cody.core.errors import Refused
-from cody.runs.landing import check_run
-from cody.runs.recovery import open_ledger
+from cody.landing.apply import check_run
+from cody.runs.recovery import open_services
 
 
 @click.command("check")
@@ -16,9 +16,9 @@ from cody.runs.recovery import open_ledger
 @json_option
 def command(run_id: str, reviewed: bool, as_json: bool) -> int:
     """Say what stands between a patch and `apply`, and change nothing."""
-    with open_ledger() as ledger:
-        run = ledger.find(run_id, with_patch=True)
-        checked = check_run(ledger, run, reviewed=reviewed)
+    with open_services() as services:
+        run = services.runs.find(run_id, with_patch=True)
+        checked = check_run(services, run, reviewed=reviewed)
     if as_json:
         print_json({"run_id": run.id, **checked.as_json()})
     else:

@@ -7,7 +7,7 @@ from cody.cli.output import print_json, say
 from cody.core.files import size_label
 from cody.core.text import count
 from cody.runs import clean
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("clean")
@@ -23,9 +23,9 @@ from cody.runs.recovery import open_ledger
 @json_option
 def command(days: float, yes: bool, as_json: bool) -> None:
     """Delete the copies and conversations of old runs. The ledger is not touched."""
-    with open_ledger() as ledger:
-        old = clean.old_runs(ledger, days)
-        old = clean.remove(ledger, old) if yes else old
+    with open_services() as services:
+        old = clean.old_runs(services, days)
+        old = clean.remove(services, old) if yes else old
     total = sum(each.size for each in old)
     if as_json:
         print_json({"deleted": yes, "bytes": total, "runs": [*map(_as_json, old)]})

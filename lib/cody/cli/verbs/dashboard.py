@@ -10,7 +10,7 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command()
@@ -26,9 +26,9 @@ def command(out: str | None, language: str | None, no_open: bool, as_json: bool)
     """Write one HTML page of spending and runs, and open it."""
     from cody.report.dashboard.page import default_page, write_dashboard
 
-    with open_ledger() as ledger:
-        page = Path(os.path.expanduser(out)).absolute() if out else default_page(ledger.config)
-        status = write_dashboard(ledger, page, language)
+    with open_services() as services:
+        page = Path(os.path.expanduser(out)).absolute() if out else default_page(services.config)
+        status = write_dashboard(services, page, language)
     if as_json:
         print_json({"ok": True, "html": str(page), "json": str(status)})
     else:

@@ -7,7 +7,7 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style
-from cody.cli.rehearsal import Rehearsal, rehearsal, sample_tests
+from cody.cli.scripted_setup import ScriptedSetup, sample_tests, scripted_setup
 from cody.config.user import Config, Settings, load_config, user_folders
 from cody.core.errors import CodyError
 from cody.core.text import shell_word
@@ -24,7 +24,7 @@ LABEL = (
 def command(as_json: bool) -> int:
     """Watch one task go from run to apply, with a scripted model. Needs no key, spends nothing."""
     steps = [["run", sample.TASK, "--test", sample_tests()], ["diff"], ["apply"]]
-    with rehearsal(_own_config()) as stage:
+    with scripted_setup(_own_config()) as stage:
         return _report(stage, steps) if as_json else _narrate(stage, steps)
 
 
@@ -36,7 +36,7 @@ def _own_config() -> Config:
         return Config(user_folders(), Settings(), None)
 
 
-def _narrate(stage: Rehearsal, steps: list[list[str]]) -> int:
+def _narrate(stage: ScriptedSetup, steps: list[list[str]]) -> int:
     say(style(LABEL, fg="yellow"))
     for words in steps:
         say("\n", style(" ".join(["$ cody", *map(shell_word, words)]), bold=True))
@@ -47,7 +47,7 @@ def _narrate(stage: Rehearsal, steps: list[list[str]]) -> int:
     return 0
 
 
-def _report(stage: Rehearsal, steps: list[list[str]]) -> int:
+def _report(stage: ScriptedSetup, steps: list[list[str]]) -> int:
     for words in steps:
         if (done := stage.cody(*words, "--json", stdout=subprocess.PIPE)).returncode:
             break

@@ -9,7 +9,7 @@ from cody.cli.output import print_json, say, style
 from cody.core.errors import CodyError
 from cody.core.secrets import mask
 from cody.report.result import has_patch
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -19,8 +19,8 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @json_option
 def command(run_id: str, as_json: bool) -> None:
     """Show a run's patch, for reading: secrets are masked."""
-    with open_ledger() as ledger:
-        run = ledger.find(run_id, with_patch=True)
+    with open_services() as services:
+        run = services.runs.find(run_id, with_patch=True)
     if run.status == "running":
         raise CodyError(f"Run {run.id} is still at work. Wait with `cody wait {run.id}`.")
     if not run.patch or not has_patch(run):

@@ -4,9 +4,9 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
+from cody.landing.apply import discard_run
 from cody.report import result
-from cody.runs.landing import discard_run
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("discard")
@@ -14,8 +14,8 @@ from cody.runs.recovery import open_ledger
 @json_option
 def command(run_id: str, as_json: bool) -> None:
     """Delete a run's copy, patch and conversation. Its cost stays on record."""
-    with open_ledger() as ledger:
-        run = discard_run(ledger, ledger.find(run_id))
+    with open_services() as services:
+        run = discard_run(services, services.runs.find(run_id))
     if as_json:
         print_json({"ok": True, **result.as_json(run)})
     else:

@@ -8,17 +8,17 @@ import click
 
 from cody.cli.options import confirm, json_option
 from cody.cli.output import print_json, say, style
-from cody.cli.rehearsal import rehearsal, sample_repository, sample_tests
+from cody.cli.scripted_setup import sample_repository, sample_tests, scripted_setup
 from cody.config.user import Config, load_config
 from cody.core.errors import CodyError
 from cody.core.money import USD, fine_usd, usd
-from cody.runs.checkup import Outcome, attempt, checkup
+from cody.landing.apply import discard_run
 from cody.runs.detached import signals_cancel
-from cody.runs.landing import discard_run
+from cody.runs.doctor import Outcome, attempt, diagnose
 from cody.runs.leg import Watcher
 from cody.runs.life import carry_out
 from cody.runs.orders import Task
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 from cody.testing import sample
 
 LIVE_BUDGET = 4 * USD // 100
@@ -48,14 +48,14 @@ def _outcomes(*, live: bool) -> Iterator[Outcome]:
     yield (loaded := attempt("config", lambda: load_config().folders.config_file))
     if loaded.status == "ok":
         config = load_config()
-        yield from checkup(config)
+        yield from diagnose(config)
         yield attempt("worker", lambda: _scripted_run(config))
         if live:
             yield attempt("live", _live_run)
 
 
 def _scripted_run(config: Config) -> str:
-    with rehearsal(config) as stage:
+    with scripted_setup(config) as stage:
         words = ("run", sample.TASK, "--test", sample_tests(), "--json")
         done = stage.cody(*words, stdout=subprocess.PIPE)
     if done.returncode:
@@ -67,7 +67,7 @@ def _scripted_run(config: Config) -> str:
 
 def _live_run() -> str:
     watcher = Watcher()
-    with sample_repository() as repository, open_ledger() as ledger, signals_cancel(watcher):
+    with sample_repository() as repository, open_services() as services, signals_cancel(watcher):
         task = Task(
             text=sample.TASK,
             repo=str(repository),
@@ -77,8 +77,8 @@ def _live_run() -> str:
             timeout=180,
             caller="doctor",
         )
-        run = carry_out(ledger, task, watcher)
-        discard_run(ledger, run)
+        run = carry_out(services, task, watcher)
+        discard_run(services, run)
     if run.status in ("failed", "stopped") or run.estimated_cost:
         cause = run.reason or "A reply came without its usage, so its cost is an estimate."
         raise CodyError(f"{cause} It cost {fine_usd(run.cost)}.")

@@ -13,7 +13,7 @@ from cody.config.gauntlet import Gauntlet
 from cody.config.project import PROJECT_FILE, Project, load_project
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
-from cody.gauntlet.bench import Bench, users_bench
+from cody.gauntlet.context import GateContext, users_context
 from cody.gauntlet.report import Report
 from cody.gauntlet.run import run_gates
 from cody.gauntlet.self_test import self_test
@@ -41,13 +41,13 @@ def command(
     _refuse_clashes(everything, base, reports, proving)
     project = load_project(find_root(Path.cwd()), user_folders())
     settings = _settings(project)
-    with users_bench(project.root, project.settings, settings) as bench:
+    with users_context(project.root, project.settings, settings) as context:
         if proving:
-            report = self_test(bench)
+            report = self_test(context)
         elif everything:
-            report = run_gates(bench, None, reports)
+            report = run_gates(context, None, reports)
         else:
-            report = _judge_changes(project, bench, base or settings.base, reports)
+            report = _judge_changes(project, context, base or settings.base, reports)
     if as_json:
         print_json(report.as_json())
     else:
@@ -76,9 +76,11 @@ def _settings(project: Project) -> Gauntlet:
     return project.settings.gauntlet
 
 
-def _judge_changes(project: Project, bench: Bench, ref: str, reports: Path | None) -> Report:
+def _judge_changes(
+    project: Project, context: GateContext, ref: str, reports: Path | None
+) -> Report:
     tree = Tree.read(project.root, base_commit(project.root, ref))
-    report = run_gates(bench, tree.changes, reports)
+    report = run_gates(context, tree.changes, reports)
     if report.ok and not reports:
         tree.record_pass(project.settings, user_folders())
     if tree.changes is None or tree.changes:

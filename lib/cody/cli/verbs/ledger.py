@@ -15,13 +15,13 @@ from cody.core.errors import CodyError
 from cody.core.money import dollars, usd
 from cody.core.text import count
 from cody.credit.balance import is_far_off
-from cody.credit.ledger import Ledger
+from cody.notify.billing_page import TEXT_LIMIT, read_balance
+from cody.notify.updates import after_change
 from cody.report import export as exporting
-from cody.report.billing_page import TEXT_LIMIT, read_balance
-from cody.report.upkeep import after_change
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
+from cody.services import Services
 from cody.store import audit
-from cody.store.books import Anchor
+from cody.store.ledger_rows import Anchor
 
 # So that `-5` is refused as an amount, not as an unknown option.
 _TAKES_AMOUNT = {"ignore_unknown_options": True}
@@ -38,8 +38,8 @@ def command() -> None:
 @json_option
 def anchor(balance: int, estimated: bool, as_json: bool) -> None:
     """Say what the balance is now, as the Console's Billing page shows it."""
-    with open_ledger() as ledger:
-        _report_anchor(ledger, ledger.anchor(balance, estimated=estimated), as_json)
+    with open_services() as services:
+        _report_anchor(services, services.ledger.anchor(balance, estimated=estimated), as_json)
 
 
 @command.command(context_settings=_TAKES_AMOUNT)
@@ -49,10 +49,10 @@ def topup(added: int, as_json: bool) -> None:
     """Record credit that was added to this cycle."""
     if not added:
         raise CodyError("A top-up of $0 adds nothing. Give the amount that was added.")
-    with open_ledger() as ledger:
-        ledger.topup(added)
-        route = ledger.route()
-        after_change(ledger)
+    with open_services() as services:
+        services.ledger.topup(added)
+        route = services.ledger.route()
+        after_change(services)
     if as_json:
         print_json({"ok": True, "topup_usd": dollars(added), **route.figures()})
     else:
@@ -74,15 +74,17 @@ def sync(file: str | None, port: int | None, as_json: bool) -> None:
     if file is not None and port is None:
         source, loaded_at, text = "text", None, read_input(file, TEXT_LIMIT)
     elif port is not None and file is None:
-        from cody.report.browser import billing_page
+        from cody.notify.browser import billing_page
 
         source, (loaded_at, text) = "browser", billing_page(port)
     else:
         raise click.UsageError("Give either --text F or --browser PORT")
-    with open_ledger() as ledger:
-        credit = ledger.config.settings.credit
+    with open_services() as services:
+        credit = services.config.settings.credit
         balance = read_balance(text, credit.kind, credit.grant)
-        _report_anchor(ledger, ledger.anchor(balance, source=source, at=loaded_at), as_json)
+        _report_anchor(
+            services, services.ledger.anchor(balance, source=source, at=loaded_at), as_json
+        )
 
 
 @command.command()
@@ -105,13 +107,13 @@ def export(form: str | None, types: tuple[str, ...], out: str | None, as_json: b
     """Print the ledger's rows, oldest first."""
     as_json = as_json or (form or os.path.splitext(out or "")[1][1:].lower()) == "json"
     write = exporting.write_json if as_json else exporting.write_csv
-    with open_ledger() as ledger, contextlib.ExitStack() as opened:
+    with open_services() as services, contextlib.ExitStack() as opened:
         file = sys.stdout
         if out:
-            exporting.refuse_own_file(ledger.config, out)
+            exporting.refuse_own_file(services.config, out)
             encoding = "utf-8" if as_json else "utf-8-sig"
             file = opened.enter_context(open(out, "w", encoding=encoding, newline=""))
-        rows = exporting.rows(ledger, dict.fromkeys(types or audit.ENTRY_TYPES))
+        rows = exporting.rows(services, dict.fromkeys(types or audit.ENTRY_TYPES))
         write(opened.enter_context(contextlib.closing(rows)), file)
     if out:
         say(f"Wrote {out}.", err=True)
@@ -122,11 +124,11 @@ def export(form: str | None, types: tuple[str, ...], out: str | None, as_json: b
 def verify(as_json: bool) -> None:
     """Recompute every sum from the rows. Exits 1 if any disagrees."""
     # Without recovery, which would write to a ledger that is in doubt.
-    with Ledger(load_config()) as ledger:
-        with ledger.database.transaction(writing=False):
-            problems = audit.inconsistencies(ledger.database)
-            counts = audit.counts(ledger.database)
-        balance = None if problems else ledger.route().standing["balance"]
+    with Services(load_config()) as services:
+        with services.database.transaction(writing=False):
+            problems = audit.inconsistencies(services.database)
+            counts = audit.counts(services.database)
+        balance = None if problems else services.ledger.route().standing["balance"]
     if as_json:
         in_dollars = None if balance is None else dollars(balance)
         print_json(
@@ -143,9 +145,9 @@ def verify(as_json: bool) -> None:
         sys.exit(1)
 
 
-def _report_anchor(ledger: Ledger, anchor: Anchor, as_json: bool) -> None:
-    route, gap = ledger.route(), anchor.expected - anchor.amount
-    after_change(ledger)
+def _report_anchor(services: Services, anchor: Anchor, as_json: bool) -> None:
+    route, gap = services.ledger.route(), anchor.expected - anchor.amount
+    after_change(services)
     if as_json:
         figures = {"anchor_usd": anchor.amount, "expected_usd": anchor.expected, "gap_usd": gap}
         in_dollars = {name: dollars(figure) for name, figure in figures.items()}

@@ -10,7 +10,7 @@ from cody.core.money import dollars, fine_usd
 from cody.core.text import one_line
 from cody.runs.control import wait_for
 from cody.runs.log import STEP_LIMIT, Step
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("log")
@@ -20,9 +20,9 @@ from cody.runs.recovery import open_ledger
 def command(run_id: str, follow: bool, as_json: bool) -> None:
     """Show what a run did, step by step."""
     steps: list[Step] = []
-    with open_ledger() as ledger:
-        run_id = ledger.find(run_id).id
-        run = wait_for(ledger, run_id, None if follow else 0, steps.append if as_json else _print)
+    with open_services() as services:
+        run_id = services.runs.find(run_id).id
+        run = wait_for(services, run_id, None if follow else 0, steps.append if as_json else _print)
     if as_json:
         rows = [
             {"at": it.at, "kind": it.kind, "text": it.text, "cost_usd": dollars(it.cost)}

@@ -17,7 +17,7 @@ from cody.report.words import translator
 @json_option
 def command(as_json: bool) -> None:
     """Send a test notice to each of `notify.urls`. Exits 1 if one fails."""
-    from cody.report.delivery import send, service_name
+    from cody.notify.delivery import send, service_name
 
     config = load_config()
     urls, translate = config.settings.notify.urls, translator(config.settings.language)

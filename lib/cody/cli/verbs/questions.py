@@ -7,15 +7,15 @@ from cody.cli.output import print_json, row, say, style
 from cody.cli.results import rows
 from cody.core import clock
 from cody.report import result
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("questions")
 @json_option
 def command(as_json: bool) -> None:
     """List the open questions of all runs."""
-    with open_ledger() as ledger:
-        waiting = ledger.runs("waiting")[::-1]
+    with open_services() as services:
+        waiting = services.runs.newest("waiting")[::-1]
     if as_json:
         print_json({"runs": [result.as_json(run) for run in waiting]})
         return

@@ -6,10 +6,10 @@ from cody.cli.options import amount, json_option
 from cody.cli.output import print_json, say
 from cody.core.errors import CodyError
 from cody.core.money import fine_usd
-from cody.credit.ledger import Ledger
 from cody.credit.spending import correct
 from cody.report import result
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
+from cody.services import Services
 
 
 @click.command("recover")
@@ -26,19 +26,21 @@ def command(
     """Correct the cost of a run whose requests did not all finish."""
     if scan + (actual is not None) + conservative != 1 or scan == bool(run_id):
         raise CodyError("Pass --scan alone, or a run's id with --actual USD or --conservative.")
-    with open_ledger() as ledger:
+    with open_services() as services:
         if not run_id:
-            return _scan(ledger, as_json)
-        before = ledger.find(run_id)
-        correct(ledger, before, actual)
-        run = ledger.find(before.id)
+            return _scan(services, as_json)
+        before = services.runs.find(run_id)
+        correct(services.ledger, before.id, before.model, actual)
+        run = services.runs.find(before.id)
     if as_json:
         return print_json(result.as_json(run))
     return say(f"Run {run.id} now costs {fine_usd(run.cost)}; it was {fine_usd(before.cost)}.")
 
 
-def _scan(ledger: Ledger, as_json: bool) -> None:
-    estimated = [run for run in ledger.runs() if run.estimated_cost and run.status != "running"]
+def _scan(services: Services, as_json: bool) -> None:
+    estimated = [
+        run for run in services.runs.newest() if run.estimated_cost and run.status != "running"
+    ]
     if as_json:
         return print_json({"runs": [result.as_json(run) for run in estimated]})
     for run in estimated:

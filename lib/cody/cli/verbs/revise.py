@@ -7,7 +7,7 @@ import click
 from cody.cli.options import budget, given_text
 from cody.cli.ordering import place, supervising_options
 from cody.runs.orders import FollowUp
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("revise")
@@ -27,7 +27,7 @@ def command(
 ) -> int:
     """Send feedback to a run that has finished or stopped."""
     text = given_text(text, file, "feedback")
-    with open_ledger() as ledger:
-        run = ledger.find(run_id, with_patch=True)
+    with open_services() as services:
+        run = services.runs.find(run_id, with_patch=True)
         order = FollowUp(verb="revise", run_id=run.id, leg=run.leg, text=text, **terms)
-        return place(ledger, order, detached, wait, as_json)
+        return place(services, order, detached, wait, as_json)

@@ -9,7 +9,7 @@ from cody.cli.options import budget, given_text, time_limit
 from cody.cli.ordering import place, supervising_options
 from cody.config.work import DEFAULT_TIERS, EFFORTS
 from cody.runs.orders import Task
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("run")
@@ -44,5 +44,5 @@ def command(
     """Hand a task to a worker, on a copy of the repository."""
     text = given_text(task, prompt_file, "task")
     order = Task(text=text, repo=os.path.abspath(os.path.expanduser(repo)), **terms)
-    with open_ledger() as ledger:
-        return place(ledger, order, detached, wait, as_json)
+    with open_services() as services:
+        return place(services, order, detached, wait, as_json)

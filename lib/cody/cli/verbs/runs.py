@@ -15,7 +15,7 @@ from cody.core.money import dollars, fine_usd
 from cody.core.text import count, one_line
 from cody.report import result
 from cody.report.times import minute, parse_period
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 from cody.store.records import STATUSES, Run, Status
 from cody.store.runs import Selection, Total
 
@@ -58,13 +58,13 @@ def command(
     as_json: bool,
 ) -> None:
     """List runs and asks, newest first, and total their cost."""
-    with open_ledger() as ledger, ledger.database.transaction(writing=False):
-        now, zone = clock.now(), ledger.config.settings.credit.zone
+    with open_services() as services, services.database.transaction(writing=False):
+        now, zone = clock.now(), services.config.settings.credit.zone
         start = parse_period(since, now, zone)[0] if since else 0
         end = parse_period(until, now, zone)[1] if until else math.inf
         selection = Selection(statuses, start, end, project, caller)
-        runs = ledger.records.newest(selection, limit or -1)
-        total = Total.of(ledger.records.totals(selection).values())
+        runs = services.runs.selected(selection, limit or -1)
+        total = Total.of(services.runs.totals(selection).values())
     if as_json:
         listed = [result.as_json(run) for run in runs]
         print_json({"runs": listed, "count": total.runs, "total_usd": dollars(total.cost)})

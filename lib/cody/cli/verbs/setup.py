@@ -18,7 +18,7 @@ from cody.core import clock
 from cody.core.errors import CodyError
 from cody.core.money import USD, brief_usd, dollars
 from cody.core.route import HOST_ADVICE
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 KINDS = click.Choice(["plan", "purchased"], case_sensitive=False)
 _EXPIRY_HELP = "A date (2027-01-15), `monthly 15` for the day that it renews, or `never`."
@@ -64,10 +64,10 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
     change_settings({**_settings(given, credit), **({"credit.timezone": zone} if zone else {})})
     if key:
         write_key(config.key_file, key)
-    with open_ledger() as ledger:
+    with open_services() as services:
         if given["balance"] is not None:
-            ledger.anchor(given["balance"])
-        credit = ledger.config.settings.credit
+            services.ledger.anchor(given["balance"])
+        credit = services.config.settings.credit
     if credit.kind == "plan":
         say(f"Note: {HOST_ADVICE}.", err=as_json)
     terms = f"{brief_usd(credit.grant)} of {credit.kind} credit, floor {brief_usd(credit.floor)}"

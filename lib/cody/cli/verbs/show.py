@@ -4,7 +4,7 @@ import click
 
 from cody.cli.options import json_option, run_argument
 from cody.cli.results import show_run
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("show")
@@ -12,5 +12,5 @@ from cody.runs.recovery import open_ledger
 @json_option
 def command(run_id: str, as_json: bool) -> None:
     """Show a run's result."""
-    with open_ledger() as ledger:
-        show_run(ledger, ledger.find(run_id), as_json)
+    with open_services() as services:
+        show_run(services, services.runs.find(run_id), as_json)

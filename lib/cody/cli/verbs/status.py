@@ -8,10 +8,10 @@ from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say, style
 from cody.core.money import brief_usd, fine_usd, usd
 from cody.core.text import one_line
+from cody.notify.updates import after_change
 from cody.report.status import Overview
 from cody.report.times import minute, span
-from cody.report.upkeep import after_change
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 _SHOWN_RUNS = 3
 _FLOORS = {"ok": "", "burn": " in the burn window"}
@@ -33,9 +33,9 @@ _RUN_LABELS = {"review_required": "to review"}
 @json_option
 def command(as_json: bool) -> None:
     """Show the balance, the route, the pace, and the next thing to do."""
-    with open_ledger() as ledger:
-        overview = Overview(ledger)
-        after_change(ledger)
+    with open_services() as services:
+        overview = Overview(services)
+        after_change(services)
     if as_json:
         print_json(overview.as_json())
         return

@@ -4,7 +4,7 @@ import click
 
 from cody.cli.options import json_option, run_argument, seconds
 from cody.cli.ordering import wait_and_show
-from cody.runs.recovery import open_ledger
+from cody.runs.recovery import open_services
 
 
 @click.command("wait")
@@ -13,5 +13,5 @@ from cody.runs.recovery import open_ledger
 @json_option
 def command(run_id: str, timeout: float | None, as_json: bool) -> int:
     """Wait for a run, and exit as `run` would have."""
-    with open_ledger() as ledger:
-        return wait_and_show(ledger, ledger.find(run_id).id, timeout, as_json)
+    with open_services() as services:
+        return wait_and_show(services, services.runs.find(run_id).id, timeout, as_json)

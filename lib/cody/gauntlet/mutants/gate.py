@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cody.config.gauntlet import Gauntlet
 from cody.core.text import count
-from cody.gauntlet.bench import Bench, with_reports
+from cody.gauntlet.context import GateContext, with_reports
 from cody.gauntlet.mutants import gremlins, mutmut, stryker
 from cody.gauntlet.mutants.formats import read_mutants
 from cody.gauntlet.mutants.mutant import Mutant
@@ -24,13 +24,13 @@ def can_mutate(path: str, settings: Gauntlet) -> bool:
     return not settings.mutants or path.endswith(_DRIVERS[settings.mutants].SUFFIXES)
 
 
-def judge_mutants(bench: Bench, scope: Scope) -> Verdict:
-    settings = bench.settings
+def judge_mutants(context: GateContext, scope: Scope) -> Verdict:
+    settings = context.settings
     if not (files := _files_to_mutate(scope, settings)):
         return Verdict("mutants", "pass", "nothing to mutate has changed")
     if settings.mutants:
-        bench.tool(settings.mutants)  # before the work of copying
-    mutants = _mutate(bench.on_a_copy(), scope, files)
+        context.tool(settings.mutants)  # before the work of copying
+    mutants = _mutate(context.on_a_copy(), scope, files)
     if mutants and not {mutant.path for mutant in mutants} & {*scope.sources}:
         raise CannotJudge("the mutation report names no source file; check gauntlet.source")
     judged = [mutant for mutant in mutants if scope.holds(mutant.path, mutant.line)]
@@ -69,7 +69,7 @@ def _due(path: str, scope: Scope) -> bool:
     return scope.added is None or bool(scope.functions[path] or scope.added[path])
 
 
-def _mutate(copy: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
+def _mutate(copy: GateContext, scope: Scope, files: list[str]) -> list[Mutant]:
     if tool := copy.settings.mutants:
         # Each of these runs the tests on the unchanged copy first, and stops if they fail.
         mutants: list[Mutant] = _DRIVERS[tool].run(copy, scope, files)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cody.gauntlet.bench import Bench
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.mutants.formats import REPORT, read_mutants
 from cody.gauntlet.mutants.mutant import Mutant
 from cody.gauntlet.scope import Scope
@@ -14,11 +14,11 @@ _NO_MUTANT = "No results to report."  # it then writes no report
 _PATIENCE = ("--timeout-coefficient", "20")
 
 
-def run(bench: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
-    folder = bench.new_folder("gremlins")
-    command = [bench.tool("gremlins"), "unleash", "--output", str(folder / REPORT), *_PATIENCE]
+def run(context: GateContext, scope: Scope, files: list[str]) -> list[Mutant]:
+    folder = context.new_folder("gremlins")
+    command = [context.tool("gremlins"), "unleash", "--output", str(folder / REPORT), *_PATIENCE]
     # The variable outranks the project's own list, and its pattern matches no file.
-    finished = bench.run(command, GREMLINS_UNLEASH_EXCLUDE_FILES="^$")
+    finished = context.run(command, GREMLINS_UNLEASH_EXCLUDE_FILES="^$")
     if finished.ok and _NO_MUTANT in finished.output:
         return []
-    return read_mutants(folder, bench.root, finished)
+    return read_mutants(folder, context.root, finished)

@@ -15,7 +15,7 @@ import tomlkit
 
 from cody.core.files import write_atomically
 from cody.core.text import one_line
-from cody.gauntlet.bench import Bench
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.mutants.mutant import Fate, Mutant
 from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain
 from cody.gauntlet.report import CannotJudge
@@ -35,16 +35,16 @@ _FATES: dict[int | None, Fate] = {  # by the exit code of the mutant's tests
 }
 
 
-def run(bench: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
-    program = bench.tool("mutmut")
+def run(context: GateContext, scope: Scope, files: list[str]) -> list[Mutant]:
+    program = context.tool("mutmut")
     with parsing("mutmut's config"):
-        _configure(bench, files)
-    finished = bench.run([program, "run", *_names(scope, files)])
-    if not all(is_plain_file(bench.root, _results(path)) for path in files):
+        _configure(context, files)
+    finished = context.run([program, "run", *_names(scope, files)])
+    if not all(is_plain_file(context.root, _results(path)) for path in files):
         raise CannotJudge("mutmut wrote no report", finished.output)
     unrun: Fate = "uncovered" if _NOTHING_COVERED in finished.output else "unknown"
     with parsing("the report of mutmut, which must be 3.10 or newer,"):
-        mutants = [mutant for path in files for mutant in _read(bench.root, path, unrun)]
+        mutants = [mutant for path in files for mutant in _read(context.root, path, unrun)]
     if any(m.fate == "unknown" and scope.holds(m.path, m.line) for m in mutants):
         raise CannotJudge("mutmut did not run every mutant", finished.output)
     return mutants
@@ -58,10 +58,10 @@ def _names(scope: Scope, files: list[str]) -> list[str]:
     return [f"*[_ǁ]{name}__mutmut_*" for name in sorted(names)]
 
 
-def _configure(bench: Bench, files: list[str]) -> None:
+def _configure(context: GateContext, files: list[str]) -> None:
     """The project's own config says how to test. What is mutated is for cody to say."""
     # mutmut tests in a folder of its own, which needs all that the tests may read.
-    root, tops = bench.root, sorted({path.split("/")[0] for path in bench.files})
+    root, tops = context.root, sorted({path.split("/")[0] for path in context.files})
     lists = {"source_paths": files, "also_copy": [t for t in tops if not os.path.islink(root / t)]}
     project = tomlkit.parse(_text(root, "pyproject.toml"))
     table: Any = project.get("tool", {}).get("mutmut")

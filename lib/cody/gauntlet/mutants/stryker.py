@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 
 from cody.core.files import write_atomically
-from cody.gauntlet.bench import Bench, with_reports
+from cody.gauntlet.context import GateContext, with_reports
 from cody.gauntlet.mutants.formats import REPORT, read_mutants
 from cody.gauntlet.mutants.mutant import Mutant
 from cody.gauntlet.reading import is_plain_file
@@ -23,10 +23,10 @@ _PROJECT_CONFIGS = [
 ]
 
 
-def run(bench: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
+def run(context: GateContext, scope: Scope, files: list[str]) -> list[Mutant]:
     """The project's own config chooses the runner. What is mutated is for cody to say."""
-    folder = bench.new_folder("stryker")
-    tests = with_reports(bench.test_command or bench.settings.test or "", folder)
+    folder = context.new_folder("stryker")
+    tests = with_reports(context.test_command or context.settings.test or "", folder)
     defaults = {"testRunner": "command", "commandRunner": {"command": tests}}
     fixed = {
         "mutate": [pattern for path in files for pattern in _patterns(path, scope)],
@@ -37,13 +37,15 @@ def run(bench: Bench, scope: Scope, files: list[str]) -> list[Mutant]:
         "incremental": False,
     }
     merged = f"{{...{json.dumps(defaults)}, ...own, ...{json.dumps(fixed)}}}"
-    config = f"{_load_own_config(bench)}\nexport default {merged};\n"
-    write_atomically(bench.root / _CONFIG, config.encode())
-    return read_mutants(folder, bench.root, bench.run([bench.tool("stryker"), "run", _CONFIG]))
+    config = f"{_load_own_config(context)}\nexport default {merged};\n"
+    write_atomically(context.root / _CONFIG, config.encode())
+    return read_mutants(
+        folder, context.root, context.run([context.tool("stryker"), "run", _CONFIG])
+    )
 
 
-def _load_own_config(bench: Bench) -> str:
-    name = next((name for name in _PROJECT_CONFIGS if is_plain_file(bench.root, name)), None)
+def _load_own_config(context: GateContext) -> str:
+    name = next((name for name in _PROJECT_CONFIGS if is_plain_file(context.root, name)), None)
     if name is None:
         return "const own = {};"
     if name.endswith(".json"):

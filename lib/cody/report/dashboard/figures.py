@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from cody.config.work import Price
 from cody.core.cycles import instant, local
-from cody.credit.ledger import Ledger
 from cody.credit.outlook import Point
 from cody.credit.pricing import cost
+from cody.services import Services
 from cody.store import summaries
-from cody.store.books import Books, Usage
+from cody.store.ledger_rows import LedgerRows, Usage
 from cody.store.runs import Selection, Total
 
 SAMPLES = 150
@@ -30,15 +30,15 @@ class Yield(NamedTuple):
     cost: int
 
 
-def history(ledger: Ledger, start: float, end: float, balance: int) -> list[Point]:
+def history(services: Services, start: float, end: float, balance: int) -> list[Point]:
     """The balance from `start` until it was `balance` at `end`, found by walking back."""
-    books = ledger.books
-    jumps = summaries.topups(ledger.database, start)
-    jumps += [(anchor.at, anchor.amount - anchor.expected) for anchor in books.anchors(start)]
+    rows = services.ledger.rows
+    jumps = summaries.topups(services.database, start)
+    jumps += [(anchor.at, anchor.amount - anchor.expected) for anchor in rows.anchors(start)]
     samples = [(start + (end - start) * step / SAMPLES, 0) for step in range(SAMPLES + 1)]
     points, charged_later = [(end, balance)], 0
     for at, jump in sorted([*samples, *(each for each in jumps if each[0] <= end)], reverse=True):
-        charged = books.charged_since(at)[0]
+        charged = rows.charged_since(at)[0]
         balance, charged_later = balance + charged - charged_later, charged
         points.append((at, balance))
         if jump:
@@ -47,12 +47,12 @@ def history(ledger: Ledger, start: float, end: float, balance: int) -> list[Poin
     return points[::-1]
 
 
-def by_day(books: Books, start: float, end: float, zone: tzinfo | None) -> dict[date, int]:
+def by_day(rows: LedgerRows, start: float, end: float, zone: tzinfo | None) -> dict[date, int]:
     """The last `DAYS` days at most, empty ones included."""
     last = local(end, zone).date()
     length = min(DAYS, (last - local(start, zone).date()).days + 1)
     days = [last - timedelta(days=back) for back in range(length - 1, -2, -1)]
-    later = [books.charged_since(max(start, instant(day, zone)))[0] for day in days]
+    later = [rows.charged_since(max(start, instant(day, zone)))[0] for day in days]
     return {day: first - rest for day, (first, rest) in zip(days, pairwise(later), strict=False)}
 
 
@@ -77,8 +77,8 @@ def cache_savings(spending: list[summaries.Spending], prices: Mapping[str, Price
     return saved
 
 
-def run_yield(ledger: Ledger, start: float) -> Yield:
-    totals = ledger.records.totals(Selection(since=start, kind="run"))
+def run_yield(services: Services, start: float) -> Yield:
+    totals = services.runs.totals(Selection(since=start, kind="run"))
     ended = Total.of(
         part for status, part in totals.items() if status not in ("running", "waiting")
     )

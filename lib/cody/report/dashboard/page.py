@@ -22,7 +22,6 @@ from cody.core.money import brief_usd, fine_usd, usd
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.credit.balance import balance
-from cody.credit.ledger import Ledger
 from cody.credit.outlook import projection
 from cody.policy.findings import VERDICTS
 from cody.policy.verdicts import recent_verdicts
@@ -31,6 +30,7 @@ from cody.report.dashboard.chart import Chart
 from cody.report.status import Overview
 from cody.report.times import minute, span
 from cody.report.words import translator
+from cody.services import Services
 from cody.store import summaries
 
 PATIENCE = 30
@@ -47,18 +47,18 @@ def default_page(config: Config) -> Path:
     )
 
 
-def write_dashboard(ledger: Ledger, page: Path, language: str | None = None) -> Path:
+def write_dashboard(services: Services, page: Path, language: str | None = None) -> Path:
     """Write the page, and the status as JSON beside it. Returns the path of the latter."""
     if page.suffix.lower() not in PAGE_ENDINGS:
         raise CodyError(f"{page} is not the name of a page. End it with .html.")
     status = page.with_suffix(".json")
     _refuse_other_file(status)
     # Writers take turns, so that an older view never replaces a newer one.
-    with FileLock(Path(ledger.folders.state, "dashboard.lock"), timeout=PATIENCE):
-        overview = Overview(ledger)
-        with ledger.database.transaction(writing=False):
-            values = {**_money(ledger, overview), **_work(ledger)}
-        templates = _templates(language or ledger.config.settings.language, overview)
+    with FileLock(Path(services.folders.state, "dashboard.lock"), timeout=PATIENCE):
+        overview = Overview(services)
+        with services.database.transaction(writing=False):
+            values = {**_money(services, overview), **_work(services)}
+        templates = _templates(language or services.config.settings.language, overview)
         html = templates.get_template("page.html").render(values)
         write_atomically(page, html.encode(errors="replace"))
         write_atomically(status, mask(json.dumps(overview.as_json(), indent=2)).encode())
@@ -73,7 +73,7 @@ def _refuse_other_file(status: Path) -> None:
             raise CodyError(f"The status would replace {status}. Give the page another name.")
 
 
-def _money(ledger: Ledger, overview: Overview) -> dict[str, Any]:
+def _money(services: Services, overview: Overview) -> dict[str, Any]:
     route, standing, now = overview.route, overview.standing, overview.now
     until = route.expires_at or now + HORIZON
     end = min(now, until)
@@ -82,38 +82,40 @@ def _money(ledger: Ledger, overview: Overview) -> dict[str, Any]:
     if start is None or not is_whole_cycle:
         start = end - PERIOD
     # An expired balance counts as 0, but the line should end at what was lost.
-    left = balance(ledger.books, ledger.config.settings.credit, standing["starts_at"], now)
-    past = figures.history(ledger, start, now, left)
+    left = balance(
+        services.ledger.rows, services.config.settings.credit, standing["starts_at"], now
+    )
+    past = figures.history(services, start, now, left)
     ahead = [] if route.expired else projection(route, overview.rate, now, until)
     return {
         "is_whole_cycle": is_whole_cycle,
         "chart": Chart(start, until, max(standing["floor"], *(amount for _, amount in past))),
         "past": [point for point in past if point[0] <= until],
         "ahead": ahead,
-        "anchors": ledger.books.anchors(start),
-        "days": figures.by_day(ledger.books, start, end, overview.zone),
-        **_spending(ledger, start),
-        "patches": figures.run_yield(ledger, start),
+        "anchors": services.ledger.rows.anchors(start),
+        "days": figures.by_day(services.ledger.rows, start, end, overview.zone),
+        **_spending(services, start),
+        "patches": figures.run_yield(services, start),
     }
 
 
-def _spending(ledger: Ledger, start: float) -> dict[str, Any]:
-    spending = summaries.spending(ledger.database, start)
+def _spending(services: Services, start: float) -> dict[str, Any]:
+    spending = summaries.spending(services.database, start)
     return {
         "spent": sum(part.amount for part in spending),
         "shares": {name: figures.shares(spending, name) for name in ("project", "tier", "model")},
-        "saved": figures.cache_savings(spending, ledger.config.settings.prices),
+        "saved": figures.cache_savings(spending, services.config.settings.prices),
         "cached_tokens": sum(part.usage.cache_read_tokens for part in spending),
         "input_tokens": sum(part.usage.context for part in spending),
     }
 
 
-def _work(ledger: Ledger) -> dict[str, Any]:
-    verdicts = recent_verdicts(ledger.folders, LOG_LINES)
+def _work(services: Services) -> dict[str, Any]:
+    verdicts = recent_verdicts(services.folders, LOG_LINES)
     return {
-        **_tiers(ledger.config),
-        "runs": [(run, activity.read_diff(run.patch)) for run in ledger.runs(limit=RUNS)],
-        "decisions": activity.gate_decisions(ledger.folders, LOG_LINES),
+        **_tiers(services.config),
+        "runs": [(run, activity.read_diff(run.patch)) for run in services.runs.newest(limit=RUNS)],
+        "decisions": activity.gate_decisions(services.folders, LOG_LINES),
         "verdicts": [each for each in verdicts if each["verdict"] in VERDICTS],
     }
 

@@ -1,0 +1,1 @@
+"""Text calls with no tools, on the credit or the subscription."""

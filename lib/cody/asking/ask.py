@@ -1,0 +1,206 @@
+"""One text call with no tools: on the credit while the route is open, else on the subscription."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from cody.config.tiers import tier_named
+from cody.config.user import Config
+from cody.config.work import EFFORTS
+from cody.core.errors import CodyError
+from cody.core.files import write_atomically
+from cody.core.money import dollars
+from cody.core.route import RouteClosed
+from cody.core.secrets import mask
+from cody.notify.updates import after_change
+from cody.process.environment import system_environment
+from cody.runs import briefing, rule_files
+from cody.runs.leg import CutShort, Leg, Watcher
+from cody.runs.log import STEP_LIMIT, shortened
+from cody.runs.orders import Prompt
+from cody.runs.outcome import await_answers, settle
+from cody.services import Services
+from cody.store.records import Emergency, Question, Record, Run
+from cody.worker.claude import CannotStart, find_claude
+from cody.worker.launch import text_launch
+from cody.worker.stream import Answer, Observed, split_questions
+
+TIME_LIMITS = dict(zip(EFFORTS, (180, 300, 600, 900, 1500), strict=True))  # seconds, by effort
+_LIMIT_TEXT = r"hit your .{0,30}limit|usage limit reached"
+
+
+class AskResult(Record):
+    ok: bool
+    text: str = ""
+    err: str | None = None
+    route: Literal["api", "subscription", "legacy"] = "api"
+    run_id: str | None = None
+    cost_usd: float = 0
+    usage: dict[str, int] = {}
+    limit: bool = False  # the subscription is at its limit, and the credit could not step in
+    reason: str | None = None  # why the API route was not taken
+    status: str = "failed"
+    questions: list[Question] = []
+
+
+def ask(
+    services: Services, prompt: Prompt, watcher: Watcher, before_sending: Callable[[], None] | None
+) -> AskResult:
+    run, system = _plan(services.config, prompt)
+    leg = Leg(services, run, watcher)
+    call = _Call(leg, mask(prompt.text), prompt.start_retries, before_sending)
+    with leg.folder.owned():
+        try:
+            write_atomically(leg.folder.task, system.encode(errors="replace"))
+            call.on_best_route(prompt.urgency)
+            run = settle(services, run)
+        finally:
+            if run.status != "waiting":
+                with contextlib.suppress(OSError):
+                    leg.folder.remove()
+    after_change(services, run)
+    return result_of(services, run).model_copy(update=call.extras())
+
+
+def resume(leg: Leg, message: str, urgency: Emergency | None) -> None:
+    """On the route that it began on, which alone has its conversation."""
+    if leg.run.route == "api":
+        leg.admit(urgency)
+    else:
+        leg.begin()
+    leg.watcher.on_begun(leg.run)
+    _Call(leg, message, 0, None).attempt(resumed=True)
+
+
+def result_of(services: Services, run: Run) -> AskResult:
+    ok = run.finished or run.status == "waiting"
+    return AskResult(
+        ok=ok,
+        text=run.summary,
+        err=None if ok else run.reason,
+        route=run.route,
+        run_id=run.id,
+        cost_usd=dollars(run.cost),
+        usage=services.ledger.rows.usage_of(run.id)._asdict(),
+        status=run.status,
+        questions=run.questions if run.status == "waiting" else [],
+    )
+
+
+def _plan(config: Config, prompt: Prompt) -> tuple[Run, str]:
+    """The record, and the system prompt."""
+    run = prompt.new_run()
+    run.kind, run.allow_questions = "ask", prompt.allow_questions
+    tier = config.settings.tiers["L1"]
+    if not (prompt.model and prompt.effort):
+        tier = tier_named(config, "L1")
+    try:
+        run.model = config.priced_model(prompt.model or tier.model)
+    except CodyError as error:
+        raise CodyError(str(error), wrong_call=True) from None
+    run.effort, run.budget = (prompt.effort or tier.effort).lower(), prompt.budget or tier.budget
+    if run.effort not in TIME_LIMITS:
+        raise CodyError(f"The effort must be one of {', '.join(EFFORTS)}.", wrong_call=True)
+    run.timeout = prompt.timeout or TIME_LIMITS[run.effort]
+    parts = [briefing.ASK_SYSTEM if prompt.system is None else mask(prompt.system)]
+    if prompt.with_rules:
+        parts.append(rule_files.excerpts(rule_files.required_rules(config, run.project)))
+    if prompt.allow_questions:
+        parts.append(briefing.ASK_QUESTIONS)
+    return run, "\n\n".join(filter(None, parts))
+
+
+class _Call:
+    def __init__(
+        self, leg: Leg, text: str, retries: int, before_sending: Callable[[], None] | None
+    ) -> None:
+        self.leg, self.run, self.text = leg, leg.run, text
+        self.retries, self.before_sending = retries, before_sending
+        self.observed = Observed()
+        self.answer = Answer()
+        self.closed_for: str | None = None
+        self.at_limit = False
+
+    def on_best_route(self, urgency: Emergency | None) -> None:
+        self.closed_for = self._on_api(urgency)
+        if self.closed_for is None:
+            return
+        self.run.route = "subscription"
+        self.leg.begin()
+        self.attempt()
+        self.at_limit = not self.run.finished and self._met_limit()
+        automatic = self.leg.services.config.settings.credit.emergency.auto_on_sub_limit
+        if self.at_limit and automatic and self.closed_for == "floor" and not urgency:
+            self.at_limit = self._on_api("sub_limit") is not None
+
+    def extras(self) -> dict[str, object]:
+        """What the caller gets, and the record does not keep."""
+        extras: dict[str, object] = {"text": self.answer.summary, "limit": self.at_limit}
+        if self.run.route == "subscription":
+            extras |= {"reason": self.closed_for, "usage": self.observed.usage}
+        return extras
+
+    def _on_api(self, urgency: Emergency | None) -> str | None:
+        """Returns why the route is closed, if it is or turns out to be."""
+        services = self.leg.services
+        try:
+            self.leg.admit(urgency)
+        except RouteClosed as closed:
+            return closed.route.reason
+        if not self.attempt():
+            return None
+        services.ledger.settle(self.run.id)
+        route = services.ledger.route(budget=self.run.budget)
+        return "host" if route.is_open else route.reason
+
+    def attempt(self, *, resumed: bool = False) -> bool:
+        """Leaves the outcome in the record. Returns whether the API route closed under it."""
+        run = self.run
+        try:
+            self._converse_once_started(resumed)
+        except (CutShort, CodyError) as cut:
+            closed = isinstance(cut, CutShort) and cut.route_closed
+            run.status = cut.status if isinstance(cut, CutShort) else "failed"
+            run.reason, run.refused = str(cut), closed and not self.leg.spent
+            return closed
+        text = mask(self.observed.text)
+        self.answer = split_questions(text) if run.allow_questions else Answer(summary=text)
+        # A script's many answers would swell the ledger. A consultation's is wanted again.
+        run.summary = shortened(
+            self.answer.summary, len(text) if run.allow_questions else STEP_LIMIT
+        )
+        if self.answer.questions:
+            await_answers(run, self.answer.questions)
+        else:
+            run.status, run.finished = "no_changes", True
+        return False
+
+    def _converse_once_started(self, resumed: bool) -> None:
+        for retry in range(self.retries):
+            with contextlib.suppress(CannotStart):
+                return self._converse(resumed)
+            time.sleep(min(0.25 * 2**retry, 5))
+        return self._converse(resumed)
+
+    def _converse(self, resumed: bool) -> None:
+        leg, folder = self.leg, self.leg.folder
+        conversation = leg.conversation(find_claude(leg.services.config), resumed=resumed)
+        system = folder.task.read_text(encoding="utf-8")
+        folder.home.mkdir(exist_ok=True)
+        self.observed = leg.observer()
+        if self.before_sending:
+            self.before_sending()
+        with leg.metering() if self.run.route == "api" else contextlib.nullcontext() as meter:
+            env = system_environment() | dict.fromkeys(("HOME", "USERPROFILE"), str(folder.home))
+            metered, saved = (meter, env) if meter else None, self.run.allow_questions
+            launch = text_launch(conversation, system, folder.home, metered, saved=saved)
+            leg.converse(launch, self.text, self.observed, meter)
+
+    def _met_limit(self) -> bool:
+        more = self.leg.services.config.settings.credit.emergency.sub_limit_regex
+        texts = (re.search(each, self.run.reason, re.IGNORECASE) for each in (_LIMIT_TEXT, *more))
+        return self.run.status == "failed" and (self.observed.at_limit or any(texts))

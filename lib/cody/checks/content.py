@@ -1,0 +1,133 @@
+"""What a person should see in a patch before it is applied. Only added lines are judged.
+
+A check that cries wolf gets forced by habit. So a command counts only where a command can begin,
+and never in a document or a comment.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from cody.checks.lost_tests import TEST_FILE, lost_tests
+from cody.config.work import ContentRule
+from cody.core.secrets import SECRET
+from cody.policy.globs import matches
+from cody.store.records import Finding
+from cody.workspace.changes import FileChange
+
+LINE_JUDGED = 2_000  # characters; beyond them a line is data, and is searched for secrets alone
+MOST_FINDINGS = 200
+
+_PATHS = {
+    "secret-file": (
+        r"(^|/)(\.env(\.(?!(.*\.)?(example|sample|template|dist)$)[^/]*)?$|\.secrets([./]|$))",
+        "is a file for secrets",
+    ),
+    "agent-settings": (
+        r"(^|/)(\.(claude|codex|grok|cursor|gemini|cody|husky|githooks|git-hooks)/|"
+        r"(\.mcp\.json|\.claude\.json|cody\.toml|\.pre-commit-config\.ya?ml|\.?lefthook\.ya?ml"
+        r"|hooks/hooks\.json)$)",
+        "changes an agent's settings, a hook or cody's own policy",
+    ),
+}
+_START = (
+    r"""(?:^[\s@-]*|[;&|({]\s*|[=:]\s+|(?<![\w"'])[a-z]{0,2}["']\s*|\b(?:then|do|else|RUN)\s+)"""
+)
+_WRAPPERS = (
+    r"(?:(?:sudo|exec|xargs|env|npx|call|time|nohup|-\w+|\w+=\S*)\s+){0,6}(?:[\w./]{0,60}/)?"
+)
+_GIT = r"git(?:\.exe)?(?:\s+(?:-[cC]\s+\S+|--[\w-]+(?:=\S+)?)){0,6}\s+"
+_OPTIONS = r"(?:\s+-[\w-]+){0,5}"
+_DEPLOY = (
+    r"(?:kubectl\s+(?:apply|delete|rollout)|helm\s+(?:install|upgrade|uninstall)"
+    r"|(?:terraform|tofu)\s+(?:apply|destroy)|pulumi\s+up|docker\s+push|twine\s+upload"
+    r"|(?:npm|pnpm|yarn|cargo|poetry|uv)\s+publish|vercel\s+(?:deploy|--prod)|railway\s+up"
+    r"|(?:npm\s+run|make|wrangler(?:\s+pages)?|firebase|netlify|fly(?:ctl)?|serverless|sls|cdk|sam"
+    r"|eb|gcloud\s+\w+|aws\s+\w+|supabase\s+functions)\s+deploy|ansible-playbook)\b"
+)
+_COMMANDS = {
+    "git-push": (rf"{_GIT}push\b", "pushes to a remote"),
+    "git-add-all": (
+        rf"{_GIT}add{_OPTIONS}\s+(?:-A|--all|\.)(?![\w./])",
+        "stages every file, secrets too",
+    ),
+    "rm-rf": (
+        rf"rm(?={_OPTIONS}\s+(?:-[a-z]*r|--recursive))(?={_OPTIONS}\s+(?:-[a-z]*f|--force))"
+        r"|Remove-Item\b.*-Recurse|(?:rd|rmdir)\s+(?:/q\s+)?/s\b",
+        "deletes a whole folder without asking",
+    ),
+    "deploy": (_DEPLOY, "deploys or publishes"),
+    "schtasks": (r"schtasks(?:\.exe)?\s+/|Register-ScheduledTask\b", "changes scheduled tasks"),
+    "reg": (
+        r"reg(?:\.exe)?\s+(?:add|delete|import|restore|load)\b",
+        "changes the Windows registry",
+    ),
+    "heredoc-write": (
+        r"""cat\s*>>?\s*[^\s<]+\s*<<|cat\s*<<-?\s*['"\\]?\w+['"]?\s*(?:>(?!&)|\|\s*(?:sudo\s+)?tee)"""
+        r"|tee\s[^<|]+<<",
+        "writes a file by heredoc",
+    ),
+    "sql-drop": (
+        r"""(?:ALTER\s+TABLE\s+\S+\s+)?DROP\s+(?:TABLE|DATABASE|SCHEMA|COLUMN|INDEX|VIEW)\s"""
+        r"|TRUNCATE\s+TABLE\s",
+        "destroys data in a database",
+    ),
+}
+_COMMAND = re.compile(
+    _START
+    + _WRAPPERS
+    + f"(?:{'|'.join(f'(?P<c{at}>{rule[0]})' for at, rule in enumerate(_COMMANDS.values()))})",
+    re.IGNORECASE,
+)
+_DOCUMENT = re.compile(r"\.(md|mdx|markdown|rst|txt|adoc|po|csv|tsv|jsonl|svg)$", re.IGNORECASE)
+_PROGRAM = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs)$")
+_RUNS_TEXT = re.compile(r"subprocess|system\(|popen|spawn|exec|\bcommand(::new)?\(", re.IGNORECASE)
+_COMMENT = re.compile(r"""\s*(#|//|/\*|\*\s|--\s|<!--|::|rem\s|;)""", re.IGNORECASE)
+_LIST_GAP = re.compile(r"""["']\s*,\s*\[?\s*["']""")  # ["git", "push"] is a command line too
+_ASSIGNED_SECRET = re.compile(
+    r"""(?i)(api_?key|secret|token|passw(or)?d)\w{0,20}["']?\s*[:=]\s*["']"""
+    r"""(?![^"']*(example|made.?up|dummy|fake|test|xxx|your))"""
+    r"""(?=[^"']*\d)(?=[^"']*[a-z])[\w+/=!@#%^&*-]{20,200}["']"""
+)
+
+
+def judge_content(
+    changes: Sequence[FileChange], more: Sequence[ContentRule] = (), off: Sequence[str] = ()
+) -> list[Finding]:
+    findings = [found for change in changes for found in _judge_file(change, more)]
+    findings += lost_tests(changes)
+    switched_off = {rule.lower() for rule in off}
+    return [found for found in findings if found.rule.lower() not in switched_off][:MOST_FINDINGS]
+
+
+def _judge_file(change: FileChange, more: Sequence[ContentRule]) -> Iterator[Finding]:
+    yield from _judge_paths(change)
+    own = [rule for rule in more if matches(change.path, rule.paths)]
+    is_document = _DOCUMENT.search(change.path)
+    # A test often holds a command as data. There it counts only on a line that runs something.
+    is_test = TEST_FILE.search(change.path) and _PROGRAM.search(change.path)
+    for number, line in change.added_lines():
+        is_code = bool(_RUNS_TEXT.search(line[:LINE_JUDGED])) if is_test else not is_document
+        for rule, why in dict(_judge_line(line, own, is_code)).items():
+            yield Finding(rule=rule, path=change.path, line=number, message=why)
+
+
+def _judge_paths(change: FileChange) -> Iterator[Finding]:
+    for rule, (pattern, why) in _PATHS.items():
+        for path in filter(None, (change.path, change.renamed_from)):
+            if re.search(pattern, path, re.IGNORECASE):
+                yield Finding(rule=rule, path=path, message=why)
+    if change.after is None:
+        yield Finding(rule="deleted-file", path=change.path, message="is deleted")
+
+
+def _judge_line(line: str, own: list[ContentRule], is_code: bool) -> Iterator[tuple[str, str]]:
+    start = line[:LINE_JUDGED].removeprefix("\ufeff")
+    if SECRET.search(line) or _ASSIGNED_SECRET.search(start):
+        yield "secret", "holds what looks like a key or a token"
+    yield from ((rule.id, rule.why) for rule in own if re.search(rule.pattern, start))
+    if is_code and not _COMMENT.match(start):
+        for found in _COMMAND.finditer(_LIST_GAP.sub(" ", " ".join(start.split()))):
+            rule = list(_COMMANDS)[int(str(found.lastgroup)[1:])]
+            yield rule, _COMMANDS[rule][1]

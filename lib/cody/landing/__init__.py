@@ -1,0 +1,1 @@
+"""Putting finished patches into the user's files, and taking them back."""

@@ -1,0 +1,145 @@
+"""What becomes of a finished patch: checked, applied, undone, merged anew or thrown away."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+from cody.checks.check import NEVER_FORCED, Checked, check, closed, content_findings
+from cody.checks.evidence import Examiner
+from cody.config.project import load_project
+from cody.core import clock
+from cody.core.errors import CodyError, Refused
+from cody.core.text import one_line
+from cody.notify.updates import after_change
+from cody.runs.folder import RunFolder
+from cody.runs.log import shortened
+from cody.runs.outcome import finished_status, record_patch
+from cody.runs.plan import copy_options, trusted_gauntlet
+from cody.runs.recovery import journals_folder
+from cody.runs.sandbox import Sandbox
+from cody.services import Services
+from cody.store.records import Run, Status
+from cody.workspace.apply import apply_patch, undo_patch
+from cody.workspace.commit import commit_earlier_edits, commit_patch
+from cody.workspace.patch import load_patch
+from cody.workspace.rebase import rebase
+
+SHORTEST_REASON = 4
+
+
+class CheckRefuses(Refused):
+    def __init__(self, run: Run, checked: Checked) -> None:
+        forceable = all(finding.rule not in NEVER_FORCED for finding in checked.findings)
+        fix = ' To apply it all the same, pass --force-check "your reason".' if forceable else ""
+        message = f"The check refuses run {run.id}, and nothing was changed.{fix}"
+        super().__init__(message, run_id=run.id, status=run.status, **checked.as_json())
+        self.checked = checked
+
+
+def check_run(services: Services, run: Run, *, reviewed: bool) -> Checked:
+    if checked := closed(run):
+        return checked
+    workspace = RunFolder(services.folders, run.id).workspace(run)
+    project = load_project(workspace.root, services.folders)
+    return check(services.config, project, run, workspace, reviewed=reviewed)
+
+
+def apply_run(
+    services: Services, run: Run, *, reviewed: bool, force: str | None, commit: bool
+) -> tuple[Run, Checked]:
+    """Returns the findings that were forced, and the notes."""
+    if force is not None and len(force.strip()) < SHORTEST_REASON:
+        raise CodyError(f"--force-check needs a reason of {SHORTEST_REASON} characters or more.")
+    if checked := closed(run):
+        raise CheckRefuses(run, checked)
+    with _owning(services, run) as (run, folder):
+        checked = check_run(services, run, reviewed=reviewed)
+        left = [it for it in checked.findings if force is None or it.rule in NEVER_FORCED]
+        if left:
+            raise CheckRefuses(run, Checked(left, checked.notes))
+        if run.files:
+            run.forced = shortened(force.strip(), 1_000) if force and checked.findings else None
+            run.findings = checked.findings
+            _write(services, run, folder, commit=commit)
+        return run, checked
+
+
+def _write(services: Services, run: Run, folder: RunFolder, *, commit: bool) -> None:
+    workspace = folder.workspace(run)
+    patch = load_patch(workspace)
+    if commit:
+        commit_earlier_edits(workspace, patch)
+    journals = journals_folder(services.folders)
+    apply_patch(workspace, patch, journals, lambda: _record(services, run, "applied"))
+    if commit:
+        message = f"{one_line(run.title, 72)}\n\n{run.summary}\n\nCody-Run: {run.id}"
+        try:
+            run.commit = commit_patch(workspace, patch, message)
+        except CodyError as error:
+            raise CodyError(f"The patch is applied, but not committed. {error}") from None
+        services.runs.save(run)
+
+
+def undo_run(services: Services, run: Run) -> Run:
+    with _owning(services, run) as (run, folder):
+        if run.status != "applied":
+            raise CodyError(f"Run {run.id} is {run.status}, not applied: there is nothing to undo.")
+        workspace, journals = folder.workspace(run), journals_folder(services.folders)
+        undo_patch(
+            workspace, load_patch(workspace), journals, lambda: _record(services, run, "undone")
+        )
+        return run
+
+
+def discard_run(services: Services, run: Run) -> Run:
+    with _owning(services, run) as (run, folder):
+        if run.status == "applied":
+            raise CodyError(f"Run {run.id} is applied. Take it back with `cody undo {run.id}`.")
+        _record(services, run, "discarded")
+        folder.remove()
+        return run
+
+
+def rebase_run(services: Services, run: Run) -> Run:
+    """No model takes part, so it costs nothing."""
+    config = services.config
+    with _owning(services, run) as (run, folder):
+        if closed(run):
+            raise CodyError(f"Run {run.id} is {run.status}, so there is nothing to rebase.")
+        before = folder.workspace(run)
+        project = load_project(before.root, services.folders)
+        workspace, patch = rebase(before, load_patch(before), **vars(copy_options(config, project)))
+        record_patch(run, patch)
+        # The same patch on another tree has yet to be tested.
+        run.tests = None
+        run.gauntlet = run.gauntlet and run.gauntlet.model_copy(update={"patch_hash": ""})
+        run.status = finished_status(run) if run.finished else run.status
+        services.runs.save(run)
+        with folder.temp() as temp:
+            sandbox = Sandbox(config, folder, workspace, temp)
+            run.tests_sandboxed = sandbox.sandboxes.tests
+            shell, timeout = sandbox.shell(lambda: False), config.settings.worker.test_timeout_s
+            Examiner(run, workspace, shell, trusted_gauntlet(project), timeout, temp).examine()
+        run.findings = content_findings(config, project, workspace).findings
+        services.runs.save(run)
+        return run
+
+
+@contextlib.contextmanager
+def _owning(services: Services, run: Run) -> Iterator[tuple[Run, RunFolder]]:
+    """The record is read again under the lock."""
+    folder = RunFolder(services.folders, run.id)
+    with folder.owned():
+        yield services.runs.find(run.id), folder
+    after_change(services)
+
+
+def _record(services: Services, run: Run, status: Status) -> None:
+    run.status = status
+    detail: dict[str, object] = {"run_id": run.id, "patch_hash": run.patch_hash}
+    if status == "applied" and run.forced:
+        detail |= {"forced": run.forced, "findings": [it.describe() for it in run.findings]}
+    with services.ledger.changing():
+        services.ledger.rows.add_event(clock.now(), status, **detail)
+        services.runs.save(run)

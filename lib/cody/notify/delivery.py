@@ -1,0 +1,57 @@
+"""Sending notices through Apprise. A URL is a secret, so a problem names only its scheme."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import apprise
+
+from cody.config.key import read_secrets
+from cody.config.report import PLACEHOLDER
+from cody.config.user import Config
+from cody.services import Services
+from cody.store.outbox import Notice, Outbox
+
+
+def service_name(url: str) -> str:
+    return f"{url.partition('://')[0]}://" if "://" in url else url
+
+
+def send(config: Config, url: str, title: str, body: str) -> str | None:
+    """What went wrong, if anything did."""
+    logging.getLogger("apprise").disabled = True  # its messages quote URLs
+    secrets, name = read_secrets(config.key_file), service_name(url)
+    for wanted in PLACEHOLDER.findall(url):
+        if wanted.upper() not in secrets:
+            return f"{name} needs {wanted}, which is not in {config.key_file}"
+    service = apprise.Apprise()
+    if not service.add(PLACEHOLDER.sub(lambda match: secrets[match[1].upper()], url)):
+        return f"{name} is not a URL that Apprise accepts"
+    if not service.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT):
+        return f"{name} refused the notice, or could not be reached"
+    return None
+
+
+def deliver(services: Services, numbers: list[int]) -> None:
+    """Each service has a thread of its own, so that a slow one delays no other."""
+    outbox, urls = Outbox(services.database), set(services.config.settings.notify.urls)
+    notices = [notice for number in numbers if (notice := outbox.get(number))]
+
+    def deliver_to(url: str) -> list[Notice]:
+        """The notices that are left. After one failure, the rest wait for their next try."""
+        digest = hashlib.sha256(url.encode()).hexdigest()[:16]
+        left = [notice for notice in notices if digest not in notice.reached]
+        while left:
+            if problem := send(services.config, url, left[0].title, left[0].body):
+                for notice in left:
+                    outbox.note_failure(notice.id, problem)
+                break
+            outbox.note_reached(left.pop(0).id, digest)
+        return left
+
+    with ThreadPoolExecutor(max(1, len(urls))) as threads:
+        unsent = {notice.id for left in threads.map(deliver_to, urls) for notice in left}
+    for number in set(numbers) - unsent:
+        outbox.remove(number)

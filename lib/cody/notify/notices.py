@@ -1,0 +1,71 @@
+"""What is worth a notice. Each is found in the ledger's state, and queued once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cody.core import clock
+from cody.core.money import brief_usd, fine_usd, usd
+from cody.core.route import Route
+from cody.core.secrets import mask
+from cody.core.text import one_line, printable
+from cody.credit.balance import is_far_off
+from cody.report.times import minute
+from cody.report.words import translator
+from cody.services import Services
+from cody.store.outbox import Outbox
+from cody.store.records import Run
+
+# A topic, which occurrence of it stands now (None if none does), its message, and the figures.
+News = tuple[str, object, str, dict[str, str]]
+
+
+def queue_notices(services: Services, ended: Run | None) -> None:
+    """Inside one transaction, so that of many processes only the first has news."""
+    settings, rows, now = services.config.settings, services.ledger.rows, clock.now()
+    route, translate = services.ledger.route(), translator(settings.language)
+
+    def queue(message: str, figures: dict[str, str]) -> None:
+        figures |= {"balance": usd(route.standing["balance"]), "floor": brief_usd(route.floor)}
+        title, body = (translate(f"notice.{message}.{part}") for part in ("title", "body"))
+        texts = (printable(mask(text.format(**figures))) for text in (f"cody: {title}", body))
+        Outbox(services.database).add(now, *texts)
+
+    for topic, occurrence, message, figures in (*_states(services, route), *_events(services, now)):
+        if rows.last_event(f"notice:{topic}").get("about") != occurrence:
+            rows.add_event(now, f"notice:{topic}", about=occurrence)
+            if occurrence is not None:
+                queue(message, figures)
+    if ended and ended.kind == "run" and settings.notify.run_ended:
+        run = services.runs.find(ended.id)
+        figures = {"run": run.id, "task": one_line(run.title), "cost": fine_usd(run.cost)}
+        figures["status"] = translate(f"status.{run.status}")
+        queue("waiting" if run.status == "waiting" else "ended", figures)
+
+
+def _states(services: Services, route: Route) -> Iterator[News]:
+    settings, standing = services.config.settings, route.standing
+    if route.reason in ("off", "expired", "not_set_up", "not_started"):
+        return
+    # Holds come back, so they are no news. No run fits in less than the cheapest budget.
+    free = standing["balance"] - route.floor
+    at_floor = free < min(tier.budget for tier in settings.tiers.values())
+    if route.burning and route.expires_at and free > 0:
+        expiry = minute(route.expires_at, settings.credit.zone)
+        yield "burn", route.expires_at, "burn", {"expiry": expiry, "free": usd(free)}
+    yield "floor", [standing["starts_at"], route.floor] if at_floor else None, "floor", {}
+    if cause := standing["blocked"]:
+        yield "blocked", services.ledger.rows.last_event_id("blocked"), cause, {}
+
+
+def _events(services: Services, now: float) -> Iterator[News]:
+    """Of the last day only: switching notices on does not send old news."""
+    since = now - clock.DAY
+    if used := services.ledger.rows.last_emergency(since):
+        # A script at the subscription's limit may ask every minute. Once an hour says as much.
+        occurrence = used.hold_id if used.cause == "manual" else [used.at // clock.HOUR]
+        yield "emergency", occurrence, f"emergency_{used.cause}", {"run": used.run_id}
+    for anchor in services.ledger.rows.anchors(since)[:1]:
+        if is_far_off(anchor):
+            figures = {"given": usd(anchor.amount), "expected": usd(anchor.expected)}
+            yield "anchor", anchor.id, "anchor", figures

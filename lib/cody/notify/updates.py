@@ -1,0 +1,58 @@
+"""What follows a change of the ledger: notices, and the dashboard that is kept current."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from pathlib import Path
+
+from cody.core import clock
+from cody.services import Services
+from cody.store.outbox import Outbox
+from cody.store.records import Run
+
+
+def after_change(services: Services, ended: Run | None = None) -> None:
+    """Never raises, and never waits for a service. Call it outside a transaction."""
+    due: list[int] = []
+    with contextlib.suppress(Exception):
+        due = _due_notices(services, ended)
+    with contextlib.suppress(Exception):
+        if due or (services.config.settings.dashboard.path and not ended):
+            _start_sender(services, due)
+    with contextlib.suppress(Exception):
+        if ended:  # whoever sees a run end finds it on the page
+            refresh_dashboard(services)
+
+
+def refresh_dashboard(services: Services) -> None:
+    if services.config.settings.dashboard.path:
+        from cody.report.dashboard.page import default_page, write_dashboard
+
+        write_dashboard(services, default_page(services.config))
+
+
+def _due_notices(services: Services, ended: Run | None) -> list[int]:
+    if not services.config.current().settings.notify.urls:
+        return []
+    from cody.notify.notices import queue_notices
+
+    with services.ledger.changing(publish=False):
+        queue_notices(services, ended)
+        return Outbox(services.database).claim(clock.now())
+
+
+def _start_sender(services: Services, notices: list[int]) -> None:
+    from subprocess import DEVNULL
+
+    from cody.process.environment import without_secrets
+    from cody.process.python import python_command
+    from cody.process.tree import start
+
+    folders = services.folders
+    command = python_command(
+        "cody.notify.sender", folders.config, folders.state, *map(str, notices)
+    )
+    sender = start(command, cwd=Path.home(), env=without_secrets(), stdout=DEVNULL)
+    # A caller that lives for days must not collect zombies.
+    threading.Thread(target=sender.wait, daemon=True).start()

@@ -1,0 +1,90 @@
+"""The config, the run records and the money ledger, opened together for one command."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from typing import TYPE_CHECKING
+
+from cody.config.for_hooks import hook_settings
+from cody.config.live import LiveConfig
+from cody.config.user import Config
+from cody.core import snapshot
+from cody.core.files import write_atomically
+from cody.credit.ledger import Ledger
+from cody.store.database import Database
+from cody.store.records import Run
+from cody.store.runs import RunRecords
+
+if TYPE_CHECKING:
+    from cody.core.snapshot import LiveRun, Snapshot
+
+
+class Services:
+    """Keeps the hooks' snapshot in step with every change to the runs or the money."""
+
+    def __init__(self, config: Config) -> None:
+        self.folders = config.folders
+        self.live = LiveConfig(config)
+        self.database = Database(config.folders.ledger)
+        self.ledger = Ledger(self.database, self.live, self._publish_at_commit)
+        self.runs = RunRecords(self.database, self._publish_at_commit)
+
+    def __enter__(self) -> Services:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    @property
+    def config(self) -> Config:
+        return self.live.config
+
+    @property
+    def key(self) -> str | None:
+        return self.live.key
+
+    def publish(self) -> Snapshot:
+        """Write the snapshot now, from the config as it is now."""
+        with self.database.transaction():
+            self.ledger.refresh()
+            return self._write_snapshot()
+
+    def _publish_at_commit(self) -> None:
+        # Inside the transaction, so that no other process's older snapshot can land after it.
+        self.database.before_commit(self._write_snapshot)
+
+    def _write_snapshot(self) -> Snapshot:
+        standing = self.ledger.last_standing()
+        published: Snapshot = {
+            "format": snapshot.FORMAT,
+            "sources": {
+                self.folders.config_file: self.config.read_stamp,
+                str(self.config.key_file): self.live.key_stamp,
+            },
+            "standing": standing,
+            "runs": [_live_run(run) for run in self.runs.newest(("running", "waiting"))],
+            "session": hook_settings(self.config),
+        }
+        try:
+            write_atomically(self.folders.snapshot, json.dumps(published).encode())
+        except OSError:
+            # The change itself must go through, and no snapshot is better than a stale one.
+            with contextlib.suppress(OSError):
+                os.unlink(self.folders.snapshot)
+        return published
+
+
+def _live_run(run: Run) -> LiveRun:
+    return {
+        "id": run.id,
+        "status": run.status,
+        "cost": run.cost,
+        "emergency": run.emergency is not None,
+        "questions": len(run.questions),
+        "answer_by": run.answer_by,
+    }

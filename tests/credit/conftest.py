@@ -1,3 +1,0 @@
-from tests.credit.account import account
-
-__all__ = ["account"]

@@ -1,0 +1,84 @@
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+from cody.core.clock import now
+from cody.hooks.slash import split_options
+from cody.store.records import Question, Run
+
+
+@pytest.mark.parametrize(
+    ("typed", "options", "task"),
+    [
+        ("don't use --tier here", [], "don't use --tier here"),
+        (
+            "--tier=L1  --budget $1 고쳐 줘\n  둘째 줄",
+            ["--tier", "L1", "--budget", "$1"],
+            "고쳐 줘\n  둘째 줄",
+        ),
+        (
+            '--test "venv\\pytest -q" --emergency go',
+            ["--test", "venv\\pytest -q", "--emergency"],
+            "go",
+        ),
+        ("--verbose is broken", [], "--verbose is broken"),
+    ],
+)
+def test_options_stand_before_the_task(typed, options, task):
+    assert split_options(typed) == (options, task)
+
+
+@pytest.mark.parametrize(
+    ("command", "typed", "cause"),
+    [
+        ("cody-run", "--tier L1", "Say what to do"),
+        ("cody-run", "--test 'make fix it", "never closed"),
+        ("cody-apply", "--force-check it's fine", "never closed"),
+        ("cody-apply", "", "no run yet"),
+        ("cody-questions", "", "No run is waiting"),
+    ],
+)
+def test_a_slip_is_answered_without_the_model(host, command, typed, cause):
+    answer = host.slash(command, typed)
+    assert answer["continue"] is False
+    assert cause in answer["stopReason"]
+
+
+def test_apply_takes_this_projects_latest_run_and_its_reason_stays_text(host):
+    host.configure()
+    for number, root in enumerate([host.project, host.project, host.user.home]):
+        host.services.runs.save(
+            Run(id=f"run{number}", status="ready", root=str(root), created_at=number)
+        )
+    note = host.slash("cody-apply", '--force-check "a $(touch x); b"')["additionalContext"]
+    assert note.endswith("\ncody apply run1 --force-check 'a $(touch x); b'")
+    assert host.slash("cody-apply", "--commit run2")["additionalContext"].endswith(
+        "apply --commit run2"
+    )
+
+
+def test_questions_fit_the_dialog_and_a_run_resumes_once_all_of_its_own_are_answered(host):
+    host.configure()
+    many = Question(question="Which?", options=list("abcdef"), recommended="c")
+    for number, asked in enumerate([[many, Question(question="Why?")], [many]]):
+        waits = {"status": "waiting", "answer_by": now() + 999, "created_at": number}
+        host.services.runs.save(Run(id=f"run{number}", questions=asked, **waits))
+    lines = host.slash("cody-questions")["additionalContext"].split("\n")[1:]
+    first, open_ended, other = forms = [json.loads(line) for line in lines]
+    assert [option["label"] for option in first["options"]] == list("cabd")
+    assert first["question"].endswith("Also possible: e; f")
+    assert len(open_ended["options"]) == 2
+    assert len({form["question"] for form in forms}) == 3
+    assert max(len(form["header"]) for form in forms) <= 12
+
+    def answer(*given):
+        response = {"answers": {form["question"]: text for form, text in given}}
+        note = host.call("dialog", "post_tool_use_bash", tool_response=response)
+        (line,) = [x for x in note["additionalContext"].split("\n") if x.startswith("cody answer")]
+        _, _, run_id, _, path, _ = shlex.split(line)
+        return run_id, Path(path).read_text(encoding="utf-8")
+
+    assert answer((first, "a"), (other, "b")) == ("run1", "Which?\n-> b\n")
+    assert answer((open_ended, '"그냥"')) == ("run0", 'Which?\n-> a\n\nWhy?\n-> "그냥"\n')
