@@ -10,8 +10,9 @@ from pathlib import Path
 from pydantic import Field
 
 from cody.config.base import CONFIG_LIMIT, Section, parse_toml, validate
-from cody.config.gauntlet import Gauntlet
+from cody.config.gauntlet import Command, Gauntlet
 from cody.config.guard import Guard
+from cody.config.sandbox import SETUP_HELP, SandboxSettings
 from cody.config.work import Check, Copy
 from cody.core.files import read_text, write_atomically
 from cody.core.paths import Folders
@@ -22,6 +23,8 @@ POLICY_GLOBS = (PROJECT_FILE, ".cody/rules/*.rules", ".cody/agents/*.md")
 
 class ProjectSettings(Section):
     test: str | None = Field(None, description="The test command. It needs `cody trust`.")
+    setup: Command | None = Field(None, description=f"{SETUP_HELP} It needs `cody trust`.")
+    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     copying: Copy = Field(default_factory=Copy, alias="copy")
     check: Check = Field(default_factory=Check)
     guard: Guard = Field(default_factory=Guard)

@@ -13,8 +13,10 @@ from pydantic import Field, field_validator
 
 from cody.config.base import CONFIG_LIMIT, AnyCase, Section, parse_toml, validate
 from cody.config.credit import Credit
+from cody.config.gauntlet import Command
 from cody.config.guard import Guard, Rules
 from cody.config.report import Dashboard, Notify
+from cody.config.sandbox import SETUP_HELP, SandboxSettings
 from cody.config.session import Gate, Tail
 from cody.config.work import DEFAULT_TIERS, Check, Copy, NamedProject, Price, Tier, TierName, Worker
 from cody.core.errors import CodyError
@@ -61,11 +63,13 @@ class Settings(Section):
         default_factory=_locale_language,
         description="`en` or `ko`, for the session, notices and dashboard. Follows the locale.",
     )
+    setup: Command | None = Field(None, description=SETUP_HELP)
     api: Api = Field(default_factory=Api)
     credit: Credit = Field(default_factory=Credit)
     tiers: dict[TierName, Tier] = Field({}, validate_default=True)
     prices: dict[str, Price] = Field({}, validate_default=True)
     worker: Worker = Field(default_factory=Worker)
+    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     projects: dict[str, NamedProject] = Field({})
     copying: Copy = Field(default_factory=Copy, alias="copy")
     check: Check = Field(default_factory=Check)

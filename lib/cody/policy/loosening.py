@@ -14,6 +14,7 @@ def loosenings(project: Project) -> Iterator[tuple[str, str]]:
     """A kind and a detail for each. A rule file that does not load raises CodyError."""
     settings = project.settings
     yield from _running(settings)
+    yield from _opening(settings)
     yield from (("allows", pattern) for pattern in _allowed(project))
     yield from (("shares", folder) for folder in settings.copying.share)
     yield from (("skips", f"the check {rule}") for rule in settings.check.off)
@@ -31,6 +32,14 @@ def _running(settings: ProjectSettings) -> Iterator[tuple[str, str]]:
     if gauntlet:
         when = "at the end of each turn" if gauntlet.stop_hook else "when it is called"
         yield "gauntlet", f"runs the project's code and tools {when}"
+
+
+def _opening(settings: ProjectSettings) -> Iterator[tuple[str, str]]:
+    if settings.setup:
+        yield "setup", f"{settings.setup} (with the network)"
+    yield from (("opens", f"the port {port} of this machine") for port in settings.sandbox.ports)
+    yield from (("opens", f"the host {domain}") for domain in settings.sandbox.domains)
+    yield from (("reads", folder) for folder in settings.sandbox.read)
 
 
 def _allowed(project: Project) -> list[str]:
