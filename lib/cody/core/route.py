@@ -21,7 +21,8 @@ if TYPE_CHECKING:
         enabled: bool
         kind: str
         has_key: bool
-        blocked: str | None  # "key_rejected" or "empty"
+        blocked: str | None  # "key_rejected", "empty" or "spend_limit"
+        blocked_until: float | None  # when a spend limit lifts by itself
         grant: int
         balance: int
         held: int
@@ -69,6 +70,8 @@ def as_of(standing: Standing, now: float) -> Standing:
     current = standing.copy()
     if now >= current["day_ends_at"]:
         current["spent_today"] = current["emergency_today"] = 0
+    if now >= (current.get("blocked_until") or float("inf")):
+        current["blocked"] = current["blocked_until"] = None
     while current["expiries"] and now >= current["expiries"][0]["at"]:
         ended, *renewals = current["expiries"]
         if not renewals:

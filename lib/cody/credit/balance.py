@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from cody.config.credit import Credit
@@ -50,11 +51,15 @@ def standing(rows: LedgerRows, credit: Credit, now: float, *, has_key: bool) -> 
         and exact is anchors[0]
         and rows.charged_until(exact.last_charge_id) == rows.charged_until()
     )
+    block = rows.last_event("blocked")
+    if now >= (block.get("until") or math.inf):
+        block = {}
     return {
         "enabled": credit.enabled,
         "kind": credit.kind,
         "has_key": has_key,
-        "blocked": rows.last_event("blocked").get("cause"),
+        "blocked": block.get("cause"),
+        "blocked_until": block.get("until"),
         "grant": credit.grant,
         "balance": balance(rows, credit, starts_at, now),
         "held": sum(max(0, hold.amount - hold.spent) for hold in rows.open_holds()),

@@ -117,10 +117,12 @@ class Ledger:
             self.rows.add_topup(clock.now(), amount)
             self.unblock()
 
-    def block(self, cause: str | None) -> None:
+    def block(self, cause: str | None, until: float | None = None) -> None:
+        """Close the route because of the API's answer, until it is unblocked or `until` passes."""
         with self.changing():
-            if self.rows.last_event("blocked").get("cause") != cause:
-                self.rows.add_event(clock.now(), "blocked", cause=cause)
+            last = self.rows.last_event("blocked")
+            if (last.get("cause"), last.get("until")) != (cause, until):
+                self.rows.add_event(clock.now(), "blocked", cause=cause, until=until)
 
     def unblock(self) -> None:
         self.block(None)

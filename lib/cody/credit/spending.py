@@ -9,7 +9,7 @@ from cody.core.errors import CodyError
 from cody.core.money import fine_usd
 from cody.core.route import Route, RouteClosed, host_entrypoint
 from cody.credit.ledger import Ledger
-from cody.credit.pricing import Quote, cost
+from cody.credit.pricing import Bill, Quote, cost
 from cody.store.ledger_rows import NO_USAGE, ChargeKind, Hold, Reservation, Usage
 
 
@@ -38,7 +38,7 @@ class Spender:
         with self.ledger.changing(publish=False):
             pending = rows.open_reservations()
             # The holds were admitted already. Only requests under way can pass the floor now.
-            standing = self.ledger.standing()
+            standing = self.ledger.last_standing()
             standing["held"] = sum(other.amount for other in pending)
             route = Route(
                 standing,
@@ -64,11 +64,20 @@ class Spender:
             return Permit(quote, reservation, max_tokens)
 
     def charge(self, permit: Permit, usage: Usage | None) -> None:
-        """A reply that never gave its final `usage` is charged its reservation, as an estimate."""
+        """Charge `usage` at the list price, or without it the reservation, as an estimate."""
         if usage is None:
             self._close(permit, "estimate", permit.reservation.amount, NO_USAGE)
         else:
             self._close(permit, "usage", cost(usage, permit.quote.price), usage)
+
+    def pay(self, permit: Permit, bill: Bill) -> None:
+        """Charge a reply that the meter has priced."""
+        self._close(permit, "estimate" if bill.estimated else "usage", bill.amount, bill.usage)
+
+    def block(self, cause: str, until: float | None = None) -> Route:
+        """Close the route for everyone because of the API's answer, and return it as it now is."""
+        self.ledger.block(cause, until)
+        return Route(self.ledger.last_standing(), clock.now(), entrypoint=host_entrypoint())
 
     def release(self, permit: Permit) -> None:
         """The API refused the request, or never got it."""
