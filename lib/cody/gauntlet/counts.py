@@ -60,7 +60,10 @@ def _unittest(text: str) -> Counts | None:
     outcomes = " ".join(outcome for _, outcome in runs)
     others = _total(r"=(\d+)", outcomes)
     failed = _total(r"(?<!expected )(?:failures|errors)=(\d+)", outcomes)
-    return Counts(max(sum(int(ran) for ran, _ in runs) - others, 0), failed)
+    # A test is reported once for each of its subtests that fails.
+    tests = _all(r"^(?:FAIL|ERROR): \S+ \([\w.]+\)", text)
+    repeats = min(len(tests) - len({*tests}), max(failed - 1, 0))
+    return Counts(max(sum(int(ran) for ran, _ in runs) - others + repeats, 0), failed - repeats)
 
 
 def _node(text: str) -> Counts | None:
