@@ -51,16 +51,17 @@ def test_an_overshoot_is_charged_in_full_and_marked(account):
     assert [row["overshoot"] for row in audit.entries(ledger.database, "charge")] == [nano(0.5)]
 
 
-def test_a_cost_is_recorded_while_the_config_is_broken(account):
+def test_spending_goes_on_under_the_last_good_config(account):
     account.open()
     spender = account.spender(5)
     permit = spender.reserve(request_for(USD))
     account.user.configure(credit="grant_usd = ")
     spender.charge(permit, Usage(output_tokens=USD))
+    spender.charge(spender.reserve(request_for(USD)), Usage(output_tokens=USD))
     with pytest.raises(CodyError, match="not valid TOML"):
-        spender.reserve(request_for(USD))
+        account.spender(1)
     account.open()
-    assert account.balance == 199
+    assert account.balance == 198
 
 
 @pytest.mark.parametrize(("actual", "cost"), [(nano(1.25), 1.25), (None, 5)])

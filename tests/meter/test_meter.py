@@ -16,48 +16,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cody.config.user import load_config
-from cody.credit.spending import Spender
 from cody.meter.input_bound import InputBound, measure
-from cody.meter.meter import Meter
-from cody.services import Services
 from cody.testing.api import MockAPI, Turn
 from tests.credit.account import nano
+from tests.meter.speaking import HELLO, post, spent
 from tests.runs.scenario import billed
-from tests.support import KEY, NOWHERE, require, until
-
-HELLO = {
-    "model": "claude-sonnet-5-6",
-    "max_tokens": 32_000,
-    "messages": [{"role": "user", "content": "안녕"}],
-}
-
-
-@pytest.fixture
-def metered(user):
-    with contextlib.ExitStack() as stack:
-
-        def start(url, budget=1.0):
-            user.configure(url)
-            services = stack.enter_context(Services(load_config()))
-            spender = Spender(services.ledger, services.ledger.hold("run", nano(budget)))
-            return stack.enter_context(Meter(spender, services.live, user.state / "bound.json"))
-
-        yield start
-
-
-def spent(meter):
-    """A reply's charge is written while the reply is on its way."""
-    until(lambda: not meter.spender.ledger.rows.open_reservations())
-    return meter.spender.spent
-
-
-def post(meter, path="/v1/messages", token=None, **fields):
-    headers = {"x-api-key": token or meter.token, "anthropic-beta": "a,b"}
-    headers["authorization"] = "Bearer " + headers["x-api-key"]
-    return httpx.post(
-        meter.url + path, headers=headers, json=HELLO | fields, trust_env=False, verify=False
-    )
+from tests.support import KEY, NOWHERE, require
 
 
 @pytest.mark.parametrize("stream", [True, False])
@@ -85,6 +49,10 @@ def test_a_reply_is_relayed_and_charged_to_the_nano_dollar(serve, metered, strea
         ({"tools": [{"type": "web_search_20250305", "name": "web_search"}]}, 402),
         ({"speed": "fast"}, 402),
         ({"messages": 7}, 402),
+        ({"thread": {"id": "t"}}, 402),
+        ({"mcp_servers": [{"type": "url", "name": "docs"}]}, 402),
+        ({"fallbacks": [{"model": "claude-opus-4-8"}]}, 402),
+        ({"context_management": {"edits": [{"type": "compact_20260112"}]}}, 402),
     ],
 )
 def test_what_it_cannot_price_or_trust_never_leaves(serve, metered, call, status):
@@ -94,7 +62,8 @@ def test_what_it_cannot_price_or_trust_never_leaves(serve, metered, call, status
 
 
 def test_parallel_requests_count_against_each_other(serve, metered):
-    api = serve(lambda body: Turn(text="x", output_tokens=10**6, delay=0.1))
+    dearest = Turn(text="x", output_tokens=10**6, usage={"inference_geo": "us"}, delay=0.1)
+    api = serve(lambda body: dearest)
     meter = metered(api.url, budget=0.5)
 
     with ThreadPoolExecutor(8) as pool:
@@ -102,16 +71,17 @@ def test_parallel_requests_count_against_each_other(serve, metered):
 
     assert statuses == [200] * 2 + [402] * 6
     assert min(request.body["max_tokens"] for request in api.requests) < 32_000
-    assert nano(0.48) < billed(api) == spent(meter) <= nano(0.5)
+    assert nano(0.48) < billed(api) * 11 // 10 == spent(meter) <= nano(0.5)
 
 
 @pytest.mark.parametrize("stream", [True, False])
-def test_a_cut_reply_costs_its_reservation(serve, metered, stream):
+def test_a_cut_reply_costs_the_most_that_it_can_have(serve, metered, stream):
     api = serve([Turn(text="x", output_tokens=32_000, cut=True)])
     meter = metered(api.url)
     with contextlib.suppress(httpx.RemoteProtocolError):
         post(meter, stream=stream)
-    assert spent(meter) > billed(api) > nano(0.32)
+    assert spent(meter) >= billed(api) > nano(0.32)
+    assert (spent(meter) == billed(api)) == stream  # only a stream has told its input
 
 
 def test_an_error_reply_costs_nothing_and_never_echoes_the_key(serve, metered):

@@ -43,7 +43,22 @@ def typed_value(typed: str) -> Any:
 
 
 def set_values(folders: Folders, values: Mapping[str, Any]) -> None:
-    """The file changes only if the result is a valid config."""
+    """Change keys of the config. The file changes only if the result is valid.
+
+    Switching off works on a broken config too, through a file that switching on removes.
+    """
+    try:
+        _write_values(folders, values)
+    except CodyError:
+        if len(values) > 1 or values.get("credit.enabled") is not False:
+            raise
+        write_atomically(folders.off_switch, b"", durable=True)
+    else:
+        if "credit.enabled" in values:
+            Path(folders.off_switch).unlink(missing_ok=True)
+
+
+def _write_values(folders: Folders, values: Mapping[str, Any]) -> None:
     path = Path(folders.config_file).resolve()
     Path(folders.state).mkdir(mode=0o700, parents=True, exist_ok=True)
     with filelock.FileLock(Path(folders.state, "config.lock")):

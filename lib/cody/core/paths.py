@@ -17,6 +17,7 @@ class Folders:
         self.config_file = os.path.join(config, "config.toml")
         self.ledger = os.path.join(state, "ledger.db")
         self.snapshot = os.path.join(state, "snapshot.json")
+        self.off_switch = os.path.join(state, "off")  # `cody off`, while the config does not load
         self.runs = os.path.join(state, "runs")
         self.repositories = os.path.join(state, "repositories")
 

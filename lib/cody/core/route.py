@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import time
 
 from cody.core.errors import CodyError
 from cody.core.money import CENT, brief_usd, dollars, usd
+from cody.messages import msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,20 +43,7 @@ if TYPE_CHECKING:
 
 ENTRYPOINT_VARIABLE = "CLAUDE_CODE_ENTRYPOINT"
 _UNCOVERED_HOSTS = ("vscode", "jetbrains", "desktop", "github-action")
-HOST_ADVICE = (
-    "plan credit does not cover runs started from an IDE extension, the desktop app or the "
-    "GitHub Action. Run cody from a terminal yourself, or use purchased credit"
-)
-_CLOSED = {
-    "off": "cody is switched off. Switch it on with `cody on`",
-    "not_set_up": "cody knows of no credit yet. Run `cody setup`",
-    "no_key": "there is no API key. Give it with `cody key set`",
-    "not_started": "the credit's cycle has not started. Check `cody config get credit.cycle`",
-    "expired": "the credit has expired. Enter the new cycle with `cody setup`",
-    "key_rejected": "the API rejected the key. Replace it with `cody key set`",
-    "empty": "the API says that the balance is empty. Use `cody ledger anchor` or `topup`",
-    "host": HOST_ADVICE,
-}
+HOST_ADVICE = msg("route.host")
 
 
 def host_entrypoint() -> str:
@@ -87,7 +76,7 @@ class Route:
     """Whether the API may be used for `budget` now, and the figures that say why.
 
     `reason` is `ok`, `burn` or `emergency` on an open route, naming the floor in force.
-    On a closed one it is `floor` or a key of `_CLOSED`.
+    On a closed one it is one of those in `_obstacle`, or the cause of a block.
     """
 
     def __init__(
@@ -136,15 +125,21 @@ class Route:
 
     def explain(self) -> str:
         """Why a closed route is closed, and what opens it."""
+        if self.reason == "spend_limit":
+            until = time.gmtime(self.standing["blocked_until"])
+            return msg("route.spend_limit", until=time.strftime("%Y-%m-%d %H:%M UTC", until))
         if self.reason != "floor":
-            return _CLOSED[self.reason]
-        budget = f" - budget {usd(self.budget)}" if self.budget > 1 else ""
-        smaller = self.budget > 1 and self.room >= CENT
-        most = usd(self.room - self.room % CENT)
-        fix = f"Use a --budget of at most {most}" if smaller else "Add credit"
-        return (
-            f"balance {usd(self.standing['balance'])} - held {usd(self.standing['held'])}{budget} "
-            f"does not stay above the floor of {brief_usd(self.floor)}. {fix}, or lower the floor"
+            return msg(f"route.{self.reason}")
+        fix = msg("route.add_credit")
+        if self.budget > 1 and self.room >= CENT:
+            fix = msg("route.smaller_budget", most=usd(self.room - self.room % CENT))
+        return msg(
+            "route.floor",
+            balance=usd(self.standing["balance"]),
+            held=usd(self.standing["held"]),
+            budget=msg("route.less_budget", budget=usd(self.budget)) if self.budget > 1 else "",
+            floor=brief_usd(self.floor),
+            fix=fix,
         )
 
     def figures(self) -> dict[str, object]:
@@ -160,8 +155,10 @@ class Route:
 class RouteClosed(CodyError):
     """The API may not be used now, and nothing was spent."""
 
+    code = "route_closed"
+
     def __init__(self, route: Route) -> None:
-        super().__init__(f"The API route is closed: {route.explain()}.", **route.figures())
+        super().__init__(msg("route.closed", why=route.explain()), **route.figures())
         self.route = route
         # A missing key is a fault of the setup, not a state of the credit.
         self.exit_code = 2 if route.reason == "no_key" else 3

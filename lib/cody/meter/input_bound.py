@@ -17,10 +17,11 @@ from pathlib import Path
 from typing import Any
 
 from cody.core.files import write_atomically
+from cody.meter.pdf import most_pages
 
 FRAMING = 1_000  # what the API adds by itself, such as its instructions for using tools
 IMAGE = 5_000  # an image is billed by its pixels, which the API scales down to below this
-DOCUMENT = 20 * 2 * IMAGE  # Claude Code sends up to 20 pages of a PDF, each as image and text
+PAGE = 2 * IMAGE  # a page of a PDF is billed as an image and as text
 CONTEXT_WINDOW = 1_000_000
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -61,11 +62,12 @@ def _blocks(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _media_excess(block: dict[str, Any]) -> int:
     """What an image or a PDF can cost, less the encoded bytes that were counted for it."""
-    flat = {"image": IMAGE, "document": DOCUMENT}.get(block.get("type", ""))
-    source = block.get("source") or {}
-    if flat and source.get("type") != "text":
-        return flat - len(source.get("data", ""))
-    inner = block.get("content")
+    kind = block.get("type")
+    source = block["source"] if kind in ("image", "document") else {}
+    if source and source.get("type") not in ("text", "content"):
+        data = source.get("data", "")
+        return (IMAGE if kind == "image" else PAGE * most_pages(data)) - len(data)
+    inner = block.get("content") or source.get("content")
     return sum(map(_media_excess, inner)) if isinstance(inner, list) else 0
 
 

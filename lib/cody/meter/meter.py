@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cody.config.live import LiveConfig
+from cody.core import clock
 from cody.core.errors import CodyError
-from cody.core.route import HOST_ADVICE, RouteClosed, host_entrypoint, is_covered
+from cody.core.route import RouteClosed, host_entrypoint, is_covered
 from cody.credit.pricing import Quote
 from cody.credit.spending import BudgetSpent, Permit, Spender
-from cody.meter.input_bound import InputBound, Measured, measure
+from cody.messages import msg
+from cody.meter.api_errors import BUSY_ERRORS, BUSY_STATUSES, Block, block_for
+from cody.meter.billing import bill_for, is_regional, unknown_fields
+from cody.meter.input_bound import InputBound
 from cody.meter.relay import Client, LoopbackServer
-from cody.meter.replies import UsageReader, blocking_cause
-from cody.store.ledger_rows import Usage
+from cody.meter.replies import Reply
+from cody.meter.requests import Request
 
 if TYPE_CHECKING:
     import httpx
@@ -31,26 +34,35 @@ if TYPE_CHECKING:
 class NotCovered(CodyError):
     """The API refused the credit for this host, which says nothing about the balance."""
 
+    code = "not_covered"
+
 
 @dataclass
-class _Admitted:
+class _Exchange:
+    """A request whose worst case is reserved, and what has come of its reply."""
+
+    request: Request
     permit: Permit
-    measured: Measured
-    body: bytes
+    reply: Reply
     is_open: bool = True
 
 
 class Meter:
-    """Serves while its `with` block lasts. `refusal` says why it last turned the worker away."""
+    """Reserves, relays and charges a worker's requests while its `with` block lasts."""
 
     def __init__(self, spender: Spender, live: LiveConfig, memory: Path) -> None:
         self.spender = spender
         self._live = live
         self.token = "cody-" + secrets.token_hex(24)
-        self.refusal: CodyError | None = None
+        self.before_request: Callable[[], None] = lambda: None  # raises CodyError to refuse it
+        self.refusal: CodyError | None = None  # why it last turned the worker away
+        self.reply_ids: set[str | None] = set()
+        self.rate_limited = 0  # replies that told of a rate limit or an overload
+        self.warnings: list[str] = []
         self.last_activity = time.monotonic()
         self._base_url = live.config.settings.api.base_url
         self._bound = InputBound(memory)
+        self._regional: dict[tuple[str | None, str], bool] = {}  # by key and model, once shown
         self._lock = threading.Condition()
         self._under_way = 0
         self._closed = False
@@ -88,13 +100,15 @@ class Meter:
 
         try:
             upstream = self._connect()
-            with self._admitted(client.body) as request:
+            with self._reserved(Request(client.body)) as exchange:
                 headers = {**client.headers, "x-api-key": self._live.key or ""}
+                body = exchange.request.body(exchange.permit.max_tokens)
                 try:
-                    with upstream.post(client.path, headers, request.body) as response:
-                        self._relay(request, response, client)
+                    with upstream.post(client.path, headers, body) as response:
+                        relay = self._relay_reply if response.is_success else self._relay_error
+                        relay(exchange, response, client)
                 except NeverSent:
-                    self._close(request, free=True)
+                    self._close(exchange, free=True)
                     raise
         except (NeverSent, Cut) as error:
             client.fail(502, str(error))
@@ -104,25 +118,32 @@ class Meter:
             client.fail(402, str(refusal))
 
     @contextlib.contextmanager
-    def _admitted(self, body: bytes) -> Iterator[_Admitted]:
-        try:
-            request = json.loads(body)
-            model, measured, wanted = request["model"], measure(request), int(request["max_tokens"])
-            _refuse_unpriced_features(request)
-            priced = self._live.config.priced_model(model)
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-            raise CodyError("cody cannot put a price on a request of this shape.") from None
-        price = self._live.config.settings.prices[priced]
+    def _reserved(self, request: Request) -> Iterator[_Exchange]:
+        """Reserve the request, and charge it at the latest when the block ends."""
+        self.before_request()
         with self._lock:
-            bound = self._bound.tokens(priced, measured)
-            permit = self._reserve(Quote(priced, price, bound, max(1, wanted), measured.long_cache))
-        admitted = _Admitted(permit, measured, body)
+            permit = self._reserve(self._quote(request))
+            if self._live.problem:
+                self._warn(msg("meter.last_good_config", problem=self._live.problem))
+        exchange = _Exchange(request, permit, Reply(streamed=False))
         try:
-            if permit.max_tokens < wanted:
-                admitted.body = _shortened(request, permit.max_tokens)
-            yield admitted
+            yield exchange
         finally:
-            self._close(admitted)
+            self._close(exchange)
+
+    def _quote(self, request: Request) -> Quote:
+        config = self._live.config
+        model = config.priced_model(request.model)
+        return Quote(
+            model,
+            config.settings.prices[model],
+            self._bound.tokens(model, request.measured),
+            request.max_tokens,
+            long_cache=request.measured.long_cache,
+            # A workspace's default region applies without a sign in the request.
+            regional=self._regional.get((self._live.key, model), True),
+            shortest_reply=request.shortest_reply,
+        )
 
     def _reserve(self, quote: Quote) -> Permit:
         """Reserve the worst case, waiting for room if need be. The caller holds the lock."""
@@ -137,73 +158,68 @@ class Meter:
                 self._under_way += 1
                 self.refusal = None
                 return permit
-        raise CodyError("The run has ended.")
+        raise CodyError(msg("meter.ended"))
 
-    def _close(self, request: _Admitted, usage: Usage | None = None, *, free: bool = False) -> None:
-        """If the ledger cannot be written, the reservation stays, and is charged at settlement."""
+    def _relay_error(self, exchange: _Exchange, response: httpx.Response, client: Client) -> None:
+        self._close(exchange, free=True)
+        body = response.read()
+        if block := block_for(response.status_code, body, clock.now()):
+            raise self._closed_route(block)
         with self._lock:
-            if not request.is_open:
-                return
-            request.is_open = False
-            self._under_way -= 1
-            self._lock.notify_all()
-            if free:
-                self.spender.release(request.permit)
-            else:
-                self.spender.charge(request.permit, usage)
-            if usage:
-                self._bound.learn(request.permit.quote.model, request.measured, usage.context)
+            self.rate_limited += response.status_code in BUSY_STATUSES
+        key = (self._live.key or self.token).encode()
+        client.send(response.status_code, response.headers, body.replace(key, b"[masked]"))
 
-    def _relay(self, request: _Admitted, response: httpx.Response, client: Client) -> None:
-        if not response.is_success:
-            self._close(request, free=True)
-            body = response.read()
-            self._block_route(blocking_cause(response.status_code, body))
-            key = (self._live.key or self.token).encode()
-            client.send(response.status_code, response.headers, body.replace(key, b"[masked]"))
-            return
+    def _closed_route(self, block: Block) -> CodyError:
+        if block.cause == "empty" and not is_covered("plan", host_entrypoint()):
+            return NotCovered(msg("meter.not_covered", advice=msg("route.host")))
+        return RouteClosed(self.spender.block(*block))
+
+    def _relay_reply(self, exchange: _Exchange, response: httpx.Response, client: Client) -> None:
         streamed = "event-stream" in response.headers.get("content-type", "")
-        reader = UsageReader(streamed=streamed, long_cache=request.measured.long_cache)
-        pieces, last = response.iter_bytes(), b""
-        try:
-            client.begin(response.status_code, response.headers)
-            for piece in pieces:
-                self.last_activity = time.monotonic()
-                reader.feed(piece)
-                if reader.ended:
-                    last = piece
-                    break
-                client.write(piece)
-            # The worker goes on while the charge is written, and its next request waits for that.
-            with self._lock:
-                client.end(last)
-                self._close(request, reader.usage())
-        except BaseException:
-            self._close(request, reader.usage())
-            raise
+        reply = exchange.reply = Reply(streamed=streamed)
+        pieces, last = response.iter_bytes() if streamed else iter([response.read()]), b""
+        client.begin(response.status_code, response.headers)
+        for piece in pieces:
+            self.last_activity = time.monotonic()
+            reply.feed(piece)
+            self.reply_ids.add(reply.id)  # before the worker can tell of it
+            if reply.ended:
+                last = piece
+                break
+            client.write(piece)
+        # The worker goes on while the charge is written, and its next request waits for that.
+        with self._lock:
+            client.end(last)
+            self._close(exchange)
         for _ in pieces:  # to its end, so that the connection can be used again
             pass
 
-    def _block_route(self, cause: str | None) -> None:
-        if cause == "empty" and not is_covered("plan", host_entrypoint()):
-            raise NotCovered(f"The API refused the credit: {HOST_ADVICE}.")
-        if cause:
-            self.spender.ledger.block(cause)
-            raise RouteClosed(self.spender.ledger.route())
+    def _close(self, exchange: _Exchange, *, free: bool = False) -> None:
+        """Charge the request, once. A charge that cannot be written is made at settlement."""
+        with self._lock:
+            if not exchange.is_open:
+                return
+            exchange.is_open = False
+            self._under_way -= 1
+            self._lock.notify_all()
+            self.rate_limited += exchange.reply.error in BUSY_ERRORS
+            prices = self._live.config.settings.prices
+            if not free and (bill := bill_for(exchange.reply, exchange.permit, prices)):
+                self.spender.pay(exchange.permit, bill)
+                self._learn(exchange, bill.usage.context)
+            else:
+                self.spender.release(exchange.permit)
 
+    def _learn(self, exchange: _Exchange, input_tokens: int) -> None:
+        """Keep what a reply showed about the cost of the next request."""
+        model, reported = exchange.permit.quote.model, exchange.reply.usage
+        if input_tokens:
+            self._bound.learn(model, exchange.request.measured, input_tokens)
+            self._regional[self._live.key, model] = is_regional(reported)
+        for field in unknown_fields(reported):
+            self._warn(msg("meter.unknown_usage", field=field))
 
-def _refuse_unpriced_features(request: dict[str, Any]) -> None:
-    """Tools that run at the API, and its faster or regional service, cost more than tokens."""
-    features = [tool.get("type") for tool in request.get("tools") or []]
-    features += [request.get("speed"), request.get("inference_geo")]
-    for feature in features:
-        if feature not in (None, "", "custom", "standard", "global"):
-            raise CodyError(f"cody has no price for {feature!r}, and refused the request.")
-
-
-def _shortened(request: dict[str, Any], max_tokens: int) -> bytes:
-    request["max_tokens"] = max_tokens
-    thinking = request.get("thinking") or {}
-    if thinking.get("budget_tokens", 0) >= max_tokens:
-        thinking["budget_tokens"] = max_tokens - 1
-    return json.dumps(request, separators=(",", ":")).encode()
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)

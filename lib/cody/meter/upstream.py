@@ -13,6 +13,7 @@ from typing import Any
 import httpx
 
 from cody.core.errors import CodyError
+from cody.messages import msg
 
 # Claude Code gives up on a silent stream after 300 s, but waits longer for an unstreamed reply.
 TIMEOUT = httpx.Timeout(900, connect=20)
@@ -36,10 +37,7 @@ class Upstream:
             verify = _trusted_certificates() if secure else False
             self._client = httpx.Client(timeout=TIMEOUT, trust_env=secure, verify=verify)
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
-            raise NeverSent(
-                f"Cannot prepare a connection ({error}). Check HTTPS_PROXY, SSL_CERT_FILE and "
-                "NODE_EXTRA_CA_CERTS."
-            ) from None
+            raise NeverSent(msg("meter.no_connection", error=error)) from None
 
     @contextlib.contextmanager
     def post(self, path: str, headers: dict[str, str], body: bytes) -> Iterator[httpx.Response]:

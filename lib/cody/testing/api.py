@@ -34,12 +34,16 @@ class Turn:
     cache_write_5m: int = 0
     cache_write_1h: int = 0
     stop_reason: str | None = None  # default: tool_use or end_turn
+    stop_details: Json | None = None  # of a refusal: {"type": "refusal", "category": "cyber"}
+    usage: Json = field(default_factory=dict)  # more fields, such as inference_geo
     status: int = 200  # anything else sends `body` and bills nothing
     body: Json | None = None
     headers: dict[str, str] = field(default_factory=dict)
     delay: float = 0.0  # seconds before the first byte
     stall: float = 0.0  # seconds between the content and the final usage event
     cut: bool = False  # drop the connection before the final usage event
+    overloaded: bool = False  # HTTP 200, then an error event in the stream; bills nothing
+    events_before_error: int = 1  # of an overloaded stream, whose first is message_start
 
     @classmethod
     def error(cls, status: int, kind: str, message: str, **headers: str) -> Turn:
@@ -71,6 +75,9 @@ def _error_body(kind: str, message: str) -> Json:
     return {"type": "error", "error": {"type": kind, "message": message}}
 
 
+_OVERLOADED = _error_body("overloaded_error", "Overloaded")
+
+
 def _message(turn: Turn, request: Json) -> Json:
     limit = request.get("max_tokens", turn.output_tokens)
     truncated = turn.output_tokens > limit
@@ -89,6 +96,7 @@ def _message(turn: Turn, request: Json) -> Json:
         "content": content,
         "stop_reason": "max_tokens" if truncated else stop_reason,
         "stop_sequence": None,
+        "stop_details": turn.stop_details,
         "usage": {
             "input_tokens": turn.input_tokens,
             "output_tokens": min(turn.output_tokens, limit),
@@ -98,6 +106,7 @@ def _message(turn: Turn, request: Json) -> Json:
                 "ephemeral_5m_input_tokens": turn.cache_write_5m,
                 "ephemeral_1h_input_tokens": turn.cache_write_1h,
             },
+            **turn.usage,
         },
     }
 
@@ -105,7 +114,8 @@ def _message(turn: Turn, request: Json) -> Json:
 def _events(message: Json) -> Iterator[Json]:
     """The message as server-sent events. Output tokens are known only in message_delta."""
     usage = message["usage"]
-    opening: Json = {"content": [], "stop_reason": None, "usage": {**usage, "output_tokens": 1}}
+    opening: Json = {"content": [], "stop_reason": None, "stop_details": None}
+    opening["usage"] = {**usage, "output_tokens": 1}
     yield {"type": "message_start", "message": {**message, **opening}}
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
@@ -118,7 +128,7 @@ def _events(message: Json) -> Iterator[Json]:
         yield {"type": "content_block_stop", "index": index}
     yield {
         "type": "message_delta",
-        "delta": {"stop_reason": message["stop_reason"], "stop_sequence": None},
+        "delta": {key: message[key] for key in ("stop_reason", "stop_sequence", "stop_details")},
         "usage": {key: value for key, value in usage.items() if key != "cache_creation"},
     }
     yield {"type": "message_stop"}
@@ -221,9 +231,12 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(turn.status, turn.body or _error_body("api_error", "Error."), turn.headers)
             return
         message = _message(turn, body)
-        api._record(Bill(message["model"], message["usage"]))
+        if not turn.overloaded:
+            api._record(Bill(message["model"], message["usage"]))
         if body.get("stream"):
             self._stream(message, turn)
+        elif turn.overloaded:
+            self._send(529, _OVERLOADED)
         elif turn.cut:
             self.close_connection = True
         else:
@@ -232,7 +245,10 @@ class _Handler(BaseHTTPRequestHandler):
     def _stream(self, message: Json, turn: Turn) -> None:
         framing = {"content-type": "text/event-stream", "transfer-encoding": "chunked"}
         self._start(200, {**framing, **turn.headers})
-        for event in _events(message):
+        events = list(_events(message))
+        if turn.overloaded:
+            events[turn.events_before_error :] = [_OVERLOADED]
+        for event in events:
             if event["type"] == "message_delta":
                 self.server.api._closing.wait(turn.stall)
                 if turn.cut:

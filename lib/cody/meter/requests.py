@@ -1,0 +1,67 @@
+"""Reading a request before it leaves: what it can cost, and fitting it to what was reserved."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from cody.core.errors import CodyError
+from cody.credit.pricing import USEFUL_REPLY
+from cody.messages import msg
+from cody.meter.input_bound import measure
+
+LEAST_THINKING = 1024  # the API's lowest `thinking.budget_tokens`
+# Each adds input or further model calls that the request does not show.
+_UNBOUNDED = ("thread", "mcp_servers", "fallbacks", "compaction", "container", "resumption")
+_AT_LIST_PRICE = (None, "", "custom", "standard", "global")
+
+
+class Unpriced(CodyError):
+    """The request's worst case is unknown, so it does not leave."""
+
+    code = "unpriced"
+
+
+class Request:
+    """A body for `POST /v1/messages`. Raises Unpriced unless its cost has a bound."""
+
+    def __init__(self, body: bytes) -> None:
+        try:
+            fields = json.loads(body)
+            self.model: str = fields["model"].strip()
+            self.max_tokens = max(1, int(fields["max_tokens"]))
+            self.measured = measure(fields)
+            self._thinking_budget = int((fields.get("thinking") or {}).get("budget_tokens") or 0)
+            feature = next(_unpriced_features(fields), None)
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
+            raise Unpriced(msg("meter.unknown_shape")) from None
+        if feature:
+            raise Unpriced(msg("meter.unpriced_feature", feature=feature))
+        self._body = body
+
+    @property
+    def shortest_reply(self) -> int:
+        """The lowest `max_tokens` that is valid, and leaves room for an answer."""
+        return USEFUL_REPLY + (LEAST_THINKING if self._thinking_budget else 0)
+
+    def body(self, max_tokens: int) -> bytes:
+        """The bytes to send, which are the worker's own unless the reply must be shorter."""
+        if max_tokens >= self.max_tokens:
+            return self._body
+        fields = json.loads(self._body) | {"max_tokens": max_tokens}
+        if self._thinking_budget:
+            budget = min(self._thinking_budget, max_tokens - USEFUL_REPLY)
+            fields["thinking"]["budget_tokens"] = budget
+        return json.dumps(fields, separators=(",", ":")).encode()
+
+
+def _unpriced_features(fields: dict[str, Any]) -> Iterator[str]:
+    """What runs at the API, or makes its service dearer."""
+    yield from filter(fields.get, _UNBOUNDED)
+    choices = [tool.get("type") for tool in fields.get("tools") or []]
+    choices += [fields.get("speed"), fields.get("inference_geo")]
+    yield from (str(choice) for choice in choices if choice not in _AT_LIST_PRICE)
+    for edit in (fields.get("context_management") or {}).get("edits") or []:
+        if not edit["type"].startswith("clear_"):
+            yield edit["type"]
