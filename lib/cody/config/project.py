@@ -13,7 +13,7 @@ from cody.config.base import CONFIG_LIMIT, Section, parse_toml, validate
 from cody.config.gauntlet import Command, Gauntlet
 from cody.config.guard import Guard
 from cody.config.sandbox import SETUP_HELP, SandboxSettings
-from cody.config.work import Check, Copy
+from cody.config.work import Check, Copy, ProjectWorker
 from cody.core.files import read_text, write_atomically
 from cody.core.paths import Folders
 
@@ -25,6 +25,7 @@ class ProjectSettings(Section):
     test: str | None = Field(None, description="The test command. It needs `cody trust`.")
     setup: Command | None = Field(None, description=f"{SETUP_HELP} It needs `cody trust`.")
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
+    worker: ProjectWorker = Field(default_factory=ProjectWorker)
     copying: Copy = Field(default_factory=Copy, alias="copy")
     check: Check = Field(default_factory=Check)
     guard: Guard = Field(default_factory=Guard)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -20,6 +20,7 @@ DEFAULT_TIERS = {
     "L4": {"model": "claude-opus-5-6", "effort": "xhigh", "budget_usd": 20},
     "L5": {"model": "claude-opus-5-6", "effort": "max", "budget_usd": 30},
 }
+DEFAULT_LADDER: Any = [{"model": "claude-opus-5-6", "effort": it} for it in ("low", "high")]
 REVIEWED_TIERS = ("L4", "L5")
 Names = Annotated[list[str], OneOrMany]
 
@@ -43,7 +44,18 @@ class Price(Section):
     long_context_factor: float = Field(1, ge=1, description="Multiplies the whole request's cost.")
 
 
-class Worker(Section):
+class Rung(Section):
+    model: str = Field(description="A priced model's id, or an alias such as `opus`.")
+    effort: Annotated[Effort, AnyCase] = Field(description="`low` to `max`.")
+
+
+class ProjectWorker(Section):
+    mcp: Names = Field(
+        [], description="Servers of `.mcp.json` that the worker may use. They need `cody trust`."
+    )
+
+
+class Worker(ProjectWorker):
     tier: TierName = Field("L2", description="The tier of a run without `--tier`.")
     tier_table: str | None = Field(
         None, description="A Markdown file whose table gives each tier's model and effort."
@@ -60,6 +72,16 @@ class Worker(Section):
         2, ge=0, le=10, description="How often a worker is sent back to failing tests."
     )
     pass_env: Names = Field([], description="More variables for the worker and the tests.")
+    allow_rules: Names = Field(
+        [], description="Rule files that widen the shell's allowlist, except on L4 and L5."
+    )
+    ladder: list[Rung] = Field(
+        DEFAULT_LADDER,
+        min_length=1,
+        max_length=10,
+        validate_default=True,
+        description="What `--escalate` tries, in order: by default Opus at `low`, then at `high`.",
+    )
 
 
 class NamedProject(Section):
@@ -69,6 +91,7 @@ class NamedProject(Section):
 class Copy(Section):
     limit_mb: float = Field(500, gt=0, description="The largest folder without git that is copied.")
     share: Names = Field([], description="More ignored folders to link into the copy, as globs.")
+    history: bool = Field(True, description="Give the copy the git history of your branch.")
 
 
 class ContentRule(Section):

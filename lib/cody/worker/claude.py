@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import json
+import queue
 import subprocess
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 
 from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.files import MB
+from cody.messages import msg
 from cody.process.programs import find_program
 from cody.process.tree import process_tree
 from cody.worker.stream import Observed
@@ -24,6 +28,8 @@ LINE_LIMIT = 8 * MB
 _PROGRAM = "claude.exe" if sys.platform == "win32" else "claude"
 _NPM_BUILDS = f"node_modules/@anthropic-ai/claude-code-*/{_PROGRAM}"
 _EXIT_PATIENCE = 5  # seconds after the result, in which it saves the conversation
+_STREAMED_INPUT = ("--input-format", "stream-json", "--replay-user-messages")
+R = TypeVar("R")
 
 
 class CannotStart(CodyError):
@@ -41,17 +47,12 @@ def find_claude(config: Config) -> Path:
     if named := config.settings.worker.claude:
         if found := find_program(str(config.path(named))) or find_program(named):
             return _behind_shim(Path(found))
-        raise CannotStart(
-            f"worker.claude names {named}, which is no program. Correct or remove it."
-        )
+        raise CannotStart(msg("worker.no_such_program", name=named))
     if found := find_program("claude"):
         return _behind_shim(Path(found))
     for fetched in sorted(Path(config.folders.state, "claude").glob(_NPM_BUILDS)):
         return fetched
-    raise CannotStart(
-        "Claude Code is not on PATH. Install it with `npm install -g @anthropic-ai/claude-code`, "
-        "or name it with `cody config set worker.claude PATH`."
-    )
+    raise CannotStart(msg("worker.not_installed"))
 
 
 def _behind_shim(program: Path) -> Path:
@@ -63,7 +64,7 @@ def _behind_shim(program: Path) -> Path:
     for pattern in (f"{package}/{_NPM_BUILDS}", _NPM_BUILDS, f"{package}/bin/{_PROGRAM}"):
         for native in sorted(prefix.glob(pattern)):
             return native.absolute()
-    raise CannotStart(f"{program} is a script. Set worker.claude to the path of claude.exe.")
+    raise CannotStart(msg("worker.is_a_script", program=program))
 
 
 def drive(
@@ -72,47 +73,97 @@ def drive(
     observed: Observed,
     *,
     tree: str,
-    why_stop: Callable[[float], str | None],
+    why_stop: Callable[[float], R | None],
     once_started: Callable[[], None] = lambda: None,
-) -> str | None:
-    """Returns why it was stopped, if it was. `why_stop` gets the time of its last output."""
-    # Claude Code takes a leading slash for a command, and then sends nothing.
-    text = (" " + prompt if prompt.startswith("/") else prompt).encode(errors="replace")
+    messages: Callable[[], Mapping[str, str]] | None = None,
+) -> R | None:
+    """Run `claude` to its end, and return why it was stopped, if it was.
+
+    `why_stop` gets the time of the last output. `messages` gives the texts to pass on while it
+    works, by their UUIDs; each is sent once.
+    """
+    command = [*launch.command, *(_STREAMED_INPUT if messages else ())]
     with contextlib.ExitStack() as running:
         try:
             process = running.enter_context(
                 process_tree(
-                    launch.command, name=tree, cwd=launch.cwd, env=launch.env, stdin=subprocess.PIPE
+                    command, name=tree, cwd=launch.cwd, env=launch.env, stdin=subprocess.PIPE
                 )
             )
         except OSError as error:
-            raise CannotStart(f"Cannot start {launch.command[0]}: {error.strerror}.") from None
-        reader = _Reader(cast(IO[bytes], process.stdout), observed)
+            reason = msg("worker.cannot_start", program=command[0], reason=error.strerror)
+            raise CannotStart(reason) from None
+        writer = _Writer(cast(IO[bytes], process.stdin), observed, prompt, messages)
+        reader = _Reader(cast(IO[bytes], process.stdout), observed, when_over=writer.close)
+        running.callback(writer.close)
         reader.start()
-        threading.Thread(target=_feed, args=(process.stdin, text), daemon=True).start()
+        writer.start()
         once_started()
         stopped = None
         while reader.is_alive() and not stopped:
             reader.join(0.05)
-            lingers = observed.result and time.monotonic() - reader.last_line > _EXIT_PATIENCE
-            if lingers:
+            if not observed.result:
+                stopped = why_stop(reader.last_line)
+                writer.pass_on_messages()
+            elif time.monotonic() - reader.last_line > _EXIT_PATIENCE:
                 break
-            stopped = None if observed.result else why_stop(reader.last_line)
     reader.join(2)
     return stopped
 
 
-def _feed(stdin: IO[bytes], text: bytes) -> None:
-    with contextlib.suppress(OSError), stdin:
-        stdin.write(text)
+class _Writer(threading.Thread):
+    """Feeds stdin from a thread of its own, since a long text fills the pipe."""
+
+    def __init__(
+        self,
+        stdin: IO[bytes],
+        observed: Observed,
+        prompt: str,
+        messages: Callable[[], Mapping[str, str]] | None,
+    ) -> None:
+        super().__init__(daemon=True)
+        self._stdin, self._observed, self._messages = stdin, observed, messages or dict
+        self._texts: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._sent: set[str] = set()
+        self._closed = False
+        # Claude Code takes a leading slash for a command, and then sends nothing.
+        prompt = " " + prompt if prompt.startswith("/") else prompt
+        self._texts.put(_user_line(prompt, str(uuid.uuid4())) if messages else prompt)
+        if not messages:
+            self.close()
+
+    def pass_on_messages(self) -> None:
+        for message_id, text in self._messages().items():
+            if message_id not in self._sent and not self._closed:
+                self._sent.add(message_id)
+                self._observed.awaited.add(message_id)
+                self._texts.put(_user_line(text, message_id))
+
+    def close(self) -> None:
+        self._closed = True
+        self._texts.put(None)
+
+    def run(self) -> None:
+        with contextlib.suppress(OSError), self._stdin:
+            for text in iter(self._texts.get, None):
+                self._stdin.write(text.encode(errors="replace"))
+                self._stdin.flush()
+
+
+def _user_line(text: str, message_id: str) -> str:
+    event = {"type": "user", "uuid": message_id, "message": {"role": "user", "content": text}}
+    return json.dumps(event, ensure_ascii=False) + "\n"
 
 
 class _Reader(threading.Thread):
-    def __init__(self, output: IO[bytes], observed: Observed) -> None:
+    def __init__(
+        self, output: IO[bytes], observed: Observed, when_over: Callable[[], None]
+    ) -> None:
         super().__init__(daemon=True)
         self.last_line = time.monotonic()
         self._output = output
         self._observed = observed
+        self._when_over = when_over
 
     def run(self) -> None:
         with self._output:
@@ -120,3 +171,5 @@ class _Reader(threading.Thread):
                 self.last_line = time.monotonic()
                 if len(line) < LINE_LIMIT:
                     self._observed.take(line)
+                if self._observed.is_over:
+                    self._when_over()

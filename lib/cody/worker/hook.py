@@ -15,7 +15,7 @@ from cody.policy.calls import read_call
 from cody.policy.findings import ADVISED, ASKED, BLOCKED
 from cody.policy.judge import Judgement
 from cody.policy.verdicts import record
-from cody.worker.limits import worker_findings
+from cody.worker.limits import ALLOWLIST, unlisted_commands, worker_findings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from cody.worker.policy import WorkerPolicy
 
 DENY = 2
+# Files beside the policy, through which the hook and the supervisor talk.
+NOTICE = ".notice"  # a text for the worker, to go with a tool's result
+UNLISTED = ".unlisted"  # the commands that only the allowlist stood in the way of
 
 
 def judge(policy_file: str, payload: dict[str, Any]) -> list[Finding]:
@@ -41,20 +44,45 @@ def judge(policy_file: str, payload: dict[str, Any]) -> list[Finding]:
         if finding.verdict == ASKED:
             finding.verdict = BLOCKED
     findings = judgement.findings + worker_findings(frozen, judgement)
+    if {finding.rule for finding in findings if finding.blocking} == {ALLOWLIST}:
+        _note_unlisted(policy_file, unlisted_commands(frozen, judgement))
     if findings or call.acts:
         subject = call.subject(policy["root"])
         record({**policy, "root": frozen["project"]}, "worker", subject, findings)
     return findings
 
 
+def _note_unlisted(policy_file: str, commands: list[list[str]]) -> None:
+    with open(policy_file + UNLISTED, "ab") as file:
+        file.write("".join(json.dumps(argv) + "\n" for argv in commands).encode())
+
+
+def take_notice(policy_file: str, payload: dict[str, Any]) -> list[str]:
+    """The supervisor's notice, once. The final answer has no result that the model would see."""
+    if (
+        payload.get("hook_event_name") == "PostToolUse"
+        or payload["tool_name"] == "StructuredOutput"
+    ):
+        return []
+    taken = f"{policy_file}{NOTICE}.taken"
+    try:
+        os.replace(policy_file + NOTICE, taken)  # of parallel calls, one succeeds
+        with open(taken, encoding="utf-8") as file:
+            return [file.read()]
+    except OSError:
+        return []
+
+
 def main() -> int:
     try:
-        findings = judge(sys.argv[1], json.loads(sys.stdin.buffer.read()))
+        payload = json.loads(sys.stdin.buffer.read())
+        findings = judge(sys.argv[1], payload)
     except Exception as error:
         return _deny(f"cody could not judge this call, so it is denied: {error!r}")
+    notice = take_notice(sys.argv[1], payload)
     if blocks := [str(finding) for finding in findings if finding.blocking]:
-        return _deny("\n".join(["cody denied this call.", *blocks[:5]]))
-    if advice := [str(finding) for finding in findings if finding.verdict == ADVISED]:
+        return _deny("\n".join(["cody denied this call.", *blocks[:5], *notice]))
+    if advice := [str(finding) for finding in findings if finding.verdict == ADVISED] + notice:
         context = {"hookEventName": "PreToolUse", "additionalContext": mask("\n".join(advice))}
         print(json.dumps({"hookSpecificOutput": context}))
     return 0

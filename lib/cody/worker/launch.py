@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,10 @@ from cody.worker.claude import Launch
 from cody.worker.stream import ANSWER_SCHEMA
 
 ALL_TOOLS = ("Read", "Edit", "Write", "Glob", "Grep", "Bash")
+MCP_CONFIG = "mcp.json"
 _HEADLESS = (
     *("-p", "--output-format", "stream-json", "--verbose", "--restricted"),
-    *("--strict-mcp-config", "--disable-slash-commands", "--permission-prompts", "none"),
+    *("--strict-mcp-config", "--permission-prompts", "none"),
 )
 _METERED = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -92,6 +94,8 @@ class Workplace:
     rules: Path | None
     hooks: Mapping[str, Any]
     confinement: Confinement | None
+    skills: Path | None = None  # a plugin that holds the project's skills, inside `rules`
+    servers: Mapping[str, Any] = field(default_factory=dict)  # MCP definitions, by name
 
 
 def worker_launch(
@@ -104,15 +108,31 @@ def worker_launch(
         settings["sandbox"] = _sandbox(place.confinement, place.rules)
     if place.rules:
         settings["permissions"] = {"deny": [f"Edit({_absolute_pattern(place.rules)}/**)"]}
+    if place.skills:
+        settings |= {"disableBundledSkills": True, "disableSkillShellExecution": True}
     command = [
         *conversation.command(settings),
-        *("--tools", ",".join(tools), "--permission-mode", "acceptEdits"),
-        *(("--allowedTools", "Bash") if "Bash" in tools else ()),
+        *_tool_options(conversation, place, tools),
+        *("--permission-mode", "acceptEdits"),
         *(("--add-dir", str(place.rules)) if place.rules else ()),
         *("--append-system-prompt-file", conversation.keep("system.md", system)),
         *("--json-schema", json.dumps(ANSWER_SCHEMA)),
     ]
     return Launch(command, place.copy, env)
+
+
+def _tool_options(conversation: Conversation, place: Workplace, tools: Sequence[str]) -> list[str]:
+    """The built-in tools, skills and MCP servers, and which of them run without asking."""
+    options = ["--disable-slash-commands"]
+    if place.skills:
+        tools, options = [*tools, "Skill"], ["--plugin-dir", str(place.skills)]
+    allowed = [tool for tool in tools if tool in ("Bash", "Skill")]
+    if place.servers:
+        allowed += ("mcp__" + re.sub(r"[^\w-]", "_", name, flags=re.A) for name in place.servers)
+        config = json.dumps({"mcpServers": place.servers})
+        options += ["--mcp-config", conversation.keep(MCP_CONFIG, config)]
+    options += ["--tools", ",".join(tools)]
+    return [*options, "--allowedTools", ",".join(allowed)] if allowed else options
 
 
 def _absolute_pattern(folder: Path) -> str:
@@ -153,7 +173,7 @@ def text_launch(
         env = {name: env[name] for name in env if name not in (*_PAYING, *_OTHER_PROVIDERS)}
     command = [
         *conversation.command(settings),
-        *("--safe-mode", "--tools", ""),
+        *("--safe-mode", "--disable-slash-commands", "--tools", ""),
         *("--system-prompt-file", conversation.keep("system.md", system)),
         *(() if saved else ("--no-session-persistence",)),
     ]

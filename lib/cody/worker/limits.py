@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from cody.policy.shell.line import Command, Line, Word
     from cody.worker.policy import WorkerPolicy
 
+ALLOWLIST = "worker-allowlist"
 DENIED_TOOLS = ("WebFetch", "WebSearch", "Agent", "Task", "Workflow", "SendMessage")
 SECRETS = (
     *(".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template", "!.env.dist"),
@@ -32,6 +33,8 @@ SECRETS = (
 SEARCHERS = ("grep", "egrep", "rg")
 # What the allowlist lets pass in a line that is not plain. It judges where they lead itself.
 HARMLESS_FEATURES = {"a redirect", "a wildcard", "a comment"}
+READING = "reading git and files"
+WORKING = f"tests, builds, {READING}, and mkdir, rm and mv in the copy"
 RUNS_A_PROGRAM = ("--pre", "--open-files-in-pager", "-O", "--compress-program")
 
 
@@ -48,6 +51,14 @@ def worker_findings(frozen: WorkerPolicy, judgement: Judgement) -> list[Finding]
     return distinct(findings)
 
 
+def unlisted_commands(frozen: WorkerPolicy, judgement: Judgement) -> list[list[str]]:
+    """The commands of a line that one more `allow` rule would let through."""
+    if not judgement.line or not frozen["allowlist"]:
+        return []
+    parts = Ruling(judgement.line, [frozen["allowlist"]]).parts
+    return [list(part.argv) for part in parts if part.decision is None]
+
+
 def _secrets(paths: list[str], copy: str, secret_files: list[str]) -> Iterator[Finding]:
     for path in map(os.path.normpath, paths):
         if _is_secret(path, copy, secret_files):
@@ -62,11 +73,11 @@ def _off_the_allowlist(
     if not allowlist or (judgement.call.command or "").strip() == test_command.strip():
         return []
     reasons = [
-        *_unlisted(line, allowlist, test_command),
+        *_unlisted(line, allowlist, test_command, frozen.get("read_only", False)),
         *_outside(judgement, named, frozen["policy"]["root"]),
     ]
     tests = f" Run the tests with `{test_command}`." if test_command else ""
-    return [Finding(BLOCKED, "worker-allowlist", why + tests) for why in reasons[:1]]
+    return [Finding(BLOCKED, ALLOWLIST, why + tests) for why in reasons[:1]]
 
 
 def _named_paths(line: Line, cwd: str) -> Iterator[str]:
@@ -108,14 +119,12 @@ def _disguised(line: Line) -> Iterator[Finding]:
         yield Finding(BLOCKED, "worker-network", "A worker has no network.")
 
 
-def _unlisted(line: Line, allowlist: Layer, test_command: str) -> Iterator[str]:
+def _unlisted(line: Line, allowlist: Layer, test_command: str, read_only: bool) -> Iterator[str]:
+    listed = READING if read_only else WORKING
     for part in Ruling(line, [allowlist]).parts:
         runs_more = any(word.partition("=")[0] in RUNS_A_PROGRAM for word in part.argv)
         if part.decision != "allow" or runs_more:
-            yield (
-                f"`{one_line(' '.join(part.argv))}` is not on this run's allowlist: tests, builds, "
-                "reading git and files, and mkdir, rm and mv in the copy."
-            )
+            yield f"`{one_line(' '.join(part.argv))}` is not on this run's allowlist: {listed}."
     as_in_tests = set(line.assignments) <= set(split_line(test_command).assignments)
     harmless = HARMLESS_FEATURES | ({"an assignment"} if as_in_tests else set())
     for feature in sorted(line.features - harmless):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -12,13 +14,15 @@ from cody.config.project import Project
 from cody.config.user import Config
 from cody.core.files import write_atomically
 from cody.core.paths import PACKAGE
+from cody.core.secrets import mask
 from cody.policy.history import needs_history
 from cody.policy.layers import new_layer, policy_of
 from cody.policy.model import Layer, Policy, Rule
 from cody.policy.places import relative
-from cody.policy.rulefile import add_rules, read_rule_file
+from cody.policy.rulefile import add_rules, load_rules, read_rule_file
 from cody.policy.shell import split_line
 from cody.policy.verdicts import default_log
+from cody.worker.hook import NOTICE, UNLISTED
 
 SHIPPED = Path(PACKAGE, "policy", "shipped")
 HOOK_TIMEOUT_S = 30
@@ -28,6 +32,7 @@ class WorkerPolicy(TypedDict):
     policy: Policy  # with the copy as its root
     project: str  # whose verdicts these are
     allowlist: Layer | None
+    read_only: bool
     test_command: str | None
     secret_files: list[str]
 
@@ -47,8 +52,10 @@ def write_policy(
     copy: Path,
     allowlist: bool,
     test_command: str | None,
+    allow_rules: Sequence[Rule] = (),
+    read_only: bool = False,
 ) -> None:
-    """A rule file that does not load raises CodyError, so call it before anything is spent."""
+    """Write what the hook judges by. A rule file that does not load raises CodyError."""
     policy = policy_of(config, project)
     if relative(policy["log"], os.path.realpath(project.root)) is not None:
         policy["log"] = default_log(config.folders)  # a run writes nothing into the repository
@@ -58,7 +65,8 @@ def write_policy(
     frozen: WorkerPolicy = {
         "policy": policy,
         "project": os.path.realpath(project.root),
-        "allowlist": _allowlist(test_command) if allowlist else None,
+        "allowlist": _allowlist(test_command, allow_rules, read_only) if allowlist else None,
+        "read_only": read_only,
         "test_command": test_command,
         "secret_files": [
             os.path.realpath(f) for f in (config.key_file, config.folders.config_file)
@@ -67,8 +75,16 @@ def write_policy(
     write_atomically(path, json.dumps(frozen).encode())
 
 
-def _allowlist(test_command: str | None) -> Layer:
+def users_allow_rules(config: Config) -> list[Rule]:
+    """The rules of the files in `worker.allow_rules`."""
+    return load_rules(map(config.path, config.settings.worker.allow_rules))["rules"]
+
+
+def _allowlist(test_command: str | None, more: Sequence[Rule], read_only: bool) -> Layer:
+    if read_only:
+        return shipped_layer("read")
     layer = shipped_layer("allow")
+    layer["rules"] += more
     for command in split_line(test_command or "").commands:
         rule: Rule = {
             "pattern": [[word] for word in command.argv],
@@ -79,6 +95,28 @@ def _allowlist(test_command: str | None) -> Layer:
         }
         layer["rules"].append(rule)
     return layer
+
+
+def post_notice(policy: Path, text: str) -> None:
+    """Have the hook hand `text` to the worker with the result of its next tool call."""
+    write_atomically(f"{policy}{NOTICE}", text.encode())
+
+
+def withdraw_notice(policy: Path) -> None:
+    Path(f"{policy}{NOTICE}").unlink(missing_ok=True)
+
+
+def take_missing_rules(policy: Path) -> list[str]:
+    """A rule for each command that the allowlist has refused since the last call."""
+    file = Path(f"{policy}{UNLISTED}")
+    rules = []
+    with contextlib.suppress(OSError, ValueError):  # the file is missing, or a kill cut a line
+        for line in file.read_bytes().splitlines():
+            argv = json.loads(line)
+            prefix = argv[: 3 if argv[1:2] in (["-m"], ["run"]) else 2]
+            rules.append(mask(f"prefix_rule({json.dumps(prefix, ensure_ascii=False)})"))
+    file.unlink(missing_ok=True)
+    return list(dict.fromkeys(rules))
 
 
 def hook_settings(policy: Path) -> dict[str, Any]:

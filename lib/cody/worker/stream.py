@@ -18,6 +18,12 @@ ANSWER_SCHEMA = {
     "type": "object",
     "properties": {
         "summary": {"type": "string"},
+        "title": {"type": "string", "description": "If you changed files: a commit title."},
+        "verdict": {
+            "type": "string",
+            "enum": ["apply", "do_not_apply"],
+            "description": "Only if you review someone else's patch.",
+        },
         "questions": {
             "type": "array",
             "items": {
@@ -41,6 +47,8 @@ _SUBJECTS = ("command", "file_path", "pattern")
 
 class Answer(Record):
     summary: str = ""
+    title: str = ""
+    verdict: str | None = None
     questions: list[Question] = []
 
 
@@ -63,12 +71,16 @@ class Observed:
     """One `claude` process, as its own output shows it. No cost is taken from here."""
 
     on_step: Callable[[str, str], None] = lambda kind, text: None
+    on_taken: Callable[[str], None] = lambda message_id: None
     started: bool = False
     sandboxed: bool = False
     at_limit: bool = False
     result: dict[str, Any] | None = None
     noise: str = ""  # the last of what was no event, which is how `claude` says it cannot start
     read_whole: set[str] = field(default_factory=set)
+    failed_servers: list[str] = field(default_factory=list)
+    awaited: set[str] = field(default_factory=set)  # messages sent, and not yet echoed
+    _echoed: list[str] = field(default_factory=list)  # and not yet followed by a reply
     _lines_read: dict[str, set[int]] = field(default_factory=dict)
     _asking_text: str = ""
 
@@ -85,6 +97,11 @@ class Observed:
     def completed(self) -> bool:
         result = self.result or {}
         return result.get("terminal_reason") == "completed" and not result.get("is_error")
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it has its result, and no message is on its way that would start a turn."""
+        return self.result is not None and not (self.awaited and self.completed)
 
     @property
     def text(self) -> str:
@@ -113,16 +130,22 @@ class Observed:
         except ValidationError:
             return in_text if in_text.questions else None
         if not answer.questions:
-            answer = split_questions(answer.summary)
-        return Answer(summary=answer.summary, questions=answer.questions or in_text.questions)
+            in_summary = split_questions(answer.summary)
+            answer.summary = in_summary.summary
+            answer.questions = in_summary.questions or in_text.questions
+        return answer
 
     def _on_system(self, event: dict[str, Any]) -> None:
         if event["subtype"] == "init":
             self.started, self.sandboxed = True, event.get("sandbox_enabled") is True
+            servers = event.get("mcp_servers") or []
+            self.failed_servers = [it["name"] for it in servers if it["status"] != "connected"]
         elif event["subtype"] == "api_retry":
             self.on_step("retry", f"{event.get('error_status') or ''} {event.get('error')}".strip())
 
     def _on_assistant(self, event: dict[str, Any]) -> None:
+        while self._echoed and not event.get("error"):
+            self.on_taken(self._echoed.pop(0))
         for block in event["message"]["content"]:
             if block["type"] == "text":
                 self.on_step("says", block["text"])
@@ -135,6 +158,10 @@ class Observed:
                 self.on_step("tool", f"{block['name']} {subject}")
 
     def _on_user(self, event: dict[str, Any]) -> None:
+        if event.get("isReplay") and event["uuid"] in self.awaited:
+            self.result = None  # a message that missed the last reply starts another turn
+            self._echoed.append(event["uuid"])
+            self.awaited.remove(event["uuid"])
         outcome = event.get("tool_use_result")
         if isinstance(outcome, str) and outcome.startswith("Error"):
             self.on_step("error", _ERROR_LABEL.sub("", outcome))
