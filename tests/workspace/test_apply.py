@@ -231,3 +231,27 @@ def test_a_run_folder_of_format_1_applies(user, journals):
     apply_patch(opened, load_patch(opened), journals, nothing)
 
     assert files(repo) == {"a": b"2\n"}
+
+
+@pytest.mark.parametrize("command", ["checkout .", "stash -u"])
+@pytest.mark.parametrize("autocrlf", ["false", "true"])
+def test_undo_finishes_what_git_has_put_back(user, work, journals, command, autocrlf):
+    repo = user.repo({"pkg/a": "1\n", "pkg/gone": "g\n", "pkg/dirty": "1\n"})
+    user.git(repo, "config", "core.autocrlf", autocrlf)
+    edit(repo, {"pkg/dirty": "mine\n"})
+    before = files(repo)
+    run = work(repo / "pkg", {"a": "2\n", "gone": None, "new/file": "n\n", "dirty": "2\n"})
+    apply_patch(*run, journals, lambda: None)
+    user.git(repo, *command.split())
+    undo_patch(*run, journals, lambda: None)
+    assert files(repo) == before
+
+
+def test_undo_still_spares_an_edit_that_was_committed_since(user, work, journals):
+    repo = user.repo({"a": "1"})
+    run = work(repo, {"a": "2"})
+    apply_patch(*run, journals, lambda: None)
+    edit(repo, {"a": "mine"})
+    user.git(repo, "commit", "-qam", "Mine")
+    with pytest.raises(Refused, match="since the patch was applied: a"):
+        undo_patch(*run, journals, pytest.fail)

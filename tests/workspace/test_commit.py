@@ -1,10 +1,13 @@
+import contextlib
+
 import pytest
 
 from cody.core.errors import CodyError, Refused
-from cody.workspace.apply import apply_patch
+from cody.workspace.apply import apply_patch, undo_patch
 from cody.workspace.commit import commit_earlier_edits, commit_patch
+from tests.points import fault
 from tests.support import posix_only
-from tests.workspace.trees import Program, edit
+from tests.workspace.trees import Program, edit, files
 
 
 @pytest.fixture
@@ -79,3 +82,58 @@ def test_what_cannot_be_committed_is_refused_before_anything_is_applied(user, wo
     edit(repo, {"a": "mine"})
     with pytest.raises(Refused, match="cody rebase"):
         commit_earlier_edits(*run)
+
+
+def test_what_git_is_in_the_middle_of_is_refused_beforehand(user, work):
+    repo = user.repo({"a": "1", "docs/guide": "real"})
+
+    def refused(words, edits=None):
+        with pytest.raises(Refused, match=words):
+            commit_earlier_edits(*work(repo, edits or {"a": "2"}))
+
+    edit(repo, {".git/index.lock": ""})
+    refused("index.lock")
+    edit(repo, {".git/index.lock": None})
+    user.run("git", "rebase", "--root", "--exec", "false", cwd=repo, expect=1)
+    refused("`git rebase` is under way")
+    user.git(repo, "rebase", "--abort")
+    user.git(repo, "update-index", "--assume-unchanged", "a")
+    refused("git tracks a but")
+    user.git(repo, "sparse-checkout", "set", "src")
+    refused("git tracks docs/guide but", {"docs/guide": "invented"})
+    refused("git tracks docs/guide but", {"docs": "a file"})
+    assert user.git(repo, "log", "--format=%s") == "Start\n"
+
+
+@pytest.mark.parametrize("point", ["apply.recorded", "commit.staged", "commit.made"])
+def test_an_index_that_is_locked_midway_never_reverts_a_commit(user, work, commit, point):
+    repo = user.repo({"a": "1"})
+    run, lock = work(repo, {"a": "2"}), repo / ".git/index.lock"
+    with fault(user, point, lock.touch):
+        if point == "apply.recorded":
+            with pytest.raises(CodyError, match=r"index\.lock"):
+                commit(*run)
+        else:
+            commit(*run)
+    lock.unlink()
+    assert user.git(repo, "status", "--porcelain") == (
+        " M a\n" if point == "apply.recorded" else ""
+    )
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("ending", "committed"), [("exit 1", "2\n"), ("git add a", "2\n"), ("never", "1\n")]
+)
+def test_a_hook_that_trims_spaces_is_obeyed_and_can_be_undone(
+    user, work, commit, journals, ending, committed
+):
+    repo = user.repo({"a": "1\n"})
+    hook = f"#!/bin/sh\nif grep -q ' $' a; then echo 2 > a; {ending}; fi\n"
+    edit(repo, {".git/hooks/pre-commit": Program(hook + "exit 1" * (ending == "never"))})
+    run = work(repo, {"a": "2  \n"})
+    with pytest.raises(CodyError) if ending == "never" else contextlib.nullcontext():
+        commit(*run)
+    assert user.git(repo, "show", "HEAD:a") == user.git(repo, "show", ":a") == committed
+    undo_patch(*run, journals, lambda: None)
+    assert files(repo) == {"a": b"1\n"}

@@ -228,6 +228,6 @@ def test_a_missing_git_and_a_broken_repository_are_named(user, start, monkeypatc
 
 def test_a_run_folder_of_a_newer_format_is_refused(user, start):
     folder = start(user.repo({})).folder
-    write_files(folder, {"workspace.json": '{"format": 2}'})
+    write_files(folder, {"workspace.json": '{"format": 99}'})
     with pytest.raises(CodyError, match="newer cody"):
         open_workspace(folder)

@@ -8,8 +8,9 @@ import threading
 
 import pytest
 
-from cody.core.errors import Refused
+from cody.core.errors import CodyError, Refused
 from cody.workspace.apply import apply_patch, finish_interrupted, undo_patch
+from tests.points import fault
 from tests.support import posix_only
 from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 
@@ -28,10 +29,19 @@ EDITS = {
 }
 
 
-def run_until(step, work):
-    """Do `work` in a child that is killed before its `step`-th call on the file system."""
+def in_child(work):
+    """Do `work` in a child process. Returns whether it got to the end."""
     if child := os.fork():
         return os.waitpid(child, 0)[1] == 0
+    try:
+        work()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def run_until(step, work):
+    """Do `work` in a child that is killed before its `step`-th call on the file system."""
 
     def count(_frame, event, function):
         nonlocal step
@@ -40,13 +50,60 @@ def run_until(step, work):
             if step < 0:
                 os.kill(os.getpid(), signal.SIGKILL)
 
-    try:
+    def counted():
         sys.setprofile(count)
         work()
         sys.setprofile(None)  # or the saving of coverage at the exit would count as steps
-        os._exit(0)
-    finally:
-        os._exit(1)
+
+    return in_child(counted)
+
+
+@pytest.mark.parametrize("action", ["kill", "interrupt"])
+@pytest.mark.parametrize(
+    "point", ["journal_written", "file_removed", "file_written", "files_written", "recorded"]
+)
+def test_a_fault_at_each_point_leaves_the_tree_as_recorded(user, work, journals, point, action):
+    root, applied = user.folder / "project", user.folder / "applied"
+    edit(root, OLD)
+    workspace, patch = work(root, EDITS)
+    trees = {False: exactly(root)}
+
+    def check(verb, record):
+        was_applied = applied.exists()
+        with fault(user, f"apply.{point}", action):
+            assert not in_child(lambda: verb(workspace, patch, journals, record))
+        finish_interrupted(journals, lambda *_: applied.exists() != was_applied)
+        assert (applied.exists() != was_applied) == (point == "recorded")
+        assert exactly(root) == trees[applied.exists()] and not os.listdir(journals)
+
+    apply_patch(workspace, patch, journals, applied.touch)
+    trees[True] = exactly(root)
+    check(undo_patch, applied.unlink)
+    if applied.exists():
+        undo_patch(workspace, patch, journals, applied.unlink)
+    check(apply_patch, applied.touch)
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_project_moved_during_an_apply_keeps_its_journal(user, work, journals, replaced):
+    root, elsewhere = user.folder / "project", user.folder / "elsewhere"
+    edit(root, OLD)
+    run, before = work(root, EDITS), exactly(root)
+
+    with (
+        fault(user, "apply.file_written", lambda: root.rename(elsewhere), visit=2),
+        pytest.raises(CodyError, match="was moved while"),
+    ):
+        apply_patch(*run, journals, pytest.fail)
+    assert not root.exists()
+    if replaced:
+        root.mkdir()
+    [note] = finish_interrupted(journals, lambda *_: False)
+    assert "Move it back" in note and not (root.exists() and os.listdir(root))
+
+    elsewhere.rename(root)
+    assert "Rolled back" in finish_interrupted(journals, lambda *_: False)[0]
+    assert exactly(root) == before
 
 
 def test_after_any_kill_the_tree_is_wholly_before_or_wholly_after(user, work, journals):
@@ -91,7 +148,7 @@ def killed(user, work, journals):
     """An apply that wrote its files, and died while the ledger was being told."""
     repo = user.repo({"a": "1", "b": "1"})
     workspace, patch = work(repo, {"a": "2", "b": "2"})
-    run_until(10**6, lambda: apply_patch(workspace, patch, journals, lambda: os._exit(1)))
+    in_child(lambda: apply_patch(workspace, patch, journals, lambda: os._exit(1)))
     return workspace, patch
 
 
@@ -113,6 +170,13 @@ def test_an_edit_made_after_the_kill_is_spared_and_named(killed, journals):
 def test_nothing_else_is_written_until_the_journal_is_settled(killed, journals):
     with pytest.raises(Refused, match="cut short"):
         undo_patch(*killed, journals, pytest.fail)
+
+
+@pytest.mark.parametrize("damage", ["", "[]", '{"format": 1}'])
+def test_a_damaged_journal_is_named_and_the_others_are_settled(killed, journals, damage):
+    edit(journals, {"0.json": damage})
+    damaged, settled = finish_interrupted(journals, lambda *_: False)
+    assert damaged.endswith(f"delete {journals / '0.json'}.") and "Rolled back" in settled
 
 
 def test_an_apply_that_is_alive_is_waited_for(user, work, journals):

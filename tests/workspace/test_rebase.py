@@ -1,12 +1,15 @@
 import os
+from functools import partial
 
 import pytest
 
 from cody.core.errors import Refused
 from cody.workspace.apply import apply_patch
-from cody.workspace.patch import freeze
+from cody.workspace.copy import open_workspace
+from cody.workspace.patch import freeze, load_patch
 from cody.workspace.rebase import rebase
 from cody.workspace.removal import remove_folder
+from tests.points import fault
 from tests.support import posix_only
 from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 
@@ -16,7 +19,7 @@ BOTH = TOP.replace("line 20", "end")
 
 @pytest.fixture
 def rebased(user):
-    return lambda workspace, patch: rebase(workspace, patch, user.state / "records", limit_mb=9)
+    return partial(rebase, records=user.state / "records", limit_mb=9)
 
 
 def crlf(text):
@@ -80,3 +83,30 @@ def test_a_run_whose_copy_is_gone_gets_a_new_one(user, work, rebased):
     remove_folder(user.state / "records")
     assert rebased(workspace, patch)[1].hash == patch.hash
     assert files(workspace.copy) == {"a": b"2"}
+
+
+def test_work_that_the_patch_lacks_comes_along_and_joins_it_once_it_is_not_ignored(
+    user, work, rebased
+):
+    repo = user.repo({".gitignore": "lib/\n*.txt\n"})
+    run = work(repo, {"lib/pct.py": "1", "notes.txt": "n"})
+    edit(repo, {".gitignore": "*.txt\n"})
+    workspace, patch = rebased(*run)
+    assert (patch.paths, patch.ignored) == (["lib/pct.py"], ["notes.txt"])
+    assert (workspace.copy / "notes.txt").read_text() == "n"
+
+
+@pytest.mark.parametrize(
+    ("point", "visit"), [("swapping", 1), ("swapping", 2), ("swapping", 3), ("swapped", 1)]
+)
+def test_an_interrupted_rebase_has_voided_the_evidence_and_the_next_mends_it(
+    user, work, rebased, point, visit
+):
+    repo, voided = user.repo({"a": POEM}), []
+    first, stale = work(repo, {"a": TOP})
+    edit(repo, {"a": END})
+    with fault(user, f"rebase.{point}", "interrupt", visit), pytest.raises(KeyboardInterrupt):
+        rebased(first, stale, before_swap=lambda: voided.append(load_patch(first).hash))
+    assert voided == [stale.hash]
+    left = open_workspace(first.folder)
+    assert files(rebased(left, load_patch(left))[0].copy) == {"a": BOTH.encode()}

@@ -8,13 +8,14 @@ import os
 from cody.core.clock import now
 from cody.core.files import PROMPT_LIMIT
 from cody.core.money import brief_usd, dollars, usd
+from cody.core.roots import has_policy
 from cody.core.route import Route, host_entrypoint
 from cody.hooks.balance import current_snapshot
 from cody.hooks.delegation import delegation_in
 from cody.hooks.handover import advice, afterwards, command_line, detached
 from cody.hooks.launch import append_to_log, full_python
 from cody.hooks.payload import permission, reply
-from cody.hooks.project import is_too_big_to_copy, project_facts, project_root
+from cody.hooks.project import is_too_big_to_copy, project_facts, session_root
 from cody.hooks.session import Session
 from cody.hooks.side_effects import side_effect
 
@@ -96,7 +97,7 @@ def why_pass(work: Delegation, gate: dict[str, Any], route: Route) -> str | None
 
 def _obstacle(session: Session, work: Delegation, gate: dict[str, Any]) -> str | None:
     """What would make `cody` refuse the command, although the credit has room."""
-    root = project_root(session)
+    root = session_root(session)
     files = [*gate["files"], *gate["project_files"].get(os.path.basename(root).lower(), [])]
     if work.target not in gate["budgets"] or not all(map(os.path.isfile, files)):
         return "cannot_start:config"
@@ -110,9 +111,8 @@ def _obstacle(session: Session, work: Delegation, gate: dict[str, Any]) -> str |
 def _policy_loads(folders: Folders, root: str) -> bool:
     """`cody.toml` and the rule files of every layer. The guard has usually compiled them."""
     from cody.policy.cache import cached_policy
-    from cody.policy.places import MARKS
 
-    project = root if any(os.path.lexists(os.path.join(root, mark)) for mark in MARKS) else None
+    project = root if has_policy(root) else None
     policy = cached_policy(folders, project)
     if policy is None:
         full_python()

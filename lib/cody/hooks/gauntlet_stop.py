@@ -6,7 +6,7 @@ import os
 
 from cody.core.files import MB
 from cody.hooks.launch import full_python
-from cody.hooks.project import project_root
+from cody.hooks.project import session_root
 from cody.hooks.session import Session
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ NOTE = "gauntlet"
 
 def main(folders: Folders) -> int:
     session = Session(folders)
-    root = project_root(session)
+    root = session_root(session)
     if may_be_on(root) or session.recall(NOTE):
         full_python()
         from cody.hooks.gauntlet_turn import serve

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import sys
 
+from cody.core.roots import project_root, project_roots
 from cody.hooks.hosts import host_of
 from cody.hooks.launch import append_to_log, full_python
 from cody.hooks.payload import read_payload
 from cody.policy.cache import cached_policy
-from cody.policy.places import is_guarded, project_roots, spellings, working_root
+from cody.policy.places import is_guarded, spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Policies:
         self.add_folders([folder])
         if not self.found:
             self.found.append(policy := self._load(None))
-            policy["root"] = working_root(folder) if policy["layers"] else folder
+            policy["root"] = project_root(folder) if policy["layers"] else folder
 
     def add_call(self, host: Claude, call: Call) -> None:
         self.add_place_of_work(host.cwd)

@@ -6,6 +6,7 @@ import os
 
 from cody.core.errors import CodyError
 from cody.core.files import MB, stamp
+from cody.core.roots import project_root, repository_root
 from cody.hooks.launch import full_python
 
 TYPE_CHECKING = False
@@ -17,22 +18,13 @@ if TYPE_CHECKING:
 MOST_FILES = 20_000
 
 
-def repository_root(folder: str) -> str | None:
-    while not os.path.exists(os.path.join(folder, ".git")):
-        folder, name = os.path.split(folder)
-        if not name:
-            return None
-    return folder
-
-
-def project_root(session: Session) -> str:
-    folder = os.path.realpath(session.payload.get("cwd") or ".")
-    return repository_root(folder) or folder
+def session_root(session: Session) -> str:
+    return project_root(session.payload.get("cwd") or ".")
 
 
 def project_facts(session: Session) -> dict[str, Any]:
     """`has_test`. Only a new or edited `cody.toml`, or trust, takes the slow path."""
-    root = project_root(session)
+    root = session_root(session)
     if not os.path.exists(os.path.join(root, "cody.toml")):
         return {"has_test": False}
     facts = session.recall("project")

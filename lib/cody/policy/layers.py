@@ -16,6 +16,7 @@ from cody.config.user import Config, load_config
 from cody.core.errors import CodyError
 from cody.core.files import read_text, stamp
 from cody.core.paths import Folders
+from cody.core.roots import project_root, project_roots
 from cody.policy.cache import MANAGED_VARIABLE, keep_policy
 from cody.policy.model import Layer, Policy
 from cody.policy.places import (
@@ -24,9 +25,7 @@ from cody.policy.places import (
     PROJECT_RULES,
     guard_state,
     is_guarded,
-    project_roots,
     relative,
-    working_root,
 )
 from cody.policy.rulefile import add_rules, bom_warning, read_rule_file
 from cody.policy.verdicts import default_log
@@ -75,7 +74,7 @@ def policy_at(folders: Folders, folder: str) -> Policy:
     """Of the nearest project at or above a folder. Without one, the other layers alone."""
     root = next(project_roots(folder), None)
     policy = compile_policy(folders, root)
-    policy["root"] = root or working_root(folder)
+    policy["root"] = root or project_root(folder)
     return policy
 
 

@@ -4,35 +4,14 @@ from __future__ import annotations
 
 import os
 
+from cody.core.roots import GUARDED_MARK as GUARDED_MARK
+from cody.core.roots import PROJECT_FILE as PROJECT_FILE
+from cody.core.roots import PROJECT_RULES as PROJECT_RULES
+from cody.core.roots import project_roots as project_roots
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from cody.core.paths import Folders
-
-PROJECT_FILE = "cody.toml"
-PROJECT_RULES = ".cody/rules"
-GUARDED_MARK = ".cody/guarded"
-MARKS = (PROJECT_FILE, PROJECT_RULES, GUARDED_MARK)
-
-
-def project_roots(folder: str) -> Iterator[str]:
-    """Each folder with a policy, from this one upwards."""
-    folder, below = os.path.realpath(folder), None
-    while folder != below:
-        if any(os.path.lexists(os.path.join(folder, mark)) for mark in MARKS):
-            yield folder
-        folder, below = os.path.dirname(folder), folder
-
-
-def working_root(folder: str) -> str:
-    """The nearest folder that has a policy or is a repository; without one, this folder."""
-    start = folder = os.path.realpath(folder)
-    while not any(os.path.lexists(os.path.join(folder, mark)) for mark in (*MARKS, ".git")):
-        folder, name = os.path.split(folder)
-        if not name:
-            return start
-    return folder
 
 
 def is_guarded(root: str | None) -> bool:

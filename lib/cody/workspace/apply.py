@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from cody.core.errors import CodyError, Refused
+from cody.core.faults import reached
 from cody.core.text import printable
+from cody.messages import joined, msg
 from cody.workspace.blobs import Blobs
 from cody.workspace.copy import Workspace
-from cody.workspace.entries import EXECUTABLE, LINK, Entry, is_folder, parents, status_within
-from cody.workspace.git import current_head
-from cody.workspace.journal import Action, Journal, Side, permissions_at
+from cody.workspace.entries import (
+    EXECUTABLE,
+    LINK,
+    Entry,
+    entry_at,
+    is_folder,
+    parents,
+    same_content,
+    status_within,
+)
+from cody.workspace.git import current_head, repository_of, users_git
+from cody.workspace.journal import Action, Journal, ProjectMoved, Side, permissions_at
+from cody.workspace.objects import quoted
 from cody.workspace.patch import Patch
 from cody.workspace.safety import differing, is_safe_link, is_safe_path
 from cody.workspace.stored import explained, load, locked, save, short_name
@@ -25,6 +38,7 @@ __all__ = [
     "drift",
     "finish_interrupted",
     "listed",
+    "note_hook_edits",
     "undo_patch",
     "unsafe_paths",
 ]
@@ -34,7 +48,7 @@ _RECEIPT = "applied.json"
 
 def drift(workspace: Workspace, patch: Patch) -> list[str]:
     """The touched paths at which the user's tree differs from the start."""
-    with explained("read the project"):
+    with explained(msg("workspace.doing_read_project")):
         return differing(workspace.root, patch.before, patch.after)
 
 
@@ -48,51 +62,52 @@ def unsafe_paths(workspace: Workspace, patch: Patch) -> list[str]:
             return is_safe_path(path)
         return is_safe_link(workspace.root, path, os.fsdecode(blobs.path(entry).read_bytes()))
 
-    with explained("read the patch"):
+    with explained(msg("workspace.doing_read_patch")):
         return [path for path in patch.paths if not is_safe(path)]
 
 
 def apply_patch(
     workspace: Workspace, patch: Patch, journals: Path, record: Callable[[], object]
 ) -> None:
-    """`record` is called once all files are written. Until it returns, nothing counts."""
+    """Write all files of the patch, then call `record`. Until that returns, nothing counts."""
     with _exclusive(workspace, patch, journals, "apply") as file:
         if unsafe := unsafe_paths(workspace, patch):
-            raise Refused(
-                f"The patch leads out of the project or into .git: {listed(unsafe)}. "
-                "Have that changed with `cody revise`."
-            )
+            raise Refused(msg("workspace.unsafe", paths=listed(unsafe)))
         if changed := drift(workspace, patch):
-            raise Refused(
-                f"Changed since the copy was made: {listed(changed)}. Nothing was applied. "
-                "`cody rebase` merges the patch with those edits."
-            )
+            raise Refused(msg("workspace.drift", paths=listed(changed)))
         old = _present(workspace.root, patch.before, patch)
         still_used = {parent for path in patch.after for parent in parents(path)}
         folders = {path: bits for path, bits in old.folders.items() if path in still_used}
-        save(workspace.folder / _RECEIPT, asdict(old))
+        save(workspace.folder / _RECEIPT, {**asdict(old), "head": current_head(workspace.root)})
         new = Side(patch.after, _inherited_permissions(patch, old), folders)
-        _carry_out(Journal("apply", workspace.root, workspace.folder, old, new), file, record)
+        _write_journaled(_journal("apply", workspace, old, new), file, record)
 
 
 def undo_patch(
     workspace: Workspace, patch: Patch, journals: Path, record: Callable[[], object]
 ) -> None:
+    """Put back the files from before the apply, also if git has put back some of them."""
     with _exclusive(workspace, patch, journals, "undo") as file:
-        original = Side.parse(load(workspace.folder / _RECEIPT))
-        if changed := differing(workspace.root, patch.after, patch.before):
-            raise Refused(
-                f"Changed since the patch was applied: {listed(changed)}. Nothing was undone, "
-                "because those edits would be lost. Take them back first."
-            )
-        old = _present(workspace.root, patch.after, patch)
-        kept = {p: bits for p, bits in old.permissions.items() if _same_mode(patch, p)}
+        receipt = load(workspace.folder / _RECEIPT)
+        original = Side.parse(receipt)
+        present = _kept_files(workspace, patch)
+        edited = _edited_since(workspace, patch, present, receipt)
+        if changed := edited or differing(workspace.root, present, patch.before):
+            raise Refused(msg("workspace.edited_since_apply", paths=listed(changed)))
+        old = _present(workspace.root, present, patch)
+        kept = {p: bits for p, bits in old.permissions.items() if _is_as_applied(patch, present, p)}
         new = Side(patch.before, {**original.permissions, **kept}, original.folders)
-        _carry_out(Journal("undo", workspace.root, workspace.folder, old, new), file, record)
+        _write_journaled(_journal("undo", workspace, old, new), file, record)
+
+
+def note_hook_edits(workspace: Workspace, edits: Mapping[str, Entry | None]) -> None:
+    """Count what a commit hook made of the applied files as applied, so that undo takes it back."""
+    receipt = workspace.folder / _RECEIPT
+    save(receipt, {**load(receipt), "hook_edits": edits})
 
 
 def finish_interrupted(journals: Path, was_recorded: Callable[[str, Action], bool]) -> list[str]:
-    """Settles each apply or undo that was killed, and returns a line for the user about each."""
+    """Settle each apply or undo that was killed, and return a line for the user about each."""
     notes = []
     for file in sorted(journals.glob("*.json")):
         with _locked(file):
@@ -102,8 +117,8 @@ def finish_interrupted(journals: Path, was_recorded: Callable[[str, Action], boo
 
 
 def listed(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - 10:,} more" if len(paths) > 10 else ""
-    return printable(", ".join(paths[:10])).replace("\n", "\\n") + more
+    shown = printable(", ".join(paths[:10])).replace("\n", "\\n")
+    return msg("workspace.and_more", paths=shown, more=len(paths) - 10) if paths[10:] else shown
 
 
 def _locked(journal: Path) -> AbstractContextManager[None]:
@@ -116,23 +131,32 @@ def _exclusive(
     workspace: Workspace, patch: Patch, journals: Path, action: Action
 ) -> Iterator[Path]:
     file = journals / f"{short_name(workspace.root)}.json"
-    with explained(f"{action} the patch"), _locked(file):
+    with explained(msg(f"workspace.doing_{action}")), _locked(file):
         if not workspace.root.is_dir():
-            raise Refused(f"{workspace.root} is gone. Move the project back there.")
+            raise Refused(msg("workspace.project_gone", root=workspace.root), code="project_gone")
         if file.exists():
-            raise Refused("An earlier apply or undo here was cut short. Run this command again.")
+            raise Refused(msg("workspace.cut_short"))
         contents = {*patch.before.values(), *patch.after.values()}
         if not all(map(Blobs(workspace.folder).is_intact, contents)):
-            raise Refused(f"The patch in {workspace.folder} is damaged. Start a new run.")
-        yield file
+            raise Refused(msg("workspace.patch_damaged", folder=workspace.folder), code="damaged")
+        try:
+            yield file
+        except ProjectMoved:
+            raise CodyError(_moved(workspace.root, file), code="project_gone") from None
 
 
-def _carry_out(journal: Journal, file: Path, record: Callable[[], object]) -> None:
+def _journal(action: Action, workspace: Workspace, old: Side, new: Side) -> Journal:
+    return Journal(action, workspace.root, workspace.folder, old, new, workspace.root.stat().st_ino)
+
+
+def _write_journaled(journal: Journal, file: Path, record: Callable[[], object]) -> None:
     journal.write(file)
     recording = False
     try:
+        reached("apply.journal_written")
         if edited := journal.forward():
-            raise Refused(f"Edited just now: {listed(edited)}. Nothing was changed. Try again.")
+            raise Refused(msg("workspace.edited_just_now", paths=listed(edited)))
+        reached("apply.files_written")
         recording = True
         record()
     except BaseException as error:
@@ -141,24 +165,77 @@ def _carry_out(journal: Journal, file: Path, record: Callable[[], object]) -> No
             journal.back()
             file.unlink()
         raise
+    reached("apply.recorded")
     file.unlink()
 
 
 def _settle(file: Path, was_recorded: Callable[[str, Action], bool]) -> str:
-    journal = Journal.read(file)
-    what = f"the interrupted {journal.action} of {journal.run_folder.name}"
-    if not journal.root.is_dir() or not journal.run_folder.is_dir():
-        file.unlink()
-        return f"Gave up {what}: its project or its run is gone."
-    recorded = was_recorded(journal.run_folder.name, journal.action)
     try:
-        with explained(f"settle {what}"):
+        journal = Journal.read(file)
+    except (CodyError, LookupError, TypeError):
+        return msg("workspace.journal_damaged", journal=file)
+    what = msg(f"workspace.interrupted_{journal.action}", run=journal.run_folder.name)
+    if not journal.run_folder.is_dir():
+        file.unlink()
+        return msg("workspace.gave_up", what=what)
+    try:
+        recorded = was_recorded(journal.run_folder.name, journal.action)
+        with explained(msg("workspace.doing_settle", what=what)):
             edited = journal.forward() if recorded else journal.back()
             file.unlink()
+    except ProjectMoved:
+        return _moved(journal.root, file)
     except CodyError as error:
         return str(error)
-    spared = f" Left as edited since: {listed(edited)}." if edited else ""
-    return f"{'Finished' if recorded else 'Rolled back'} {what}.{spared}"
+    spared = msg("workspace.left_as_edited", paths=listed(edited)) if edited else ""
+    outcome = msg("workspace.finished" if recorded else "workspace.rolled_back", what=what)
+    return joined(" ", [outcome, spared])
+
+
+def _moved(root: Path, journal: Path) -> str:
+    return msg("workspace.moved_half_done", root=root, journal=journal)
+
+
+def _kept_files(workspace: Workspace, patch: Patch) -> dict[str, Entry]:
+    """The touched files as they are now, each stored so that the journal can go back to it."""
+    blobs, root = Blobs(workspace.folder), workspace.root
+    present = {path: entry for path in patch.paths if (entry := entry_at(root, path))}
+    for path, entry in present.items():
+        if not blobs.path(entry).exists():
+            present[path] = blobs.keep(root / path, entry.mode)
+    return present
+
+
+def _edited_since(
+    workspace: Workspace, patch: Patch, present: Mapping[str, Entry], receipt: Mapping[str, Any]
+) -> list[str]:
+    """The touched files whose present content would be lost by an undo."""
+    by_hooks = {path: it and Entry(*it) for path, it in receipt.get("hook_edits", {}).items()}
+
+    def is_known(path: str) -> bool:
+        applied = patch.after.get(path)
+        versions = (applied, patch.before.get(path), by_hooks.get(path, applied))
+        return any(same_content(present.get(path), version) for version in versions)
+
+    unknown = [path for path in patch.paths if not is_known(path)]
+    head = receipt.get("head", workspace.head)
+    return _unlike_commit(workspace.root, head, unknown, present) if head and unknown else unknown
+
+
+def _unlike_commit(
+    root: Path, commit: str, paths: Sequence[str], present: Collection[str]
+) -> list[str]:
+    """Those of `paths` that differ from the commit, after git's filters and line-end rules."""
+    top = repository_of(root)
+    if top is None:
+        return list(paths)
+    rows = users_git(root).names("ls-tree", "-r", "-z", commit, ok=(0, 128))
+    committed = {path: facts.split()[2] for facts, path in (row.split("\t", 1) for row in rows)}
+    files = [path for path in paths if path in present]
+    names = b"\n".join(quoted((root / path).relative_to(top).as_posix()) for path in files)
+    hashes = users_git(top).attempt("hash-object", "--stdin-paths", feed=names).stdout
+    now = dict.fromkeys(files, "") | dict(zip(files, hashes.decode().split(), strict=False))
+    return [path for path in paths if now.get(path) != committed.get(path)]
 
 
 def _present(root: Path, files: Mapping[str, Entry], patch: Patch) -> Side:
@@ -181,8 +258,12 @@ def _inherited_permissions(patch: Patch, old: Side) -> dict[str, int]:
     }
 
 
-def _same_mode(patch: Patch, path: str) -> bool:
-    return path in patch.before and patch.before[path].mode == patch.after[path].mode
+def _is_as_applied(patch: Patch, present: Mapping[str, Entry], path: str) -> bool:
+    """Whether the file is the patch's, with the old mode: its permissions are then the user's."""
+    before, after = patch.before.get(path), patch.after.get(path)
+    return bool(
+        before and after and before.mode == after.mode and same_content(present[path], after)
+    )
 
 
 def _with_mode(permissions: int, old_mode: str, new_mode: str) -> int:

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from cody.core.errors import CodyError
 from cody.core.files import MB, size_label
+from cody.messages import msg
 from cody.process.environment import inherited
 from cody.workspace.entries import LINK, chunks, length, mode_of, open_content, status_within
-from cody.workspace.git import Git, current_head, empty_tree, is_repository, users_git
+from cody.workspace.git import Git, current_head, empty_tree, repository_of, users_git
 from cody.workspace.lines import Lines, compare_lines, is_binary
 from cody.workspace.listing import project_files
 from cody.workspace.objects import read_blobs
@@ -63,7 +64,7 @@ def range_changes(root: Path, commits: str) -> list[FileChange]:
     """What B has done since it parted from A, for `A..B`."""
     first, dots, last = commits.strip().replace("...", "..").partition("..")
     if not dots:
-        raise CodyError(f"{commits!r} is not a range of commits. Write it like main..HEAD.")
+        raise CodyError(msg("workspace.not_a_range", commits=commits))
     git = _git(root)
     old, new = _commit(git, first or "HEAD"), _commit(git, last or "HEAD")
     return _compare(git, "diff-tree", "-r", git.line("merge-base", old, new) or old, new)
@@ -72,7 +73,7 @@ def range_changes(root: Path, commits: str) -> list[FileChange]:
 def changes_since(root: Path, base: str | None) -> list[FileChange]:
     """The files as they are now, untracked ones too, against a commit or against nothing."""
     git = _git(root)
-    with explained("read the changed files"):
+    with explained(msg("workspace.doing_read_changes")):
         tracked = _compare(git, "diff-index", _commit(git, base) if base else empty_tree(git))
         changes = _with_untracked(git, tracked)
     return [change for _, change in sorted(changes.items()) if _is_real(change)]
@@ -95,23 +96,20 @@ def content_from(pieces: Iterator[bytes]) -> bytes:
         if not is_binary(first):
             content += piece
         if len(content) > TEXT_LIMIT:
-            raise CodyError(
-                f"A changed text file is larger than {size_label(TEXT_LIMIT)}, which is the most "
-                "that can be checked. Leave it out of the change."
-            )
+            raise CodyError(msg("workspace.text_too_large", limit=size_label(TEXT_LIMIT)))
     return bytes(content)
 
 
 def _git(root: Path) -> Git:
-    if not is_repository(root):
-        raise CodyError(f"{root} has no git repository to compare with. Run `git init` there.")
+    if not repository_of(root):
+        raise CodyError(msg("workspace.nothing_to_compare", root=root))
     return users_git(root)
 
 
 def _commit(git: Git, name: str) -> str:
     found = git.line("rev-parse", "--quiet", "--verify", "--end-of-options", name + "^{commit}")
     if found is None:
-        raise CodyError(f"{git.cwd} has no commit {name!r}. Check the name, or fetch it.")
+        raise CodyError(msg("workspace.no_such_commit", root=git.cwd, name=name))
     return found
 
 
@@ -141,7 +139,8 @@ def _rows(raw: list[str]) -> Iterator[tuple[str, str | None, bool, str | None, s
 
 
 def _compare(git: Git, command: str, *sides: str) -> list[FileChange]:
-    rows = list(_rows(git.names(command, "-z", "--raw", "--find-renames", *sides, "--")))
+    options = ("-z", "--raw", "--find-renames", "--relative")
+    rows = list(_rows(git.names(command, *options, *sides, "--")))
     # An id of zeros stands for a file of the working tree that git has not hashed.
     stored = {blob for row in rows for blob in row[3:] if blob and blob.strip("0")}
     contents = {blob: content_from(pieces) for blob, pieces in read_blobs(git, stored)}

@@ -8,13 +8,15 @@ import shutil
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from cody.core.errors import CodyError
 from cody.core.files import size_label
+from cody.messages import msg
 from cody.workspace.git import current_head, make_repository, own_git
+from cody.workspace.ignoring import CACHES, outer_ignore_rules
 from cody.workspace.links import link_shared
-from cody.workspace.listing import CACHES, private_ignore_rules
 from cody.workspace.record import Start, packs, record_start
 from cody.workspace.selection import select
 from cody.workspace.stored import explained, load, locked, save, short_name
@@ -49,7 +51,7 @@ def create_workspace(
     keep_out: Iterable[str | Path] = (),
 ) -> Workspace:
     """`keep_out` has paths, absolute or from `root`; `share` has patterns as in .gitignore."""
-    with explained("copy the project"):
+    with explained(msg("workspace.doing_copy")):
         workspace = copy_files(root, folder, records, limit_mb, share, keep_out)
         link_shared(workspace.root, workspace.copy, workspace.shared)
     return workspace
@@ -82,14 +84,17 @@ def copy_files(
     kept_out = _inside(root, keep_out)
     with ThreadPoolExecutor(1) as meanwhile:
         head = meanwhile.submit(current_head, root)
-        rules = meanwhile.submit(private_ignore_rules, root)
-        selection = select(root, limit_mb, share, kept_out + _inside(root, [folder, records]))
+        rules = meanwhile.submit(outer_ignore_rules, root)
+        choose = partial(select, root, limit_mb, share, kept_out + _inside(root, [folder, records]))
+        selection = choose()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _require_room(folder, 3 * selection.size)
     # What is kept out is part of the name, so that no record holds it from an earlier start.
     project = short_name(root, *kept_out)
     with locked(records, project):
         start = record_start(root, selection, records, project)
+        if selection.is_outdated:  # a folder that was renamed meanwhile is under neither name
+            start = record_start(root, selection := choose(), records, project)
         own_rules = "\n".join([*CACHES, *map(_literal_rule, selection.shared), ""])
         fields = {
             "root": str(root),
@@ -98,7 +103,7 @@ def copy_files(
             "head": head.result(),
             "record": str(start.record),
             "commit": start.commit,
-            "ignore_rules": os.fsdecode(rules.result()) + own_rules,
+            "ignore_rules": rules.result() + own_rules,
         }
         save(folder / DESCRIPTION, fields, durable=False)
         workspace = open_workspace(folder)
@@ -140,7 +145,5 @@ def _literal_rule(path: str) -> str:
 def _require_room(folder: Path, needed: int) -> None:
     free = shutil.disk_usage(folder).free
     if needed > free:
-        raise CodyError(
-            f"The copy needs {size_label(needed)} in {folder.parent}, and {size_label(free)} is "
-            "free. Make room, for example with `cody clean`."
-        )
+        sizes = {"needed": size_label(needed), "free": size_label(free)}
+        raise CodyError(msg("workspace.no_room", folder=folder.parent, **sizes), code="no_room")

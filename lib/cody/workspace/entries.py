@@ -114,10 +114,15 @@ def remove_if_empty(root: Path, folders: Iterable[str]) -> None:
                     os.rmdir(root / folder)
 
 
+def make_parents(root: Path, path: str) -> None:
+    """Create the folders above `path`, but never `root`: a missing root has been moved."""
+    for parent in parents(path):
+        (root / parent).mkdir(exist_ok=True)
+
+
 def place(blob: Path, mode: str, target: Path, draft: str, permissions: int | None = None) -> None:
     """Put a stored content at `target` in one step, by way of a file called `draft` beside it."""
     staged = target.with_name(draft)
-    staged.parent.mkdir(parents=True, exist_ok=True)
     if mode == LINK:
         leads_to = Path(os.fsdecode(blob.read_bytes())) if os.name == "nt" else blob.read_bytes()
         os.symlink(leads_to, staged, (target.parent / os.fsdecode(leads_to)).is_dir())

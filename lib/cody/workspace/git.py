@@ -14,8 +14,10 @@ from typing import IO
 
 from cody.core.errors import CodyError
 from cody.core.files import MB
+from cody.core.roots import repository_root
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
+from cody.messages import msg
 from cody.process.environment import system_environment, without_secrets
 from cody.process.programs import find_program
 
@@ -93,13 +95,15 @@ class Git:
     def _command(self, arguments: Sequence[str]) -> list[str]:
         program = find_program("git")
         if program is None:
-            raise CodyError("git is not on PATH. Install it from https://git-scm.com.")
+            raise CodyError(msg("workspace.no_git"), code="no_git")
         settings = [word for setting in self.settings for word in ("-c", setting)]
         return [program, "--no-optional-locks", *settings, *arguments]
 
     def _failure(self, arguments: Sequence[str], said: bytes) -> CodyError:
         reason = one_line(printable(mask(said.decode(errors="replace"))), 400)
-        return CodyError(f"git {arguments[0]} failed in {self.cwd}: {reason or 'no reason given'}")
+        reason = reason or msg("workspace.no_reason")
+        failed = msg("workspace.git_failed", command=arguments[0], folder=self.cwd, reason=reason)
+        return CodyError(failed, code="git_failed")
 
 
 def users_git(root: Path) -> Git:
@@ -136,13 +140,20 @@ def scratch_repository() -> Iterator[Path]:
         yield Path(folder)
 
 
-def is_repository(root: Path) -> bool:
-    return os.path.isfile(root / ".git") or os.path.isfile(root / ".git/HEAD")
+def repository_of(folder: Path) -> Path | None:
+    """The top of the repository that holds `folder`. One that ignores it does not hold it."""
+    found = repository_root(folder)
+    if found is None:
+        return None
+    top = Path(found)
+    below = folder.resolve().relative_to(top)
+    # A repository of dotfiles in the home folder ignores the projects below it.
+    return None if below.parts and users_git(top).line("check-ignore", f"./{below}") else top
 
 
 def current_head(root: Path) -> str | None:
     """None without git, and before the first commit."""
-    if not is_repository(root):
+    if not repository_of(root):
         return None
     return users_git(root).line("rev-parse", "--quiet", "--verify", "HEAD")
 

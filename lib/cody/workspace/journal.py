@@ -9,12 +9,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from cody.core.faults import reached
 from cody.core.files import remove
 from cody.workspace.blobs import Blobs
 from cody.workspace.entries import (
     LINK,
     Entry,
     entry_at,
+    make_parents,
     parents,
     place,
     remove_if_empty,
@@ -25,6 +27,10 @@ from cody.workspace.safety import differing
 from cody.workspace.stored import load, save
 
 Action = Literal["apply", "undo"]
+
+
+class ProjectMoved(Exception):
+    """The project is no longer where the journal says."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class Journal:
     run_folder: Path
     old: Side
     new: Side
+    inode: int | None = None  # of the root, which tells it from another folder in its place
 
     def write(self, file: Path) -> None:
         places = {"root": str(self.root), "run_folder": str(self.run_folder)}
@@ -57,7 +64,8 @@ class Journal:
     def read(cls, file: Path) -> Journal:
         fields = load(file)
         old, new = Side.parse(fields["old"]), Side.parse(fields["new"])
-        return cls(fields["action"], Path(fields["root"]), Path(fields["run_folder"]), old, new)
+        root, run_folder = Path(fields["root"]), Path(fields["run_folder"])
+        return cls(fields["action"], root, run_folder, old, new, fields.get("inode"))
 
     def forward(self) -> list[str]:
         return self._move(self.old, self.new)
@@ -66,7 +74,28 @@ class Journal:
         return self._move(self.new, self.old)
 
     def _move(self, source: Side, target: Side) -> list[str]:
-        """Works from any state between the sides. Returns the files it left to a later edit."""
+        """Go to `target` from any state between the sides. Return the files edited meanwhile."""
+        self._require_project()
+        try:
+            return self._change_files(source, target)
+        finally:
+            self._require_project()
+
+    def _require_project(self) -> None:
+        if not self.root.is_dir():
+            raise ProjectMoved
+        # A move to another disk and back changes the inode too, and leaves the files as they were.
+        if self.inode not in (None, self.root.stat().st_ino) and not self._is_between_sides():
+            raise ProjectMoved
+
+    def _is_between_sides(self) -> bool:
+        def fits(path: str) -> bool:
+            present = entry_at(self.root, path)
+            return any(same_content(present, side.files.get(path)) for side in (self.old, self.new))
+
+        return all(map(fits, {*self.old.files, *self.new.files}))
+
+    def _change_files(self, source: Side, target: Side) -> list[str]:
         draft = f".cody-{self.run_folder.name}.tmp"
         paths = sorted({*source.files, *target.files})
         self._drop_drafts(paths, draft)
@@ -88,6 +117,7 @@ class Journal:
         if not same_content(present, expected):
             return present is None
         remove(self.root / path)
+        reached("apply.file_removed")
         return True
 
     def _write(self, path: str, source: Side, target: Side, draft: str) -> bool:
@@ -103,7 +133,9 @@ class Journal:
         if present is not None and not same_content(present, source.files.get(path)):
             return False
         blob = Blobs(self.run_folder).path(wanted)
+        make_parents(self.root, path)
         place(blob, wanted.mode, self.root / path, draft, permissions)
+        reached("apply.file_written")
         return True
 
     def _restore_folders(self, target: Side) -> None:

@@ -10,23 +10,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cody.core.errors import CodyError
+from cody.core.roots import is_repository, project_root
+from cody.messages import msg
 from cody.workspace.entries import is_folder, is_link, mode_of, status_of
-from cody.workspace.git import Git, is_repository, own_git, scratch_repository, users_git
-
-CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/")
-DEPENDENCIES = ("node_modules", ".venv", "venv")
+from cody.workspace.git import Git, own_git, repository_of, scratch_repository, users_git
+from cody.workspace.ignoring import CACHES, DEPENDENCIES
 
 
 def find_root(folder: Path) -> Path:
-    """The repository that `folder` belongs to, or the folder itself if it belongs to none."""
+    """The project that `folder` belongs to. A folder that the project ignores is its own."""
     folder = folder.resolve()
     if not folder.is_dir():
-        raise CodyError(f"{folder} is not a folder. Check the path.")
-    root = next(filter(is_repository, (folder, *folder.parents)), folder)
-    # A repository of dotfiles in the home folder ignores the projects below it.
-    if root != folder and users_git(root).line("check-ignore", f"./{folder.relative_to(root)}"):
-        return folder
-    return root
+        raise CodyError(msg("workspace.not_a_folder", folder=folder))
+    root = Path(project_root(folder))
+    is_ignored = root != folder and repository_of(root) and not repository_of(folder)
+    return folder if is_ignored else root
 
 
 def project_files(root: Path) -> list[str]:
@@ -36,7 +34,7 @@ def project_files(root: Path) -> list[str]:
 @contextmanager
 def _lister(root: Path) -> Iterator[tuple[Git, list[str]]]:
     """The git that lists `root`, and the options that say what it ignores."""
-    if is_repository(root):
+    if repository_of(root):
         yield users_git(root), ["--exclude-standard"]
         return
     with scratch_repository() as git_dir:
@@ -89,17 +87,3 @@ class Listing:
 def _matches(git: Git, prefix: str, options: Sequence[str]) -> list[str]:
     names = git.names("ls-files", "-z", "--others", "--ignored", "--directory", *options)
     return [prefix + name.removesuffix("/") for name in names]
-
-
-def private_ignore_rules(root: Path) -> bytes:
-    """The rules that git applies to `root` from outside its .gitignore files."""
-    if not is_repository(root):
-        return "".join(name + "\n" for name in DEPENDENCIES).encode()
-    git = users_git(root)
-    config = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
-    files = [
-        root / (git.line("config", "--path", "core.excludesFile") or config / "git/ignore"),
-        root / (git.line("rev-parse", "--git-path", "info/exclude") or ""),
-    ]
-    rules = [file.read_bytes() for file in files if os.path.isfile(file)]
-    return b"".join(text.removeprefix(b"\xef\xbb\xbf") + b"\n" for text in rules)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cody.workspace.blobs import Blobs
 from cody.workspace.entries import LINK, Entry
-from cody.workspace.git import is_repository, own_git, scratch_repository, users_git
+from cody.workspace.git import own_git, repository_of, scratch_repository, users_git
 
 _CHANGELOG = re.compile(
     r"(?i)(.*/)?(change[-_]?log|changes|history|news|release[-_]?notes)"
@@ -84,7 +84,7 @@ class FileMerger:
         if path not in self._drivers:
             root = self._root
             with scratch_repository() as scratch:
-                git = users_git(root) if is_repository(root) else own_git(scratch, tree=root)
+                git = users_git(root) if repository_of(root) else own_git(scratch, tree=root)
                 self._drivers[path] = git.names("check-attr", "-z", "merge", "--", path)[2]
         return self._drivers[path]
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from cody.core.errors import CodyError
+from cody.messages import msg
 from cody.workspace.entries import Entry, chunks, length
 from cody.workspace.git import Git, own_git
 
@@ -32,15 +33,15 @@ class TreeWriter:
             commands.write(b'M 040000 %s ""\n' % base.encode())
 
     def remove(self, path: str) -> None:
-        self._commands.write(b"D %s\n" % _quoted(path))
+        self._commands.write(b"D %s\n" % quoted(path))
 
     def put(self, path: str, mode: str, content: IO[bytes]) -> None:
         left = length(content)
-        self._commands.write(b"M %s inline %s\ndata %d\n" % (mode.encode(), _quoted(path), left))
+        self._commands.write(b"M %s inline %s\ndata %d\n" % (mode.encode(), quoted(path), left))
         for chunk in chunks(content, left):
             left -= self._commands.write(chunk)
         if left:
-            raise CodyError(f"{path} changed while it was being read. Try again.")
+            raise CodyError(msg("workspace.changed_while_read", path=path))
 
     def finish(self) -> None:
         self._commands.write(b'ls ""\n\nget-mark :1\ndone\n')
@@ -76,11 +77,12 @@ def read_blobs(git: Git, blobs: Iterable[str]) -> Iterator[tuple[str, Iterator[b
             questions.flush()
             size = answers.readline().rpartition(b" ")[2].strip()
             if not size.isdigit():
-                raise CodyError(f"{git.cwd} lacks the git object {blob}. Check it with `git fsck`.")
+                raise CodyError(msg("workspace.lacks_object", folder=git.cwd, blob=blob))
             yield blob, chunks(answers, int(size))
             answers.read(1)
 
 
-def _quoted(path: str) -> bytes:
+def quoted(path: str) -> bytes:
+    """A path as git reads it from a line."""
     escaped = _NEEDS_ESCAPE.sub(lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
     return b'"%s"' % escaped

@@ -12,6 +12,7 @@ from pathlib import Path
 from cody.core.errors import CodyError
 from cody.core.files import MB, size_label
 from cody.core.text import printable
+from cody.messages import msg
 from cody.workspace.blobs import Blobs
 from cody.workspace.changes import FileChange, content_from
 from cody.workspace.copy import Workspace
@@ -22,6 +23,7 @@ from cody.workspace.entries import (
     Entry,
     chunks,
     is_folder,
+    make_parents,
     mode_of,
     parents,
     place,
@@ -57,9 +59,9 @@ class Patch:
 
 
 def freeze(workspace: Workspace) -> Patch:
-    """No process may still be writing in the copy."""
+    """Store the copy's changes as the patch. No process may still be writing in the copy."""
     blobs = Blobs(workspace.folder)
-    with explained("read the worker's changes"):
+    with explained(msg("workspace.doing_read_work")):
         start = _start_of(workspace)
         found = scan(workspace, start)
         _require_within_limits(found, workspace.copy)
@@ -91,7 +93,7 @@ def load_patch(workspace: Workspace) -> Patch:
 def reset_copy(workspace: Workspace, patch: Patch) -> None:
     """Puts the copy back to the frozen patch. The ignored files that the patch lists stay."""
     blobs = Blobs(workspace.folder)
-    with explained("tidy the copy"):
+    with explained(msg("workspace.doing_tidy")):
         wanted = {p: entry for p, entry in _start_of(workspace).items() if p not in patch.before}
         wanted |= patch.after
         found = scan(workspace, wanted)
@@ -109,11 +111,12 @@ def reset_copy(workspace: Workspace, patch: Patch) -> None:
 
 
 def overwrite(copy: Path, path: str, blob: Path, mode: str) -> None:
-    """For a copy alone: whatever is in the way is removed."""
+    """Write a file into a copy, removing whatever is in the way."""
     for parent in parents(path):
         if not is_folder(status_of(copy / parent)):
             remove_folder(copy / parent)
     remove_folder(copy / path)
+    make_parents(copy, path)
     place(blob, mode, copy / path, f".cody-{os.urandom(4).hex()}.tmp")
 
 
@@ -127,7 +130,7 @@ def patch_changes(workspace: Workspace, patch: Patch) -> list[FileChange]:
             return content_from(chunks(file, entry.size))
 
     changes = []
-    with explained("read the patch"):
+    with explained(msg("workspace.doing_read_patch")):
         for change in patch.changes:
             old, new = (
                 patch.before.get(change.old_path or change.path),
@@ -143,7 +146,7 @@ def patch_changes(workspace: Workspace, patch: Patch) -> list[FileChange]:
 def _store(
     workspace: Workspace, before: dict[str, Entry], after: dict[str, Entry], ignored: list[str]
 ) -> Patch:
-    with explained("keep the patch"):
+    with explained(msg("workspace.doing_keep")):
         changes = describe(before, after, Blobs(workspace.folder), workspace.folder / DIFF)
         fields = {"before": before, "after": after, "ignored": ignored}
         save(workspace.folder / MANIFEST, {**fields, "changes": [asdict(c) for c in changes]})
@@ -152,20 +155,19 @@ def _store(
 
 def _start_of(workspace: Workspace) -> dict[str, Entry]:
     if not is_folder(status_of(workspace.copy)) or not workspace.start.record.is_dir():
-        raise CodyError(f"The copy in {workspace.folder} is gone. Rebase the run to get a new one.")
+        raise CodyError(msg("workspace.copy_gone", folder=workspace.folder), code="no_copy")
     return read_tree(workspace.start.record, workspace.start.commit)
 
 
 def _require_within_limits(found: Scan, copy: Path) -> None:
     sizes = {path: status.st_size for path, status in found.changed.items()}
+    fix = msg("workspace.trim_the_copy", copy=copy, run=copy.parent.name)
     if len(sizes) > FILE_LIMIT:
-        excess = f"writes {len(sizes):,} files, and the limit is {FILE_LIMIT:,}"
+        said = msg("workspace.patch_too_many", files=len(sizes), limit=FILE_LIMIT, fix=fix)
     elif sum(sizes.values()) > SIZE_LIMIT:
         largest = max(sizes, key=sizes.__getitem__)
-        excess = (
-            f"is larger than the limit of {size_label(SIZE_LIMIT)}, and "
-            f"{printable(largest)} alone has {size_label(sizes[largest])}"
-        )
+        path, size, limit = printable(largest), size_label(sizes[largest]), size_label(SIZE_LIMIT)
+        said = msg("workspace.patch_too_large", limit=limit, path=path, size=size, fix=fix)
     else:
         return
-    raise CodyError(f"The patch {excess}. The work is still in {copy}; delete what is not needed.")
+    raise CodyError(said, code="patch_too_large")

@@ -3,15 +3,27 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from cody.core.errors import Refused
+from cody.core.faults import reached
 from cody.core.files import replace
+from cody.messages import msg
 from cody.workspace.apply import drift, listed
 from cody.workspace.blobs import Blobs
 from cody.workspace.copy import DESCRIPTION, Workspace, copy_files, open_workspace
-from cody.workspace.entries import LINK, Entry, entry_at, same_content
+from cody.workspace.entries import (
+    LINK,
+    Entry,
+    entry_at,
+    is_folder,
+    make_parents,
+    mode_of,
+    same_content,
+    status_within,
+)
 from cody.workspace.git import own_git
 from cody.workspace.links import link_shared
 from cody.workspace.patch import DIFF, MANIFEST, Change, Patch, freeze, load_patch, overwrite
@@ -32,22 +44,28 @@ def rebase(
     limit_mb: float,
     share: Sequence[str] = (),
     keep_out: Iterable[str | Path] = (),
+    before_swap: Callable[[], object] = lambda: None,
 ) -> tuple[Workspace, Patch]:
-    """The new copy takes the place of the old one, which a conflict leaves as it is."""
+    """Replace the run's start, patch and copy by merged ones. A conflict changes nothing.
+
+    `before_swap` must void all evidence: from then on, a kill may leave either patch.
+    """
     trial_folder = workspace.folder / "rebase"
     remove_folder(trial_folder)
     try:
-        with explained("rebase the patch"):
+        with explained(msg("workspace.doing_rebase")):
             trial = copy_files(workspace.root, trial_folder, records, limit_mb, share, keep_out)
             if patch.changes:
                 shutil.copytree(Blobs(workspace.folder).folder, Blobs(trial_folder).folder)
+            conflicts = _merge_all(trial, patch)
+            _carry_over(workspace, trial, patch.ignored)
             # The drift that is left lies in files that no copy shows, such as ignored ones.
-            if conflicts := _merge_all(trial, patch) or drift(trial, freeze(trial)):
-                raise Refused(
-                    f"The patch conflicts with later edits in {listed(conflicts)}. Nothing was "
-                    "changed. Take those edits back, or start a new run."
-                )
+            if conflicts := conflicts or drift(trial, freeze(trial)):
+                raise Refused(msg("workspace.conflict", paths=listed(conflicts)), code="conflict")
+            reached("rebase.merged")
+            before_swap()
             _take_over(workspace, trial)
+            reached("rebase.swapped")
     finally:
         remove_folder(trial_folder)
     rebased = open_workspace(workspace.folder)
@@ -111,13 +129,30 @@ def _merge(
     return blobs.keep(result, mode)
 
 
+def _carry_over(workspace: Workspace, trial: Workspace, ignored: Sequence[str]) -> None:
+    """Bring along what the worker wrote and the patch lacks, since the old copy will be deleted."""
+    for path in (name.removesuffix("/") for name in ignored):
+        status = status_within(workspace.copy, path)
+        if status is None or path in trial.shared or differing(trial.copy, {}, [path]):
+            continue
+        make_parents(trial.copy, path)
+        if is_folder(status):
+            with suppress(shutil.Error):  # sockets and pipes, which hold nothing
+                shutil.copytree(workspace.copy / path, trial.copy / path, symlinks=True)
+        elif mode_of(status):
+            shutil.copy2(workspace.copy / path, trial.copy / path, follow_symlinks=False)
+
+
 def _take_over(workspace: Workspace, trial: Workspace) -> None:
     """A kill in here leaves a whole patch and no copy, which the next rebase mends."""
+    Blobs(workspace.folder).folder.mkdir(exist_ok=True)
     for blob in Blobs(trial.folder).folder.glob("*"):
         replace(blob, Blobs(workspace.folder).folder / blob.name)
     if workspace.copy.exists():
         replace(workspace.copy, trial.folder / "old")
-    for name in (DESCRIPTION, DIFF, MANIFEST):
+    # The manifest goes first: its hash then differs from the run's, and `check` refuses.
+    for name in (MANIFEST, DIFF, DESCRIPTION):
+        reached("rebase.swapping")
         replace(trial.folder / name, workspace.folder / name)
     replace(trial.copy, workspace.copy)
     link_shared(trial.root, workspace.copy, trial.shared)

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cody.core.errors import CodyError
+from cody.core.faults import reached
 from cody.core.files import MB
 from cody.workspace.entries import mode_of, open_content, status_of
 from cody.workspace.git import make_repository
 from cody.workspace.objects import TreeWriter, write_tree
-from cody.workspace.selection import UNSETTLED, Selection
+from cody.workspace.selection import UNSETTLED, Selection, stamp_of
 from cody.workspace.stored import load, save
 
 _MOST_PACKS = 50
@@ -26,30 +29,40 @@ class Start:
 
 
 def record_start(root: Path, selection: Selection, records: Path, project: str) -> Start:
-    """Stores the files that changed since the project's last start. Needs the project's lock."""
+    """Store the files that changed since the project's last start. Needs the project's lock."""
     record = _current_record(records, project, selection.size)
-    try:
-        latest = load(record / LATEST)
-    except CodyError:
-        latest = {"tree": None, "stamps": {}}
-        make_repository(record)
+    latest = _latest(record)
     stamps = selection.stamps
-    gone, changed = _differences(latest["stamps"], stamps)
+    gone, changed = _differences(latest["recorded"], stamps)
     if latest["tree"] and not gone and not changed:
         return Start(record, latest["commit"])
+    reached("copy.listed")
     with write_tree(record, latest["tree"]) as writer:
         for path in gone:
             writer.remove(path)
         base = os.path.join(root, "")
         for path in changed:
-            _put(writer, path, base + path)
-    latest = {"tree": writer.tree, "commit": writer.commit, "stamps": stamps}
+            stamp = _put(writer, path, base + path)
+            selection.is_outdated |= stamp is None
+            if stamp != stamps[path]:  # what was stored is not the file that was listed
+                stamps[path] = UNSETTLED
+    latest = {"tree": writer.tree, "commit": writer.commit, "recorded": stamps}
     save(record / LATEST, latest, durable=False)
     return Start(record, writer.commit)
 
 
 def packs(record: Path) -> list[Path]:
     return list(record.glob("objects/pack/pack-*"))
+
+
+def _latest(record: Path) -> dict[str, Any]:
+    """The last start. Format 1 also kept stamps of files that it lacked, so it is not built on."""
+    with suppress(CodyError):
+        if "recorded" in (latest := load(record / LATEST)):
+            return latest
+    if not (record / "HEAD").exists():
+        make_repository(record)
+    return {"tree": None, "recorded": {}}
 
 
 def _differences(
@@ -59,13 +72,15 @@ def _differences(
     return gone, [p for p, stamp in stamps.items() if stamp == UNSETTLED or known.get(p) != stamp]
 
 
-def _put(writer: TreeWriter, path: str, source: str) -> None:
+def _put(writer: TreeWriter, path: str, source: str) -> int | None:
+    """Store one file and return its stamp, or None if it has vanished."""
     status = status_of(source)
     if status and (mode := mode_of(status)):
-        with open_content(source, mode) as content:
+        with suppress(FileNotFoundError), open_content(source, mode) as content:
             writer.put(path, mode, content)
-    else:
-        writer.remove(path)
+            return stamp_of(status)
+    writer.remove(path)
+    return None
 
 
 def _current_record(records: Path, project: str, size: int) -> Path:

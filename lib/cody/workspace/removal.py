@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cody.core.errors import CodyError
 from cody.core.files import any_length, remove
+from cody.messages import msg
 from cody.workspace.copy import DESCRIPTION
 from cody.workspace.entries import is_folder, status_of
 from cody.workspace.record import LATEST
@@ -18,7 +19,7 @@ from cody.workspace.stored import explained, load, locked
 
 def remove_folder(path: Path) -> None:
     """Also one that is read-only or already gone, or a file or link in its place."""
-    with explained(f"remove {path}"):
+    with explained(msg("workspace.doing_remove", path=path)):
         folders = []
         for name, status in _walk(path):
             if is_folder(status):

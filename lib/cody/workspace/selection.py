@@ -12,9 +12,11 @@ from pathlib import Path
 
 from cody.core.errors import CodyError
 from cody.core.files import MB, read_text, size_label
+from cody.messages import msg
 from cody.workspace.entries import mode_of, parents, status_of
-from cody.workspace.git import is_repository
-from cody.workspace.listing import DEPENDENCIES, Listing
+from cody.workspace.git import repository_of
+from cody.workspace.ignoring import DEPENDENCIES
+from cody.workspace.listing import Listing
 
 FILE_LIMIT = 500_000
 UNSETTLED = 0  # the stamp of a file that is too fresh for its times to vouch for it
@@ -29,6 +31,7 @@ class Selection:
     size: int = 0
     shared: list[str] = field(default_factory=list)
     withheld: set[str] = field(default_factory=set)
+    is_outdated: bool = False  # a file had vanished by the time it was recorded
 
 
 def select(
@@ -54,10 +57,16 @@ def is_secret(name: str) -> bool:
     return bool(_SECRET.fullmatch(name)) and not _SAMPLE.search(name)
 
 
+def stamp_of(status: os.stat_result) -> int:
+    return hash(
+        (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, status.st_mode)
+    )
+
+
 def _take(
     selection: Selection, files: Iterator[tuple[str, os.stat_result]], root: Path, limit_mb: float
 ) -> None:
-    limit = float("inf") if is_repository(root) else limit_mb * MB
+    limit = float("inf") if repository_of(root) else limit_mb * MB
     now = time.time_ns()
     for path, status in files:
         selection.stamps[path] = _stamp(status, now)
@@ -100,9 +109,7 @@ def _stamp(status: os.stat_result, now: int) -> int:
     tick = 50_000_000 if status.st_mtime_ns % 10_000_000 else 2_000_000_000
     if abs(now - touched) < tick or touched > now:
         return UNSETTLED
-    return hash(
-        (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, status.st_mode)
-    )
+    return stamp_of(status)
 
 
 def _instructions(root: Path, ignored: Sequence[str]) -> Iterator[tuple[str, os.stat_result]]:
@@ -135,10 +142,7 @@ def _within(names: set[str], places: set[str]) -> set[str]:
 
 def _too_large(root: Path, limit: float | None) -> CodyError:
     if limit is None:
-        return CodyError(
-            f"{root} has more than {FILE_LIMIT:,} files. Name those not needed in .gitignore."
-        )
-    return CodyError(
-        f"{root} has no git repository and holds more than {size_label(int(limit))}. Start in the "
-        "project's own folder, name what is not needed in .gitignore, or raise copy.limit_mb."
-    )
+        said = msg("workspace.too_many_files", root=root, limit=FILE_LIMIT)
+    else:
+        said = msg("workspace.folder_too_large", root=root, limit=size_label(int(limit)))
+    return CodyError(said, code="too_large")

@@ -13,10 +13,10 @@ from typing import Any
 
 from cody.core.errors import CodyError
 from cody.core.files import write_atomically
+from cody.messages import msg
 
-FORMAT = 1
+FORMAT = 2
 _MAX_FOLDER = 248
-_LONG_PATHS = "The path is too long for Windows. Turn on long paths: see `cody docs platforms`."
 
 
 def save(path: Path, fields: Mapping[str, object], *, durable: bool = True) -> None:
@@ -26,10 +26,11 @@ def save(path: Path, fields: Mapping[str, object], *, durable: bool = True) -> N
 def load(path: Path) -> dict[str, Any]:
     try:
         fields: dict[str, Any] = json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        raise CodyError(f"{path} is missing or damaged. Start a new run.") from None
-    if fields.pop("format") > FORMAT:
-        raise CodyError(f"{path} was written by a newer cody. Upgrade this one.")
+        is_newer = fields.pop("format") > FORMAT
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        raise CodyError(msg("workspace.damaged_file", path=path), code="damaged") from None
+    if is_newer:
+        raise CodyError(msg("workspace.newer_file", path=path), code="newer_format")
     return fields
 
 
@@ -48,11 +49,13 @@ def locked(folder: Path, name: str) -> Iterator[None]:
 
 @contextmanager
 def explained(doing: str) -> Iterator[None]:
-    """A full disk or a locked file becomes one line."""
+    """Turn a system error, such as a full disk, into one line that says what was being done."""
     try:
         yield
     except OSError as error:
         where = f" ({name})" if (name := error.filename2 or error.filename) else ""
         is_long = os.name == "nt" and error.errno == errno.ENOENT and len(str(name)) >= _MAX_FOLDER
-        fix = _LONG_PATHS if is_long else "Mend that and try again."
-        raise CodyError(f"Cannot {doing}: {error.strerror or error}{where}. {fix}") from None
+        fix = msg("workspace.long_paths" if is_long else "workspace.mend_that")
+        reason = f"{error.strerror or error}{where}"
+        said = msg("workspace.cannot", doing=doing, reason=reason, fix=fix)
+        raise CodyError(said, code="file_error") from None
