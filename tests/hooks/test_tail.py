@@ -1,14 +1,16 @@
 import json
+import subprocess
 import threading
 
 import filelock
+import psutil
 import pytest
 
 from cody.core.clock import now
 from cody.core.files import MB
 from cody.store.records import Question, Run
-from tests.hooks.host import HEADLESS, PAYLOADS, expiring, recorded, reply_row
-from tests.support import posix_only
+from tests.hooks.host import HEADLESS, LAUNCHER, PAYLOADS, expiring, recorded, reply_row
+from tests.support import posix_only, until
 
 WINDOW = "[tail]\ncontext_window = 500000"
 PROMPT = {"type": "user", "message": {"content": "Fix it."}}
@@ -155,3 +157,24 @@ def test_the_status_line_is_coloured_and_keeps_the_earlier_one(host):
     earlier = host.user.home / "earlier.json"
     earlier.write_text(json.dumps({"command": "grep -o '프로젝트' | head -1"}))
     assert status_line(host, earlier) == f"프로젝트\nctx 9.2% · {own}"
+
+
+@posix_only
+def test_a_slow_earlier_line_leaves_no_process_behind(host):
+    host.configure()
+    earlier, pids = host.user.home / "earlier.json", host.user.home / "pids"
+    child = f"sh -c 'echo $$ >> \"{pids}\"; exec sleep 300'"
+    earlier.write_text(json.dumps({"command": f"({child} &); {child} | cat"}))
+
+    def started():
+        return pids.read_text().split() if pids.exists() else []
+
+    assert "API $200.00" in status_line(host, earlier)
+    command = [*LAUNCHER, "status_line", earlier]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=host.user.env) as cancelled:
+        cancelled.stdin.write(host.payload("statusline"))
+        cancelled.stdin.close()
+        until(lambda: len(started()) == 4)
+        cancelled.terminate()
+    states = {str(each.pid): each.info["status"] for each in psutil.process_iter(["status"])}
+    assert {states.get(pid, "zombie") for pid in started()} == {"zombie"}

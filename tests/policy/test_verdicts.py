@@ -1,17 +1,20 @@
 """The log, the witness, and changes that no verdict explains."""
 
+import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
 from cody.config.project import load_project, trust
+from cody.core.files import MB
 from cody.policy.verdicts import LOG_LIMIT, default_log, recent_verdicts
 from tests.policy.project import FILES, RULES, Project
-from tests.support import KEY, until, write_files
+from tests.support import KEY, posix_only, until, write_files
 
 SQL = "migrations/001.sql"
 
@@ -155,3 +158,32 @@ def test_newly_listed_files_are_not_reported_but_an_unreadable_baseline_is(user)
     baseline.write_text("[")
     assert [project.shell("ls"), project.shell("ls")] == [None, None]
     assert [path for _, path in project.verdicts("unattributed")] == ["cody.toml", ""]
+
+
+@posix_only
+def test_large_protected_files_are_not_read_and_their_changes_are_still_noticed(user):
+    project = Project(user, FILES | {f"migrations/{number:03}.bin": "" for number in range(900)})
+    for file in project.root.glob("migrations/*.bin"):
+        os.truncate(file, 60 * MB)  # sparse
+    with mock.patch("hashlib.sha256", wraps=hashlib.sha256) as hashing:
+        assert [project.put(SQL), project.shell("ls"), project.event("Stop")] == [
+            "deny",
+            None,
+            None,
+        ]
+    assert 0 < sum(len(call.args[0]) for call in hashing.call_args_list if call.args) < MB
+    changed(project, {"migrations/899.bin": "x"})
+    project.shell("ls")
+    assert project.verdicts("unattributed") == []  # a call checks the first 500
+    project.event("Stop")
+    assert project.verdicts("unattributed") == [("unattributed", "migrations/899.bin")]
+
+
+def test_a_baseline_of_one_line_still_counts(user):
+    project = Project(user)
+    project.shell("ls")
+    (baseline,) = user.state.glob("guard/projects/*/baseline.json")
+    baseline.write_bytes(baseline.read_bytes().splitlines()[0])
+    changed(project, {SQL: "drop"})
+    project.shell("ls")
+    assert project.verdicts("unattributed") == [("unattributed", SQL)]

@@ -14,7 +14,7 @@ import pytest
 
 from cody.core.files import any_length, remove, stamp, write_atomically
 from cody.core.locks import is_held
-from cody.policy.lines import append_line
+from cody.core.logs import append_line
 from cody.workspace.links import link_shared
 from cody.workspace.removal import folder_size, remove_folder
 from tests.process.programs import SLEEP, windows_only

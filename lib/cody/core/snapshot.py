@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
+from cody.core import fastjson
 from cody.core.files import stamp
 
 TYPE_CHECKING = False
@@ -36,7 +35,7 @@ def read_snapshot(folders: Folders) -> Snapshot | None:
     """None if it is missing, damaged, of another format, or older than the config."""
     try:
         with open(folders.snapshot, "rb") as file:
-            snapshot: Snapshot = json.load(file)
+            snapshot: Snapshot = fastjson.loads(file.read())
         current = all(stamp(path) == seen for path, seen in snapshot["sources"].items())
         return snapshot if current and snapshot["format"] == FORMAT else None
     except (OSError, ValueError, LookupError, TypeError, AttributeError):

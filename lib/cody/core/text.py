@@ -21,10 +21,16 @@ def one_line(text: str, width: int = 100) -> str:
 
 
 def folded(name: str | None) -> str:
-    """For comparing names. macOS spells Korean in other code points than a keyboard does."""
-    import unicodedata
+    """The form in which names and paths are compared: in any case, and in any Unicode form.
 
-    return unicodedata.normalize("NFC", name or "").strip().casefold()
+    macOS spells Korean in other code points than a keyboard does.
+    """
+    name = name or ""
+    if not name.isascii():  # spares most hooks the import
+        import unicodedata
+
+        name = unicodedata.normalize("NFC", name)
+    return name.strip().casefold()
 
 
 def padded(text: str, width: int) -> str:

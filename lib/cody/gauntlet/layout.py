@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from cody.config.gauntlet import Gauntlet
+from cody.core.text import folded
 from cody.gauntlet.functions import is_code
-from cody.policy.globs import folded, matches
+from cody.policy.globs import matches
 
 _NOT_THE_PROJECTS = ("node_modules", "vendor", ".venv", "*.min.js")
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def current_snapshot(folders: Folders) -> Snapshot | None:
-    """None before `cody setup`, and while the config or the ledger cannot be read."""
+    """The snapshot, or None before `cody setup` and while the config or ledger is unreadable."""
     snapshot = read_snapshot(folders)
     if snapshot and all(stamp(p) == seen for p, seen in snapshot["session"]["sources"].items()):
         return snapshot
@@ -45,6 +45,11 @@ def current_snapshot(folders: Folders) -> Snapshot | None:
             return services.publish()
     except (CodyError, OSError, sqlite3.Error):
         return None
+
+
+def users_language(folders: Folders) -> str:
+    snapshot = current_snapshot(folders)
+    return str(snapshot["session"]["language"]) if snapshot else "en"
 
 
 def config_fault(folders: Folders) -> dict[str, Any]:

@@ -15,20 +15,10 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from cody.core.paths import Folders
+    from cody.hooks.payload import Answer
 
-_EFFECTS = {
-    "files": ("changes your files", "내 파일을 바꿉니다"),
-    "force": ("changes your files in spite of a failed check", "검사 실패를 무시하고 적용합니다"),
-    "review": ("applies a patch as reviewed by you", "내가 검토한 것으로 하고 적용합니다"),
-    "delete": ("deletes work that was paid for", "비용을 들인 작업을 지웁니다"),
-    "trust": ("lets this project run commands", "이 프로젝트의 명령 실행을 허용합니다"),
-    "balance": ("changes the balance on record", "장부의 잔액을 바꿉니다"),
-    "settings": ("changes cody's settings or key", "cody의 설정이나 키를 바꿉니다"),
-    "live": ("spends credit on a test run", "시험 실행에 크레딧을 씁니다"),
-    "emergency": ("may spend below your floor", "하한 아래까지 쓸 수 있습니다"),
-}
-_QUESTION = ("`{command}` {effect}. Only you can allow that.", "`{command}`: {effect}. 허용할까요?")
-# A verb (or any verb), the word that makes it loosen (or none), and the effect. The first counts.
+# A verb (or any), the word that makes it loosen (or none), and its effect in messages/consent.py.
+# The first match counts.
 _LOOSENING = (
     ("apply", "--force-check", "force"),
     ("apply", "--reviewed", "review"),
@@ -54,22 +44,23 @@ _AS_SPACES = str.maketrans(dict.fromkeys("'\"`;&|()<>{}=\\", " "))
 
 
 def main(folders: Folders) -> int:
-    session = Session(folders)
+    return reply(respond(Session(folders)))
+
+
+def respond(session: Session) -> Answer:
     line = session.payload["tool_input"]["command"]
     if "cody" not in line.lower() or _TELLING_WORDS.isdisjoint(line.translate(_AS_SPACES).split()):
-        return 0
+        return {}
     typed = session.recall("typed")
     granted = (
         typed.get("arguments", []) if session.turn and typed.get("turn") == session.turn else []
     )
     questions = [
-        _question(folders, arguments, effect)
+        _question(session.folders, arguments, effect)
         for arguments in _cody_calls(line, session.payload["tool_name"] == "PowerShell")
         if (effect := loosening(arguments)) and not is_covered(arguments, granted)
     ]
-    if questions:
-        reply(permission("ask", "\n".join(questions[:10])))
-    return 0
+    return permission("ask", "\n".join(questions[:10])) if questions else {}
 
 
 def loosening(arguments: Sequence[str]) -> str | None:
@@ -107,9 +98,9 @@ def _cody_calls(line: str, powershell: bool) -> list[list[str]]:
 
 def _question(folders: Folders, arguments: Sequence[str], effect: str) -> str:
     from cody.core.secrets import mask
-    from cody.hooks.balance import current_snapshot
+    from cody.hooks.balance import users_language
+    from cody.messages import localized, msg
 
-    snapshot = current_snapshot(folders)
-    korean = snapshot is not None and snapshot["session"]["language"] == "ko"
     command = one_line(printable(mask(" ".join(["cody", *arguments]))))
-    return _QUESTION[korean].format(command=command, effect=_EFFECTS[effect][korean])
+    question = msg("consent.question", command=command, effect=msg(f"consent.{effect}"))
+    return localized(question, users_language(folders))

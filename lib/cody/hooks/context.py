@@ -19,7 +19,7 @@ WINDOW_OF_A_MILLION_MODEL = 400_000
 
 
 def current_context(session: Session, chosen_window: int | None) -> Context | None:
-    """None where either figure is unknown."""
+    """The tokens in the context and the window's size, or None if either is unknown."""
     reported = session.payload.get("context_window") or {}
     if "current_usage" in reported:  # only the status line is told
         tokens = input_tokens(reported["current_usage"] or {}) or None
@@ -30,7 +30,7 @@ def current_context(session: Session, chosen_window: int | None) -> Context | No
 
 
 def learn_window(session: Session) -> int | None:
-    """No payload names the window, and the prompt's has not even the model's size."""
+    """Work out the auto-compact window, which no payload names, and remember it."""
     reported = session.payload.get("context_window") or {}
     seen = session.recall("window")
     size = reported.get("context_window_size") or seen.get("size")

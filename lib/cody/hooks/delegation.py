@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from cody.core.text import folded
+from cody.policy.globs import name_matches
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -32,20 +35,12 @@ def delegation_in(tool: str, given: dict[str, Any], agents: AgentMap) -> Delegat
 
 
 def target_of(agent: str, agents: AgentMap) -> str | None:
-    """cody's own agents are known with and without their `cody:`."""
-    names = {agent.lower(), agent.lower().removeprefix("cody:")}
+    """What an agent is mapped to. cody's own are known with and without their `cody:`."""
+    names = {folded(agent), folded(agent).removeprefix("cody:")}
     for glob, target in agents:
-        if any(_matches(name, glob.lower()) for name in names):
+        if any(name_matches(name, folded(glob)) for name in names):
             return None if target == "off" else target
     return None
-
-
-def _matches(name: str, glob: str) -> bool:
-    if not any(sign in glob for sign in "*?["):
-        return name == glob
-    from fnmatch import fnmatchcase
-
-    return fnmatchcase(name, glob)
 
 
 def _workflow(given: dict[str, Any], agents: AgentMap) -> Delegation:

@@ -4,63 +4,63 @@ from __future__ import annotations
 
 import time
 
+from cody.core.clock import now
+from cody.core.locks import is_held
 from cody.core.money import brief_usd, usd
+from cody.core.route import Route, host_entrypoint
+from cody.hooks.context import current_context
+from cody.messages import area, localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.route import Route
-    from cody.core.snapshot import LiveRun
+    from cody.core.snapshot import LiveRun, Snapshot
     from cody.hooks.context import Context
+    from cody.hooks.session import Session
 
 TAIL_MARK = "[API] "
-_WORDS = {
-    "context": ("Context", "컨텍스트"),
-    "ctx": ("ctx", "컨텍스트"),
-    "tokens": ("tokens", "토큰"),
-    "floor": ("floor", "하한"),
-    "estimate": ("est.", "추정"),
-    "today": ("today {}", "오늘 {}"),
-    "fallback": ("on subscription ({})", "구독 폴백 중({})"),
-    "burn": ("burn window (until {month} {day} {time})", "소진 창(~{day}일 {time})"),
-    "emergency_now": ("emergency API in use ({})", "비상 API 중({}건)"),
-    "emergency_today": ("emergency today {}", "비상 오늘 {}"),
-    "questions": ("questions waiting: {}", "질문 대기 {}건"),
-    "running": ("{} running {}", "실행 {}건 {}"),
-    "waiting": ("{} waiting {} /cody-questions", "답변 대기 {}건 {} /cody-questions"),
-    # The other reasons of a closed route.
-    "expired": ("expired", "만료"),
-    "off": ("off", "꺼짐"),
-    "not_set_up": ("not set up", "설정 전"),
-    "not_started": ("not started", "시작 전"),
-    "no_key": ("no key", "키 없음"),
-    "key_rejected": ("key rejected", "키 거부"),
-    "empty": ("no balance", "잔액 없음"),
-    "host": ("host not covered", "미지원 호스트"),
-}
+_ANSWERING = ("/cody-questions", "/cody:cody-questions")
 DIM, RED, GREEN, YELLOW, CYAN = 2, 31, 32, 33, 36
 
 
+def session_figures(session: Session, snapshot: Snapshot) -> Figures:
+    moment, settings = now(), snapshot["session"]
+    # By the end of that turn, the count of questions would be wrong.
+    answering = str(session.payload.get("prompt")).startswith(_ANSWERING)
+
+    def is_live(run: LiveRun) -> bool:
+        if run["status"] == "running":
+            return is_held(session.folders.run_lock(run["id"]))
+        return not answering and (run["answer_by"] is None or moment < run["answer_by"])
+
+    return Figures(
+        Route(snapshot["standing"], moment, entrypoint=host_entrypoint()),
+        list(filter(is_live, snapshot["runs"])),
+        current_context(session, settings["tail"]["context_window"]),
+        settings["language"],
+    )
+
+
 class Figures:
-    """`runs` are those that are alive or still waiting."""
+    """Formats the balance, the context, and the `runs` that are alive or still waiting."""
 
     def __init__(
         self, route: Route, runs: list[LiveRun], context: Context | None, language: str
     ) -> None:
         self.route, self.standing = route, route.standing
         self.runs, self.context = runs, context
-        self.words = {key: pair[language == "ko"] for key, pair in _WORDS.items()}
+        self.language = language
 
     def tail(self) -> str:
-        words, parts = self.words, []
+        parts = []
         if self.context:
             tokens, window = self.context
-            share = f"{tokens / window:.1%} ({tokens:,} / {window:,} {words['tokens']})"
-            parts.append(f"[{words['context']}] {share}")
-        state = words["expired" if self.route.expired else "estimate"]
+            share = f"{tokens / window:.1%}"
+            parts.append(self._say("context", share=share, tokens=tokens, window=window))
+        state = self._say("expired" if self.route.expired else "estimate")
         parts.append(f"{TAIL_MARK}{self._balance(' / ')} ({self._floor()} · {state})")
         parts += [text for text, _ in self._remarks()]
         if questions := sum(run["questions"] for run in self._runs("waiting")):
-            parts.append(words["questions"].format(questions))
+            parts.append(self._say("questions", n=questions))
         return " · ".join(parts)
 
     def status_line(self) -> list[tuple[str, int]]:
@@ -68,15 +68,18 @@ class Figures:
         parts = []
         if self.context:
             share = self.context[0] / self.context[1]
-            parts.append((f"{self.words['ctx']} {share:.1%}", _alarm(1 - share)))
+            parts.append((self._say("ctx", share=f"{share:.1%}"), _colour_for(1 - share)))
         spendable = max(1, self.standing["grant"] - self.route.floor)
-        colour = _alarm(self.route.room / spendable) if self.route.is_open else RED
+        colour = _colour_for(self.route.room / spendable) if self.route.is_open else RED
         parts += [(f"API {self._balance('/')}", colour), (self._floor(), DIM), *self._remarks()]
         for status, colour in (("running", CYAN), ("waiting", YELLOW)):
             if runs := self._runs(status):
                 cost = usd(sum(run["cost"] for run in runs))
-                parts.append((self.words[status].format(len(runs), cost), colour))
+                parts.append((self._say(status, n=len(runs), cost=cost), colour))
         return parts
+
+    def _say(self, name: str, **fields: object) -> str:
+        return localized(msg(f"tail.{name}", **fields), self.language)
 
     def _runs(self, status: str) -> list[LiveRun]:
         return [run for run in self.runs if run["status"] == status]
@@ -85,25 +88,26 @@ class Figures:
         return usd(self.standing["balance"]) + slash + brief_usd(self.standing["grant"])
 
     def _floor(self) -> str:
-        return f"{self.words['floor']} {brief_usd(self.route.floor)}"
+        return f"{self._say('floor')} {brief_usd(self.route.floor)}"
 
     def _remarks(self) -> list[tuple[str, int]]:
-        words, route, remarks = self.words, self.route, []
+        route, remarks = self.route, []
         if spent := self.standing["spent_today"]:
-            remarks.append((words["today"].format(usd(spent)), DIM))
+            remarks.append((self._say("today", cost=usd(spent)), DIM))
         if not route.is_open:
-            remarks.append((words["fallback"].format(words.get(route.reason, route.reason)), RED))
+            reason = self._say(route.reason) if route.reason in area("tail") else route.reason
+            remarks.append((self._say("fallback", reason=reason), RED))
         if route.floor_kind == "burn":
             expiry = self.standing["expiries"][0]
             end = time.gmtime(expiry["at"] + expiry["utc_offset"])
             month, clock = time.strftime("%b %H:%M", end).split()
-            remarks.append((words["burn"].format(month=month, day=end.tm_mday, time=clock), YELLOW))
+            remarks.append((self._say("burn", month=month, day=end.tm_mday, time=clock), YELLOW))
         if emergencies := sum(run["emergency"] for run in self._runs("running")):
-            remarks.append((words["emergency_now"].format(emergencies), RED))
+            remarks.append((self._say("emergency_now", n=emergencies), RED))
         elif spent := self.standing["emergency_today"]:
-            remarks.append((words["emergency_today"].format(usd(spent)), YELLOW))
+            remarks.append((self._say("emergency_today", cost=usd(spent)), YELLOW))
         return remarks
 
 
-def _alarm(share_left: float) -> int:
+def _colour_for(share_left: float) -> int:
     return GREEN if share_left > 0.3 else YELLOW if share_left > 0.1 else RED

@@ -16,40 +16,12 @@ from cody.gauntlet.tree import Tree
 from cody.hooks.gauntlet_stop import NOTE, may_be_on
 from cody.hooks.payload import reply
 from cody.hooks.session import Session
+from cody.messages import localized, msg
 from cody.workspace.changes import base_commit
 
 MOST_BLOCKS = 6
 TIME_LIMIT_S = 3300  # the host ends the hook after an hour, and then nobody is told anything
 _AGENTS = ("subagent", "workflow", "teammate")
-_WORDS = {
-    "block": {
-        "en": "The work is not done: the gauntlet fails (round {round} of {most}). Mend the code "
-        "or add tests. Do not remove or weaken tests, or change the gauntlet's settings. If "
-        "something cannot be mended, tell the user why.\n\n{report}",
-        "ko": "작업이 끝나지 않았습니다. 건틀릿을 통과하지 못했습니다({round}/{most}회). 코드를 "
-        "고치거나 테스트를 추가하세요. 테스트를 지우거나 약하게 만들지 말고, 건틀릿 설정도 바꾸지 "
-        "마세요. 고칠 수 없는 항목은 사용자에게 이유를 알려 주세요.\n\n{report}",
-    },
-    "gave_up": {
-        "en": "cody: the gauntlet still fails after {most} rounds.\n{report}",
-        "ko": "cody: {most}번 돌려보냈지만 건틀릿을 아직 통과하지 못했습니다.\n{report}",
-    },
-    "passed": {"en": "cody: the gauntlet passed.", "ko": "cody: 건틀릿을 통과했습니다."},
-    "pinned": {
-        "en": "\ncody.toml or .cody/ has changed. The settings from before hold in this session "
-        "until the user runs `cody trust`.",
-        "ko": "\ncody.toml 또는 .cody/가 바뀌었습니다. 사용자가 `cody trust`를 실행할 때까지 이 "
-        "세션에는 이전 설정이 적용됩니다.",
-    },
-    "untrusted": {
-        "en": "cody: the gauntlet is off until you read cody.toml and run `cody trust`.",
-        "ko": "cody: cody.toml을 확인하고 `cody trust`를 실행할 때까지 건틀릿이 꺼져 있습니다.",
-    },
-    "broken": {
-        "en": "cody: the gauntlet could not run, so this turn was not judged. {error}",
-        "ko": "cody: 건틀릿을 실행하지 못해 이번 턴은 검사하지 않았습니다. {error}",
-    },
-}
 
 
 @dataclass
@@ -78,7 +50,7 @@ def serve(session: Session, root: str) -> None:
     except Exception as error:
         if event == "Stop":
             cause = one_line(mask(str(error) or repr(error)), 400)
-            reply({"systemMessage": _say(session, "broken", error=cause)})
+            reply({"systemMessage": _say(session, msg("stop_hook.broken", error=cause))})
         raise
 
 
@@ -168,11 +140,12 @@ def _judge(session: Session, watch: Watch, tree: Tree) -> Report:
 
 def _answer(session: Session, watch: Watch, report: Report) -> None:
     outcome = "passed" if report.ok else "gave_up" if watch.settled else "block"
-    text = _say(session, outcome, round=watch.blocks, most=MOST_BLOCKS, report=report.text())
+    rounds = {"round": watch.blocks, "most": MOST_BLOCKS}
+    text = _say(session, msg(f"stop_hook.{outcome}", **rounds, report=report.text()))
     if report.ok:
         text += printable("".join(f"\n{note}" for note in report.notes))
     if _trusted_text(session, watch.root) is None:
-        text += _say(session, "pinned")
+        text += "\n" + _say(session, msg("stop_hook.pinned"))
     reply({"systemMessage": text} if watch.settled else {"decision": "block", "reason": text})
 
 
@@ -181,11 +154,11 @@ def _mention_trust(session: Session, root: str) -> None:
     gauntlet = project.settings.gauntlet
     if gauntlet and gauntlet.stop_hook and not session.recall("gauntlet-off"):
         session.remember("gauntlet-off", {"mentioned": True})
-        reply({"systemMessage": _say(session, "untrusted")})
+        reply({"systemMessage": _say(session, msg("stop_hook.untrusted"))})
 
 
-def _say(session: Session, what: str, **values: object) -> str:
+def _say(session: Session, message: str) -> str:
     language = "en"
     with contextlib.suppress(CodyError):
         language = load_config(session.folders).settings.language
-    return _WORDS[what][language].format(**values)
+    return localized(message, language)

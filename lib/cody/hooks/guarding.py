@@ -55,7 +55,7 @@ class Guarding:
 
     def _tidy(self) -> None:
         for policy in self.policies.found:
-            Baseline(self.folders, policy).end_excuses()
+            Baseline(self.folders, policy).expect_no_more()
         _forget_old_sessions(os.path.dirname(self.history))
         rotate_default_log(self.folders)
 
@@ -134,7 +134,7 @@ class Guarding:
             record(policy, self.host.name, self.call.subject(policy["root"]), findings)
         mends = any(each.rule == BROKEN and not each.blocking for each in findings)
         if mends or any(each.verdict == WITNESSED for each in findings):
-            Baseline(self.folders, policy).excuse(self.paths)
+            Baseline(self.folders, policy).expect_changes(self.paths)
 
     def _let_pass(self, findings: list[Finding]) -> None:
         advice = [finding for finding in findings if finding.verdict == ADVISED]

@@ -7,13 +7,14 @@ An error that escapes a hook is logged and blocks nothing, so a guard catches it
 import os
 import sys
 
-from cody.core.files import MB, replace
+from cody.core.files import MB
 from cody.core.paths import Folders, relocated_folders
 
 LOG_LIMIT = 1 * MB
 
 
 def full_python() -> None:
+    """Make the installed libraries importable, in a hook that started without them."""
     if sys.flags.no_site and "site" not in sys.modules:
         import gc
         import site
@@ -23,16 +24,19 @@ def full_python() -> None:
 
 
 def append_to_log(folders: Folders, name: str, line: str) -> None:
-    """A full log becomes `NAME.1`, in place of the one before. A log never stops a hook."""
-    path = os.path.join(folders.state, name)
-    try:
-        with open(path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as log:
-            log.write(line.encode(errors="replace") + b"\n")
-            full = log.tell() > LOG_LIMIT
-        if full:
-            replace(path, path + ".1")
-    except OSError:
-        pass
+    """Add a line to a log in the state folder, which is kept small."""
+    from cody.core.logs import append_line
+
+    append_line(os.path.join(folders.state, name), line, rotate_at=LOG_LIMIT)
+
+
+def log_error(folders: Folders) -> None:
+    """Keep the traceback of the exception that is being handled."""
+    import traceback
+
+    from cody.core.secrets import mask
+
+    append_to_log(folders, "hook-errors.log", mask(traceback.format_exc()))
 
 
 def _folders() -> Folders:
@@ -55,11 +59,7 @@ def main() -> int:
         folders = _folders()
         code: int = __import__("cody.hooks." + name, fromlist=["main"]).main(folders)
     except Exception:
-        import traceback
-
-        from cody.core.secrets import mask
-
         if folders:
-            append_to_log(folders, "hook-errors.log", mask(traceback.format_exc()))
+            log_error(folders)
         return 0
     return code

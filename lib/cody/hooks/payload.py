@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 
+from cody.core import fastjson
 from cody.core.errors import CodyError
 from cody.core.files import MB, decode_text
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     Payload = dict[str, Any]
+    Answer = dict[str, Any]  # empty where a hook has nothing to say
 
 PAYLOAD_LIMIT = 32 * MB
 
@@ -21,21 +22,23 @@ PAYLOAD_LIMIT = 32 * MB
 def read_payload() -> Payload:
     text = decode_text(sys.stdin.buffer.read(PAYLOAD_LIMIT + 1), "The hook's input", PAYLOAD_LIMIT)
     try:
-        payload = json.loads(text)
-    except (ValueError, RecursionError):
+        payload = fastjson.loads(text)
+    except ValueError:
         payload = None
     if not isinstance(payload, dict):
         raise CodyError("The hook's input is not a JSON object.")
     return payload
 
 
-def reply(answer: dict[str, Any]) -> None:
-    """Call it once at most: a host ignores an answer that has anything before or after it."""
-    sys.stdout.buffer.write(json.dumps(answer).encode() + b"\n")
-    sys.stdout.buffer.flush()
+def reply(answer: Answer) -> int:
+    """Print the answer, and return its exit code. A host ignores all answers if there are two."""
+    if answer:
+        sys.stdout.buffer.write(fastjson.dumps(answer).encode() + b"\n")
+        sys.stdout.buffer.flush()
+    return 2 if answer.get("decision") == "deny" else 0  # which only Grok is told
 
 
-def permission(decision: str, reason: str) -> dict[str, Any]:
+def permission(decision: str, reason: str) -> Answer:
     """The answer to PreToolUse: `allow`, `ask` or `deny`."""
     return {
         "hookSpecificOutput": {

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from cody.core import fastjson
 from cody.core.files import write_atomically
-from cody.core.route import host_entrypoint
 from cody.hooks.payload import read_payload, reply
 
 TYPE_CHECKING = False
@@ -14,20 +13,21 @@ if TYPE_CHECKING:
     from typing import Any
 
     from cody.core.paths import Folders
+    from cody.hooks.payload import Answer
 
 
 def read_note(path: str) -> dict[str, Any]:
-    """Empty if it is missing or damaged: no note holds anything that cannot be made again."""
+    """Read a JSON object. A missing or damaged one is empty, since notes can be made again."""
     try:
         with open(path, "rb") as file:
-            note = json.loads(file.read())
+            note = fastjson.loads(file.read())
     except (OSError, ValueError):
         return {}
     return note if isinstance(note, dict) else {}
 
 
 def write_note(path: str, note: dict[str, Any]) -> None:
-    write_atomically(path, json.dumps(note).encode())
+    write_atomically(path, fastjson.dumps(note).encode())
 
 
 def sessions_folder(folders: Folders) -> str:
@@ -45,6 +45,8 @@ class Session:
     @property
     def attended(self) -> bool:
         """Whether a person reads this turn: neither `claude -p` nor a subagent."""
+        from cody.core.route import host_entrypoint
+
         by_default = "0" if host_entrypoint().startswith("sdk") else "1"
         attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED", by_default) == "1"
         return attended and not self.payload.get("agent_id")
@@ -57,16 +59,20 @@ class Session:
         return read_note(os.path.join(self.folder, name + ".json"))
 
     def remember(self, name: str, note: dict[str, Any]) -> None:
-        """One file for each name, because the hooks of an event run in parallel."""
+        """Store a note. Each has a file of its own, because hooks run in parallel."""
         if note != self.recall(name):
             write_note(os.path.join(self.folder, name + ".json"), note)
 
     def save_text(self, kind: str, text: str) -> str:
-        """A file for `--prompt-file`, so that the text never passes through a shell."""
+        """Write a file for `--prompt-file`, so that the text never passes through a shell."""
         path = os.path.join(self.folder, f"{kind}-{os.urandom(3).hex()}.md")
         write_atomically(path, text.encode(errors="replace"))
         return path
 
-    def tell_model(self, text: str) -> None:
+    def for_model(self, text: str) -> Answer:
+        """The answer that adds text to the model's context."""
         event = self.payload["hook_event_name"]
-        reply({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
+        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+    def tell_model(self, text: str) -> None:
+        reply(self.for_model(text))

@@ -2,57 +2,34 @@
 
 from __future__ import annotations
 
-from cody.core.clock import now
-from cody.core.locks import is_held
-from cody.core.route import Route, host_entrypoint
 from cody.hooks.balance import current_snapshot, unmentioned_config_fault
-from cody.hooks.context import current_context, learn_window
-from cody.hooks.figures import TAIL_MARK, Figures
+from cody.hooks.context import learn_window
+from cody.hooks.figures import TAIL_MARK, session_figures
 from cody.hooks.payload import reply
 from cody.hooks.session import Session
 from cody.hooks.transcript import turn_used_tools, wait_for_answer
+from cody.messages import localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cody.core.paths import Folders
-    from cody.core.snapshot import LiveRun, Snapshot
+    from cody.core.snapshot import Snapshot
+    from cody.hooks.payload import Answer
 
 LAST_LINES = 15
-_ANSWERING = ("/cody-questions", "/cody:cody-questions")
-_END_WITH = {
-    "en": "End your final answer of this turn with this line, exactly as it is:\n",
-    "ko": "이번 턴의 최종 답변 맨 끝에 다음 줄을 그대로 붙이세요:\n",
-}
 
 
 def main(folders: Folders) -> int:
-    session = Session(folders)
+    return reply(respond(Session(folders)))
+
+
+def respond(session: Session) -> Answer:
     if not session.attended:
-        return 0
-    snapshot = current_snapshot(folders)
+        return {}
+    snapshot = current_snapshot(session.folders)
     if session.payload["hook_event_name"] == "UserPromptSubmit":
-        _give(session, snapshot)
-    elif session.payload["hook_event_name"] == "Stop":
-        _check(session, snapshot)
-    return 0
-
-
-def session_figures(session: Session, snapshot: Snapshot) -> Figures:
-    moment, settings = now(), snapshot["session"]
-    # By the end of that turn, the count of questions would be wrong.
-    answering = str(session.payload.get("prompt")).startswith(_ANSWERING)
-
-    def is_live(run: LiveRun) -> bool:
-        if run["status"] == "running":
-            return is_held(session.folders.run_lock(run["id"]))
-        return not answering and (run["answer_by"] is None or moment < run["answer_by"])
-
-    return Figures(
-        Route(snapshot["standing"], moment, entrypoint=host_entrypoint()),
-        list(filter(is_live, snapshot["runs"])),
-        current_context(session, settings["tail"]["context_window"]),
-        settings["language"],
-    )
+        return _at_prompt(session, snapshot)
+    return _at_stop(session, snapshot) if snapshot and _is_wanted(snapshot) else {}
 
 
 def has_tail(answer: str) -> bool:
@@ -67,32 +44,27 @@ def _is_wanted(snapshot: Snapshot) -> bool:
 
 
 def _request(session: Session, snapshot: Snapshot) -> str:
-    return _END_WITH[snapshot["session"]["language"]] + session_figures(session, snapshot).tail()
+    request = msg("tail.end_with", tail=session_figures(session, snapshot).tail())
+    return localized(request, snapshot["session"]["language"])
 
 
-def _give(session: Session, snapshot: Snapshot | None) -> None:
+def _at_prompt(session: Session, snapshot: Snapshot | None) -> Answer:
+    session.remember("unread", {} if snapshot else {"turn": session.turn})
     if snapshot:
-        if _is_wanted(snapshot):
-            session.tell_model(_request(session, snapshot))
-        session.remember("unread", {})
-        return
-    if fault := unmentioned_config_fault(session.folders):
-        reply({"systemMessage": f"cody is paused until its config is mended. {fault}"})
-    session.remember("unread", {"turn": session.turn})
+        return session.for_model(_request(session, snapshot)) if _is_wanted(snapshot) else {}
+    fault = unmentioned_config_fault(session.folders)
+    return {"systemMessage": msg("tail.paused", fault=fault)} if fault else {}
 
 
-def _check(session: Session, snapshot: Snapshot | None) -> None:
-    if not snapshot or not _is_wanted(snapshot):
-        return
+def _at_stop(session: Session, snapshot: Snapshot) -> Answer:
     learn_window(session)
     payload = session.payload
     answer = payload.get("last_assistant_message") or ""
     if has_tail(answer) or session.recall("unread") == {"turn": session.turn}:
-        return
+        return {}
     transcript = payload.get("transcript_path") or ""
     wait_for_answer(transcript, answer)
     may_block = snapshot["session"]["tail"]["enforce"] and not payload.get("stop_hook_active")
     if may_block and turn_used_tools(transcript):
-        reply({"decision": "block", "reason": _request(session, snapshot)})
-    else:
-        reply({"systemMessage": session_figures(session, snapshot).tail()})
+        return {"decision": "block", "reason": _request(session, snapshot)}
+    return {"systemMessage": session_figures(session, snapshot).tail()}

@@ -1,11 +1,11 @@
-"""What the end of a session's transcript says. Its size never matters."""
+"""What the end of a session's transcript says. Only a bounded tail of it is read."""
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
+from cody.core import fastjson
 from cody.core.files import KB, MB, stamp
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     Row = dict[str, Any]
 
-REACH = 4 * MB  # a pasted image makes one row of megabytes
+TAIL_LIMIT = 4 * MB  # a pasted image makes one row of megabytes
 CATCH_UP_SECONDS = 0.4
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -25,7 +25,7 @@ def input_tokens(usage: dict[str, int]) -> int:
 
 
 def tokens_in_context(path: str) -> int | None:
-    """None before the first reply, and from a compaction until the next one."""
+    """The last reply's input tokens. None before the first reply, and just after a compaction."""
     for row in _latest_rows(path, b'"assistant"', b"compact_boundary"):
         if row.get("subtype") == "compact_boundary":
             return None
@@ -45,7 +45,7 @@ def turn_used_tools(path: str) -> bool:
 
 
 def wait_for_answer(path: str, answer: str) -> None:
-    """The last row often lands some 50 ms after the Stop hook has started."""
+    """Wait for the answer's row, which often lands 50 ms after the Stop hook has started."""
     deadline = time.monotonic() + CATCH_UP_SECONDS
     seen = None
     while time.monotonic() < deadline:
@@ -78,7 +78,7 @@ def _latest_rows(path: str, *marks: bytes) -> Iterator[Row]:
     for line in _latest_lines(path):
         if any(mark in line for mark in marks):
             try:
-                row = json.loads(line)
+                row = fastjson.loads(line)
             except ValueError:  # still being written
                 continue
             if isinstance(row, dict) and not row.get("isSidechain"):
@@ -90,7 +90,7 @@ def _latest_lines(path: str) -> Iterator[bytes]:
         return
     with open(path, "rb") as file:
         position = file.seek(0, os.SEEK_END)
-        limit, step, unfinished = max(0, position - REACH), 32 * KB, b""
+        limit, step, unfinished = max(0, position - TAIL_LIMIT), 32 * KB, b""
         while position > limit:
             step = min(step * 2, position - limit)
             position = file.seek(position - step)

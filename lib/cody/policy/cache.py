@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from cody import __version__
+from cody.core import fastjson
 from cody.core.files import stamp, write_atomically
 from cody.policy.places import project_state
 
@@ -23,9 +23,9 @@ DAMAGED = (OSError, ValueError, LookupError, TypeError, AttributeError)
 def cached_policy(folders: Folders, root: str | None) -> Policy | None:
     try:
         with open(_file(folders, root), "rb") as file:
-            made_by, policy = json.load(file)
+            key, policy = fastjson.loads(file.read())
         current = all(stamp(path) == seen for path, seen in policy["sources"].items())
-        return policy if current and made_by == _circumstances(folders, root) else None
+        return policy if current and key == _cache_key(folders, root) else None
     except DAMAGED:
         return None
 
@@ -33,7 +33,7 @@ def cached_policy(folders: Folders, root: str | None) -> Policy | None:
 def keep_policy(folders: Folders, root: str | None, policy: Policy) -> None:
     import contextlib
 
-    content = json.dumps([_circumstances(folders, root), policy], separators=(",", ":"))
+    content = fastjson.dumps([_cache_key(folders, root), policy])
     with contextlib.suppress(OSError):  # without the cache, the guard is only slower
         write_atomically(_file(folders, root), content.encode())
 
@@ -45,13 +45,13 @@ def known_logs(folders: Folders) -> Iterator[str]:
 
     for file in Path(_file(folders, None)).parents[1].glob("*/policy.json"):
         with contextlib.suppress(*DAMAGED):
-            yield json.loads(file.read_bytes())[1]["log"]
+            yield fastjson.loads(file.read_bytes())[1]["log"]
 
 
 def _file(folders: Folders, root: str | None) -> str:
     return os.path.join(project_state(folders, root), "policy.json")
 
 
-def _circumstances(folders: Folders, root: str | None) -> list[object]:
+def _cache_key(folders: Folders, root: str | None) -> list[object]:
     compiler = stamp(os.path.join(os.path.dirname(__file__), "layers.py"))
     return [__version__, compiler, root, folders.config, os.environ.get(MANAGED_VARIABLE)]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 TEXT_LIMIT = 16 * MB
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor", "run_terminal_command")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "write", "search_replace")
+PATCH_HEADER = r"(?m)^[ \t]*\*\*\* (Add|Update|Delete) File:(.*)$"
 
 
 class Edit:
@@ -85,8 +86,6 @@ def _read_input(call: Call, given: Any) -> None:
     elif call.tool in EDIT_TOOLS:
         call.edits = [_edit(given, call.cwd)]
     elif call.tool == "apply_patch":
-        from cody.policy.patch import patch_edits
-
         call.edits = patch_edits(_text(given["command"]), call.cwd)
     elif isinstance(given, dict):
         paths = (given.get(key) for key in ("file_path", "path", "glob"))
@@ -106,6 +105,42 @@ def _edit(given: Any, cwd: str) -> Edit:
     return Edit(path, path, replacements=replacements)
 
 
+def patch_edits(patch: str, cwd: str) -> list[Edit]:
+    """The edits in the input of Codex's `apply_patch`."""
+    import re
+
+    pieces = re.split(PATCH_HEADER, patch.replace("\r\n", "\n"))[1:]
+    return [
+        _patch_edit(action, absolute(path.strip(), cwd), body.split("\n")[1:], cwd)
+        for action, path, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
+    ]
+
+
+def _patch_edit(action: str, source: str, lines: list[str], cwd: str) -> Edit:
+    if action == "Delete":
+        return Edit(source, None, "")
+    if action == "Add":
+        return Edit(source, source, _side(lines, "+") + "\n")
+    path = source
+    hunks: list[list[str]] = [[]]
+    for line in "\n".join(lines).rstrip("\n").split("\n"):
+        if line.strip().startswith("*** Move to:"):
+            path = absolute(line.partition(":")[2].strip(), cwd)
+        elif line.startswith("@@"):
+            hunks.append([])
+        elif not line.startswith("***"):
+            hunks[-1].append(line or " ")
+    return Edit(source, path, replacements=[_replacement(hunk) for hunk in hunks if hunk])
+
+
+def _replacement(hunk: list[str]) -> tuple[str, str, bool]:
+    return _side(hunk, "-", " "), _side(hunk, "+", " "), False
+
+
+def _side(lines: list[str], *signs: str) -> str:
+    return "\n".join(line[1:] for line in lines if line.startswith(signs))
+
+
 def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(value)
@@ -121,7 +156,7 @@ def as_text(data: bytes) -> str:
 
 
 def text_now(path: str) -> str | None:
-    """Empty if there is no such file. None if it cannot be read."""
+    """The text of a file: empty if there is none, and None if it cannot be read."""
     if not os.path.isfile(path):
         return ""
     try:

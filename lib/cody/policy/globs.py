@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-import unicodedata
-from fnmatch import fnmatchcase
+import os
+
+from cody.core.text import folded as folded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Container, Iterable, Iterator, Sequence
+
+# They hold other people's files, often under the same names as the project's own.
+NOT_SEARCHED = {".git", "node_modules", ".venv", "venv", "__pycache__", ".tox"}
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
@@ -35,18 +39,38 @@ def may_lie_below(folder: str, patterns: Iterable[str]) -> bool:
     )
 
 
-def folded(path: str) -> str:
-    """macOS spells Korean names in decomposed form, and like Windows it ignores case."""
-    return unicodedata.normalize("NFC", path).replace("\\", "/").casefold()
+def walk(
+    root: str, patterns: Sequence[str], start: str = "", known: Container[str] = ()
+) -> Iterator[tuple[str, bool]]:
+    """Each folder that is searched and each file that matches, with whether it is a file.
+
+    The `known` folders below the start are left out.
+    """
+    pending = [start] if NOT_SEARCHED.isdisjoint(start.split("/")) else []
+    for folder in pending:
+        if not may_lie_below(folder, patterns):
+            continue
+        yield folder, False
+        try:
+            entries = sorted(os.scandir(os.path.join(root, folder)), key=lambda entry: entry.name)
+        except OSError:
+            continue
+        for entry in entries:
+            path = f"{folder}/{entry.name}".lstrip("/")
+            if not entry.is_dir(follow_symlinks=False):
+                if matches(path, patterns):
+                    yield path, True
+            elif entry.name not in NOT_SEARCHED and path not in known:
+                pending.append(path)
 
 
 def _names(path: str) -> list[str]:
-    return [name for name in folded(path).split("/") if name not in ("", ".")]
+    return [name for name in folded(path).replace("\\", "/").split("/") if name not in ("", ".")]
 
 
 def _parts(pattern: str) -> list[str]:
-    anchored = "/" in folded(pattern).strip().rstrip("/")
-    return _names(pattern.strip()) if anchored else ["**", *_names(pattern.strip())]
+    anchored = "/" in pattern.replace("\\", "/").strip().rstrip("/")
+    return _names(pattern) if anchored else ["**", *_names(pattern)]
 
 
 def _covers(parts: list[str], names: list[str], or_below: bool = False) -> bool:
@@ -57,12 +81,18 @@ def _covers(parts: list[str], names: list[str], or_below: bool = False) -> bool:
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {at + 1 for at in reached if at < len(names) and _is(names[at], part)}
+            reached = {
+                at + 1 for at in reached if at < len(names) and name_matches(names[at], part)
+            }
         if not reached:
             return False
     return True
 
 
-def _is(name: str, part: str) -> bool:
-    """A name with brackets in it, such as `[id].tsx`, also matches itself."""
-    return name == part or (any(sign in part for sign in "*?[") and fnmatchcase(name, part))
+def name_matches(name: str, part: str) -> bool:
+    """Whether one name fits a wildcard. `[id].tsx` also matches itself."""
+    if name == part or not any(sign in part for sign in "*?["):
+        return name == part
+    from fnmatch import fnmatchcase  # it imports `re`, which most hooks do without
+
+    return fnmatchcase(name, part)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
-
-from cody.policy.lines import append_line, last_lines
+from cody.core import fastjson
+from cody.core.logs import append_line, last_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ def needs_history(policy: Policy) -> bool:
 
 
 def note_success(file: str, call: Call, response: Any) -> None:
-    """`pytest || true` and `pytest | tail` exit with 0 whatever the tests do, so neither counts."""
+    """Record a line's commands, unless it hides their exit code as `pytest | tail` does."""
     from cody.core.secrets import mask
     from cody.policy.commands import command_texts
     from cody.policy.shell import split_line
@@ -31,7 +30,7 @@ def note_success(file: str, call: Call, response: Any) -> None:
     line = split_line(call.command or "", powershell=call.powershell)
     if line.all_must_succeed and not unfinished:
         texts = [mask(text[:1000]) for each in line.commands for text in command_texts(each)]
-        append_line(file, json.dumps(texts))
+        append_line(file, fastjson.dumps(texts))
 
 
 def succeeded(file: str) -> list[str]:

@@ -6,10 +6,11 @@ import os
 
 from cody.core.errors import CodyError
 from cody.core.text import one_line
-from cody.policy.calls import text_now
+from cody.policy.calls import patch_edits, text_now
 from cody.policy.commands import Ruling, command_texts
 from cody.policy.disciplines import Change, Observed, judge_disciplines
 from cody.policy.findings import ASKED, BLOCKED, Finding, binding, distinct
+from cody.policy.globs import walk
 from cody.policy.places import relative, spellings
 from cody.policy.prefix import pattern_text
 from cody.policy.protected import fences, judge_path
@@ -17,7 +18,6 @@ from cody.policy.shell import split_line
 from cody.policy.shell.effects import DELETES, MOVES, NAMES, PLACES, WRITES
 from cody.policy.shell.programs import cody_arguments, program_name
 from cody.policy.touches import FILE_LIMIT, Touch, check_count, located, touches
-from cody.policy.tree import walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,8 +133,6 @@ def _patches(line: Line, cwd: str) -> Iterator[Edit]:
     """Codex also takes `apply_patch` as a shell command."""
     for command, folders in located(line, cwd):
         if program_name(command.argv[0]) in ("apply_patch", "applypatch"):
-            from cody.policy.patch import patch_edits
-
             for folder in folders:
                 yield from patch_edits(command.stdin or "\n".join(command.argv[1:]), folder)
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from cody.policy.findings import BLOCKED, Finding, binding
-from cody.policy.globs import matches
+from cody.policy.globs import matches, walk
 from cody.policy.places import relative, spellings
-from cody.policy.tree import walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

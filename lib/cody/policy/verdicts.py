@@ -6,12 +6,12 @@ import json
 import os
 
 from cody.core import clock
-from cody.core.files import MB, replace
+from cody.core.files import MB
+from cody.core.logs import append_line, last_lines, rotate
 from cody.core.secrets import mask
 from cody.core.text import one_line
 from cody.policy.cache import known_logs
 from cody.policy.findings import PASSED, Finding
-from cody.policy.lines import append_line, last_lines
 from cody.policy.places import guard_state
 
 TYPE_CHECKING = False
@@ -41,14 +41,12 @@ def default_log(folders: Folders) -> str:
 
 
 def rotate_default_log(folders: Folders) -> None:
-    """A log that the user has placed is theirs to rotate."""
-    log = default_log(folders)
-    if os.path.isfile(log) and os.path.getsize(log) > LOG_LIMIT:
-        replace(log, log + ".1")
+    """Rotate cody's own log. One that the user has placed is theirs to rotate."""
+    rotate(default_log(folders), LOG_LIMIT)
 
 
 def record(policy: Policy, surface: str, subject: str, findings: Sequence[Finding]) -> None:
-    """With no finding, the subject has `passed`. A failed write is of no consequence."""
+    """Log each finding, or `passed` if there is none. A failed write changes no verdict."""
     for finding in findings or [Finding(PASSED, "", "")]:
         verdict: Verdict = {
             "at": clock.now(),
@@ -71,7 +69,7 @@ def read_verdicts(log: str) -> Iterator[Verdict]:
 
 
 def recent_verdicts(folders: Folders, limit: int = 200) -> list[Verdict]:
-    """Of all projects, newest first."""
+    """The latest verdicts of all projects, newest first."""
     logs = {default_log(folders), *known_logs(folders)}
     rows = [row for log in logs for _, row in zip(range(limit), read_verdicts(log), strict=False)]
     return sorted(rows, key=lambda row: -row["at"])[:limit]

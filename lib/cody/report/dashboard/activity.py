@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from cody.core.files import KB
+from cody.core.logs import last_lines
 from cody.core.paths import Folders
-from cody.policy.lines import last_lines
 
 DIFF_LIMIT = 48 * KB
 _LINE_KINDS = {"+": "added", "-": "removed", "@": "hunk", " ": ""}

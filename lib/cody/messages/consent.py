@@ -1,0 +1,17 @@
+"""The question before the model calls a verb that needs the user's word, and each effect."""
+
+MESSAGES = {
+    "question": (
+        "`{command}` {effect}. Only you can allow that.",
+        "`{command}`: {effect}. 허용할까요?",
+    ),
+    "files": ("changes your files", "내 파일을 바꿉니다"),
+    "force": ("changes your files in spite of a failed check", "검사 실패를 무시하고 적용합니다"),
+    "review": ("applies a patch as reviewed by you", "내가 검토한 것으로 하고 적용합니다"),
+    "delete": ("deletes work that was paid for", "비용을 들인 작업을 지웁니다"),
+    "trust": ("lets this project run commands", "이 프로젝트의 명령 실행을 허용합니다"),
+    "balance": ("changes the balance on record", "장부의 잔액을 바꿉니다"),
+    "settings": ("changes cody's settings or key", "cody의 설정이나 키를 바꿉니다"),
+    "live": ("spends credit on a test run", "시험 실행에 크레딧을 씁니다"),
+    "emergency": ("may spend below your floor", "하한 아래까지 쓸 수 있습니다"),
+}
