@@ -18,7 +18,17 @@ from cody.config.guard import Guard, Rules
 from cody.config.report import Dashboard, Notify
 from cody.config.sandbox import SETUP_HELP, SandboxSettings
 from cody.config.session import Gate, Tail
-from cody.config.work import DEFAULT_TIERS, Check, Copy, NamedProject, Price, Tier, TierName, Worker
+from cody.config.work import (
+    DEFAULT_TIERS,
+    Ask,
+    Check,
+    Copy,
+    NamedProject,
+    Price,
+    Tier,
+    TierName,
+    Worker,
+)
 from cody.core.errors import CodyError
 from cody.core.files import read_text, stamp
 from cody.core.paths import Folders, relocated_folders
@@ -69,6 +79,7 @@ class Settings(Section):
     tiers: dict[TierName, Tier] = Field({}, validate_default=True)
     prices: dict[str, Price] = Field({}, validate_default=True)
     worker: Worker = Field(default_factory=Worker)
+    ask: Ask = Field(default_factory=Ask)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     projects: dict[str, NamedProject] = Field({})
     copying: Copy = Field(default_factory=Copy, alias="copy")

@@ -23,12 +23,23 @@ DEFAULT_TIERS = {
 DEFAULT_LADDER: Any = [{"model": "claude-opus-5-6", "effort": it} for it in ("low", "high")]
 REVIEWED_TIERS = ("L4", "L5")
 Names = Annotated[list[str], OneOrMany]
+# Below this, a thinking budget and an answer do not both fit.
+MaxTokens = Annotated[int, Field(ge=2048, le=128_000)]
+RUN_MAX_TOKENS = 64_000
+ASK_MAX_TOKENS = dict(zip(EFFORTS, (8_000, 16_000, 32_000, 64_000, 128_000), strict=True))
 
 
 class Tier(Section):
     model: str = Field(description="A priced model's id, or an alias such as `opus`.")
     effort: Annotated[Effort, AnyCase] = Field(description="`low` to `max`.")
     budget: Usd = Field(alias="budget_usd", gt=0, description="The most that a run may spend.")
+    max_tokens: MaxTokens = Field(RUN_MAX_TOKENS, description="The longest reply of a run.")
+
+
+class Ask(Section):
+    max_tokens: MaxTokens | None = Field(
+        None, description="The longest reply of an ask. By default it grows with the effort."
+    )
 
 
 class Price(Section):

@@ -56,7 +56,7 @@ class Meter:
         self.token = "cody-" + secrets.token_hex(24)
         self.before_request: Callable[[], None] = lambda: None  # raises CodyError to refuse it
         self.refusal: CodyError | None = None  # why it last turned the worker away
-        self.reply_ids: set[str | None] = set()
+        self._reply_ids: set[str | None] = set()
         self.rate_limited = 0  # replies that told of a rate limit or an overload
         self.warnings: list[str] = []
         self.last_activity = time.monotonic()
@@ -87,6 +87,10 @@ class Meter:
         """Load the HTTP client while `claude` starts. A fault shows at the first request."""
         with contextlib.suppress(CodyError):
             self._connect()
+
+    def has_relayed(self, reply_id: str) -> bool:
+        """Whether that reply came this way. One whose id was unreadable may have been any."""
+        return not self._reply_ids.isdisjoint((reply_id, None))
 
     def _connect(self) -> Upstream:
         from cody.meter.upstream import Upstream
@@ -183,7 +187,8 @@ class Meter:
         for piece in pieces:
             self.last_activity = time.monotonic()
             reply.feed(piece)
-            self.reply_ids.add(reply.id)  # before the worker can tell of it
+            if reply.id or reply.ended:
+                self._reply_ids.add(reply.id)  # before the worker can tell of it
             if reply.ended:
                 last = piece
                 break

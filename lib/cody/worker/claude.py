@@ -41,6 +41,7 @@ class Launch:
     command: Sequence[str]
     cwd: Path
     env: Mapping[str, str]
+    sandboxed: bool = False  # its settings demand the sandbox, or else it does not start
 
 
 def find_claude(config: Config) -> Path:

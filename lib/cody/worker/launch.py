@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cody.config.work import RUN_MAX_TOKENS
 from cody.core.files import write_atomically
 from cody.core.route import ENTRYPOINT_VARIABLE
 from cody.core.text import shell_word
@@ -17,6 +18,7 @@ from cody.meter.meter import Meter
 from cody.process.environment import inherited, without_secrets
 from cody.process.sandbox import Confinement
 from cody.worker.claude import Launch
+from cody.worker.managed import HookProof
 from cody.worker.stream import ANSWER_SCHEMA
 
 ALL_TOOLS = ("Read", "Edit", "Write", "Glob", "Grep", "Bash")
@@ -25,7 +27,10 @@ _HEADLESS = (
     *("-p", "--output-format", "stream-json", "--verbose", "--restricted"),
     *("--strict-mcp-config", "--permission-prompts", "none"),
 )
+# After a safety refusal Claude Code would go on with another model, at another price.
+_SAME_MODEL = {"CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1"}
 _METERED = {
+    **_SAME_MODEL,
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLAUDE_CODE_MAX_RETRIES": "4",
     "CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING": "1",
@@ -45,6 +50,7 @@ class Conversation:
     effort: str
     id: str
     resumed: bool
+    max_tokens: int = RUN_MAX_TOKENS  # of one reply through the meter
 
     def command(self, settings: Mapping[str, Any]) -> list[str]:
         return [
@@ -72,6 +78,7 @@ class Conversation:
             **inherited([ENTRYPOINT_VARIABLE]),
             "ANTHROPIC_BASE_URL": meter.url,
             "CLAUDE_CONFIG_DIR": str(config_folder(self.private)),
+            "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(self.max_tokens),
             "NO_PROXY": "127.0.0.1",
         }
 
@@ -101,9 +108,12 @@ class Workplace:
 def worker_launch(
     conversation: Conversation, meter: Meter, place: Workplace, system: str, tools: Sequence[str]
 ) -> Launch:
+    """A worker's start. The meter lets none of its requests leave until a hook has run."""
     helper, env = conversation.metered(meter, place.env)
-    env |= {"CLAUDE_CODE_TMPDIR": env["TMPDIR"], "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "32000"}
-    settings: dict[str, Any] = {"apiKeyHelper": helper, "hooks": place.hooks}
+    env["CLAUDE_CODE_TMPDIR"] = env["TMPDIR"]
+    proof = HookProof(conversation.private / "hook-ran")
+    meter.before_request = proof.require
+    settings: dict[str, Any] = {"apiKeyHelper": helper, "hooks": proof.added_to(place.hooks)}
     if place.confinement:
         settings["sandbox"] = _sandbox(place.confinement, place.rules)
     if place.rules:
@@ -118,7 +128,7 @@ def worker_launch(
         *("--append-system-prompt-file", conversation.keep("system.md", system)),
         *("--json-schema", json.dumps(ANSWER_SCHEMA)),
     ]
-    return Launch(command, place.copy, env)
+    return Launch(command, place.copy, env, sandboxed=place.confinement is not None)
 
 
 def _tool_options(conversation: Conversation, place: Workplace, tools: Sequence[str]) -> list[str]:
@@ -169,7 +179,7 @@ def text_launch(
     if metered:
         settings["apiKeyHelper"], env = conversation.metered(*metered)
     else:
-        env = without_secrets() | inherited(["CLAUDE_CODE_OAUTH_TOKEN"])
+        env = without_secrets() | _SAME_MODEL | inherited(["CLAUDE_CODE_OAUTH_TOKEN"])
         env = {name: env[name] for name in env if name not in (*_PAYING, *_OTHER_PROVIDERS)}
     command = [
         *conversation.command(settings),

@@ -42,6 +42,7 @@ ANSWER_SCHEMA = {
 QUESTIONS_MARK = "<<<QUESTIONS"
 _BLOCK_END = re.compile(r"\s*>>>\s*(```\s*)?$")
 _ERROR_LABEL = re.compile(r"^Error: (PreToolUse:\w+ hook error: \[.*?\]: )?")
+_CONTINUE = "Output token limit hit"
 _SUBJECTS = ("command", "file_path", "pattern")
 
 
@@ -73,7 +74,9 @@ class Observed:
     on_step: Callable[[str, str], None] = lambda kind, text: None
     on_taken: Callable[[str], None] = lambda message_id: None
     started: bool = False
-    sandboxed: bool = False
+    sandboxed: bool = False  # an older `claude` does not say, which leaves this as it was given
+    last_reply: str | None = None  # the API's id for it
+    refusal_category: str = ""
     at_limit: bool = False
     result: dict[str, Any] | None = None
     noise: str = ""  # the last of what was no event, which is how `claude` says it cannot start
@@ -83,6 +86,8 @@ class Observed:
     _echoed: list[str] = field(default_factory=list)  # and not yet followed by a reply
     _lines_read: dict[str, set[int]] = field(default_factory=dict)
     _asking_text: str = ""
+    _reply_text: str = ""
+    _earlier_parts: str = ""  # of a text that reached `max_tokens` and was continued
 
     def take(self, line: bytes) -> None:
         try:
@@ -105,7 +110,14 @@ class Observed:
 
     @property
     def text(self) -> str:
-        return str((self.result or {}).get("result") or "")
+        """The last reply, whole. Of one that was continued, the result has only the end."""
+        end = str((self.result or {}).get("result") or "")
+        return self._earlier_parts + end if self.completed else end
+
+    @property
+    def refused(self) -> bool:
+        """Whether the model's safeguards ended the turn."""
+        return (self.result or {}).get("stop_reason") == "refusal"
 
     @property
     def usage(self) -> dict[str, int]:
@@ -137,17 +149,22 @@ class Observed:
 
     def _on_system(self, event: dict[str, Any]) -> None:
         if event["subtype"] == "init":
-            self.started, self.sandboxed = True, event.get("sandbox_enabled") is True
+            self.started, self.sandboxed = True, event.get("sandbox_enabled", self.sandboxed)
             servers = event.get("mcp_servers") or []
             self.failed_servers = [it["name"] for it in servers if it["status"] != "connected"]
+        elif event["subtype"] == "model_refusal_no_fallback":
+            self.refusal_category = event.get("api_refusal_category") or ""
         elif event["subtype"] == "api_retry":
             self.on_step("retry", f"{event.get('error_status') or ''} {event.get('error')}".strip())
 
     def _on_assistant(self, event: dict[str, Any]) -> None:
         while self._echoed and not event.get("error"):
             self.on_taken(self._echoed.pop(0))
+        if event["message"].get("model") != "<synthetic>":  # Claude Code's own words
+            self.last_reply = event["message"].get("id")
         for block in event["message"]["content"]:
             if block["type"] == "text":
+                self._reply_text += block["text"]
                 self.on_step("says", block["text"])
                 # Claude Code asks once more for the structured answer, so this may not be last.
                 if QUESTIONS_MARK in block["text"]:
@@ -157,7 +174,13 @@ class Observed:
                 subject = next(filter(None, map(block["input"].get, _SUBJECTS)), "")
                 self.on_step("tool", f"{block['name']} {subject}")
 
+    def _keep_continued_text(self, event: dict[str, Any]) -> None:
+        continues = event.get("isSynthetic") and _CONTINUE in str(event["message"]["content"])
+        self._earlier_parts = self._earlier_parts + self._reply_text if continues else ""
+        self._reply_text = ""
+
     def _on_user(self, event: dict[str, Any]) -> None:
+        self._keep_continued_text(event)
         if event.get("isReplay") and event["uuid"] in self.awaited:
             self.result = None  # a message that missed the last reply starts another turn
             self._echoed.append(event["uuid"])

@@ -1,0 +1,87 @@
+"""Claude Code's managed settings, which outrank cody's and can undo the meter or the guard.
+
+Those on this machine are read before a run starts. Others, such as a server's, show only in what
+`claude` does, so each start also proves that hooks run and that the meter saw every reply.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from cody.core.errors import CodyError
+from cody.messages import msg
+
+_REROUTING = (
+    *("ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"),
+    *("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
+)
+_HOOKS_OFF = ("allowManagedHooksOnly", "disableAllHooks")
+_FOLDERS = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}
+MANAGED_FOLDER = Path(_FOLDERS.get(sys.platform, "/etc/claude-code"))
+
+
+class Unmetered(CodyError):
+    """`claude` would send, or has sent, requests past the meter."""
+
+    code = "unmetered"
+
+
+class Unguarded(CodyError):
+    """The worker would act without cody's hook, or without the sandbox that it was promised."""
+
+    code = "unguarded"
+
+
+def refuse_overrides(*, needs_hooks: bool) -> None:
+    """Raise if this machine's managed settings would defeat the meter, or the worker's hook."""
+    in_force: dict[str, tuple[object, Path]] = {}
+    for file, settings in _managed_files():
+        env = settings.get("env")
+        variables = {f"env.{name}": env[name] for name in env} if isinstance(env, dict) else {}
+        in_force |= {key: (value, file) for key, value in {**settings, **variables}.items()}
+    if found := _first_set(in_force, "apiKeyHelper", *(f"env.{name}" for name in _REROUTING)):
+        raise Unmetered(msg("managed.rerouted", key=found[0], file=found[1]))
+    if needs_hooks and (found := _first_set(in_force, *_HOOKS_OFF)):
+        raise Unguarded(msg("managed.hooks_off", key=found[0], file=found[1]))
+
+
+def _first_set(in_force: Mapping[str, tuple[object, Path]], *keys: str) -> tuple[str, Path] | None:
+    for key in keys:
+        if key in in_force and str(in_force[key][0]).lower() not in ("", "0", "false", "none"):
+            return key, in_force[key][1]
+    return None
+
+
+def _managed_files() -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each file that loads, in Claude Code's order: a later one overrides an earlier one."""
+    more = sorted(MANAGED_FOLDER.glob("managed-settings.d/[!.]*.json"))
+    for file in (MANAGED_FOLDER / "managed-settings.json", *more):
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            yield file, dict(json.loads(file.read_bytes()))
+
+
+class HookProof:
+    """A hook that leaves a file as `claude` starts. Without that file, cody's hooks are ignored."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        file.unlink(missing_ok=True)
+
+    def added_to(self, hooks: Mapping[str, Any]) -> dict[str, Any]:
+        """The value of `hooks` in the worker's settings, with this hook among them."""
+        code = "import sys; open(sys.argv[1], 'w').close()"
+        args = ["-I", "-S", "-c", code, str(self._file)]
+        hook = {"type": "command", "command": sys.executable, "args": args}
+        return {**hooks, "SessionStart": [{"hooks": [hook]}]}
+
+    def require(self) -> None:
+        if not self._file.exists():
+            raise Unguarded(msg("managed.hook_did_not_run"))
