@@ -64,6 +64,25 @@ def walk(
                 pending.append(path)
 
 
+def patterns_below(patterns: Iterable[str], folder: str) -> list[str]:
+    """Patterns that name, from inside `folder`, what these name from above it."""
+    names, below = _names(folder), []
+    for pattern in patterns:
+        sign = "!" * pattern.startswith("!")
+        parts = _parts(pattern[len(sign) :])
+        below += [f"{sign}/{'/'.join(rest) or '**'}" for rest in _remainders(parts, names)]
+    return list(dict.fromkeys(below))
+
+
+def _remainders(parts: list[str], names: list[str]) -> list[list[str]]:
+    """What can be left of a pattern once it has matched all these names."""
+    if not parts or not names:
+        return [parts]
+    if parts[0] == "**":
+        return _remainders(parts, names[1:]) + _remainders(parts[1:], names)
+    return _remainders(parts[1:], names[1:]) if name_matches(names[0], parts[0]) else []
+
+
 def _names(path: str) -> list[str]:
     return [name for name in folded(path).replace("\\", "/").split("/") if name not in ("", ".")]
 

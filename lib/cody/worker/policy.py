@@ -15,6 +15,7 @@ from cody.config.user import Config
 from cody.core.files import write_atomically
 from cody.core.paths import PACKAGE
 from cody.core.secrets import mask
+from cody.policy.enclosing import enclosing_layers
 from cody.policy.history import needs_history
 from cody.policy.layers import new_layer, policy_of
 from cody.policy.model import Layer, Policy, Rule
@@ -61,6 +62,7 @@ def write_policy(
         policy["log"] = default_log(config.folders)  # a run writes nothing into the repository
     policy["root"] = os.path.realpath(copy)
     policy["layers"].insert(0, shipped_layer("deny"))
+    policy["layers"] += enclosing_layers(config, project)
     policy["own_files"][os.path.realpath(path)] = True
     frozen: WorkerPolicy = {
         "policy": policy,
