@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from cody.core.errors import CodyError
+from cody.core.faults import reached
 from cody.core.files import MB, size_label
 from cody.core.text import printable
 from cody.messages import msg
@@ -33,6 +35,7 @@ from cody.workspace.entries import (
 from cody.workspace.objects import read_tree
 from cody.workspace.removal import remove_folder
 from cody.workspace.scan import Scan, scan
+from cody.workspace.set_aside import bring_back, is_set_aside, set_aside
 from cody.workspace.stored import explained, load, save
 
 __all__ = ["Change", "Patch", "empty_patch", "freeze", "load_patch", "patch_changes", "reset_copy"]
@@ -60,6 +63,7 @@ class Patch:
 
 def freeze(workspace: Workspace) -> Patch:
     """Store the copy's changes as the patch. No process may still be writing in the copy."""
+    restore_copy(workspace)
     blobs = Blobs(workspace.folder)
     with explained(msg("workspace.doing_read_work")):
         start = _start_of(workspace)
@@ -108,6 +112,35 @@ def reset_copy(workspace: Workspace, patch: Patch) -> None:
         blobs.fetch(workspace.start.record, lost.values())
         for path, entry in lost.items():
             overwrite(workspace.copy, path, blobs.path(entry), entry.mode)
+
+
+@contextlib.contextmanager
+def under_test(workspace: Workspace, only: Collection[str] | None = None) -> Iterator[None]:
+    """Make the copy the start plus the stored patch, or `only` some of its paths, and no more.
+
+    Shared dependencies stay. Afterwards the copy is again as the worker left it.
+    """
+    restore_copy(workspace)
+    patch = load_patch(workspace)
+    try:
+        with explained(msg("workspace.doing_tidy")):
+            set_aside(workspace, patch.ignored)
+        if only is not None and patch.changes:
+            before = {path: it for path, it in patch.before.items() if path in only}
+            after = {path: it for path, it in patch.after.items() if path in only}
+            reset_copy(workspace, replace(patch, before=before, after=after, ignored=[]))
+        reached("tests.set_aside")
+        yield
+    finally:
+        restore_copy(workspace)
+
+
+def restore_copy(workspace: Workspace) -> None:
+    """Undo `under_test`, also after a kill, which may leave the copy without the patch."""
+    if is_set_aside(workspace):
+        reset_copy(workspace, load_patch(workspace))
+        with explained(msg("workspace.doing_tidy")):
+            bring_back(workspace)
 
 
 def overwrite(copy: Path, path: str, blob: Path, mode: str) -> None:
