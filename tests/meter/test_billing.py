@@ -115,7 +115,7 @@ def test_a_pdf_is_bounded_by_its_pages(data, pages):
     document = {"type": "document", "source": {"type": "base64", "data": data}}
     result = {"type": "tool_result", "content": [document]}
     measured = measure(HELLO | {"messages": [{"role": "user", "content": [result]}]})
-    assert 0 < measured.weight(measured.blocks) - pages * 10_000 < 2_000
+    assert 0 < measured.weight - pages * 10_000 < 2_000
 
 
 @pytest.mark.parametrize(

@@ -138,11 +138,12 @@ def test_the_users_proxy_and_certificates_are_used(user, metered):
 @given(st.lists(st.tuples(st.text(max_size=3_000), st.integers(1, 4)), min_size=1, max_size=6))
 def test_the_bound_holds_for_any_tokenizer_whose_tokens_are_a_byte_or_more(tmp_path_factory, turns):
     bound = InputBound(tmp_path_factory.getbasetemp() / "no memory")
-    messages, tokens = [], 0
+    messages, tokens, request = [], 0, None
     for text, bytes_a_token in turns:
         messages.append({"role": "user", "content": text * 50})
         tokens += len(text.encode()) * 50 // bytes_a_token
-        request = measure(HELLO | {"messages": messages})
+        request = measure(HELLO | {"messages": messages}, request)
+        assert request.in_order == measure(HELLO | {"messages": messages}).in_order
         assert bound.tokens("model", request) >= tokens
         bound.learn("model", request, tokens)
     assert bound.tokens("model", request) <= tokens + 1_000

@@ -24,6 +24,7 @@ MESSAGES = {
     "no_key": ("no key", "키 없음"),
     "key_rejected": ("key rejected", "키 거부"),
     "empty": ("no balance", "잔액 없음"),
+    "spend_limit": ("spend limit", "지출 한도"),
     "host": ("host not covered", "미지원 호스트"),
     "end_with": (
         "End your final answer of this turn with this line, exactly as it is:\n{tail}",

@@ -11,10 +11,10 @@ import contextlib
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cody.core.files import write_atomically
 from cody.meter.pdf import most_pages
@@ -26,31 +26,49 @@ CONTEXT_WINDOW = 1_000_000
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-@dataclass(frozen=True)
-class Measured:
-    """A request's blocks: how often each digest occurs, and the most tokens that each can be."""
-
-    blocks: Counter[str]
-    weights: dict[str, int]
+class _Block(NamedTuple):
+    content: dict[str, Any]
+    digest: str
+    weight: int  # the most tokens that it can be
     long_cache: bool
 
-    def weight(self, blocks: Counter[str]) -> int:
-        return FRAMING + sum(self.weights[digest] * times for digest, times in blocks.items())
+
+class Measured:
+    """A request's blocks, and how often each digest occurs among them."""
+
+    def __init__(self, in_order: list[_Block]) -> None:
+        self.in_order = in_order
+        self.blocks = Counter(block.digest for block in in_order)
+        self.long_cache = any(block.long_cache for block in in_order)
+        self.weight = FRAMING + sum(block.weight for block in in_order)
+
+    def weight_beyond(self, known: Mapping[str, int]) -> int:
+        """The weight of the blocks that a request with the `known` digests did not have."""
+        weights = {block.digest: block.weight for block in self.in_order}
+        return FRAMING + sum(
+            weights[digest] * max(0, times - known.get(digest, 0))
+            for digest, times in self.blocks.items() - known.items()
+        )
 
 
-def measure(request: dict[str, Any]) -> Measured:
-    blocks: Counter[str] = Counter()
-    weights = {}
-    long_cache = False
-    for block in _blocks(request):
-        # The cache markers move from one request to the next, and are no input.
-        bare = {key: value for key, value in block.items() if key != "cache_control"}
-        long_cache |= (block.get("cache_control") or {}).get("ttl") == "1h"
-        data = _as_json(bare).encode(errors="surrogatepass")
-        digest = hashlib.sha256(data).hexdigest()[:24]
-        blocks[digest] += 1
-        weights[digest] = len(data) + _media_excess(bare)
-    return Measured(blocks, weights, long_cache)
+def measure(request: dict[str, Any], earlier: Measured | None = None) -> Measured:
+    """Weigh a request's blocks. Those that are as in the `earlier` request are taken from it."""
+    before = chain(earlier.in_order if earlier else (), repeat(None))
+    return Measured(
+        [
+            known if known and known.content == content else _weighed(content)
+            for content, known in zip(_blocks(request), before, strict=False)
+        ]
+    )
+
+
+def _weighed(content: dict[str, Any]) -> _Block:
+    # The cache markers move from one request to the next, and are no input.
+    bare = {key: value for key, value in content.items() if key != "cache_control"}
+    data = _as_json(bare).encode(errors="surrogatepass")
+    digest = hashlib.sha256(data).hexdigest()[:24]
+    long_cache = (content.get("cache_control") or {}).get("ttl") == "1h"
+    return _Block(content, digest, len(data) + _media_excess(bare), long_cache)
 
 
 def _blocks(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -81,16 +99,16 @@ class InputBound:
             self._last = json.loads(memory.read_bytes())
 
     def tokens(self, model: str, request: Measured) -> int:
-        bound = request.weight(request.blocks)
+        bound = request.weight
         if model in self._last:
             counted, weight, blocks = self._last[model]
-            carried = counted + request.weight(request.blocks - Counter(blocks))
+            carried = counted + request.weight_beyond(blocks)
             # Should the API have counted more than the bytes, expect that excess again.
             bound = min(carried, bound + max(0, counted - weight))
         return min(bound, CONTEXT_WINDOW)
 
     def learn(self, model: str, request: Measured, counted: int) -> None:
-        self._last[model] = (counted, request.weight(request.blocks), request.blocks)
+        self._last[model] = (counted, request.weight, request.blocks)
 
     def save(self) -> None:
         with contextlib.suppress(OSError):

@@ -20,7 +20,7 @@ from cody.credit.spending import BudgetSpent, Permit, Spender
 from cody.messages import msg
 from cody.meter.api_errors import BUSY_ERRORS, BUSY_STATUSES, Block, block_for
 from cody.meter.billing import bill_for, is_regional, unknown_fields
-from cody.meter.input_bound import InputBound
+from cody.meter.input_bound import InputBound, Measured
 from cody.meter.relay import Client, LoopbackServer
 from cody.meter.replies import Reply
 from cody.meter.requests import Request
@@ -62,6 +62,7 @@ class Meter:
         self.last_activity = time.monotonic()
         self._base_url = live.config.settings.api.base_url
         self._bound = InputBound(memory)
+        self._last_measured: Measured | None = None
         self._regional: dict[tuple[str | None, str], bool] = {}  # by key and model, once shown
         self._lock = threading.Condition()
         self._under_way = 0
@@ -104,7 +105,7 @@ class Meter:
 
         try:
             upstream = self._connect()
-            with self._reserved(Request(client.body)) as exchange:
+            with self._reserved(client.body) as exchange:
                 headers = {**client.headers, "x-api-key": self._live.key or ""}
                 body = exchange.request.body(exchange.permit.max_tokens)
                 try:
@@ -122,9 +123,11 @@ class Meter:
             client.fail(402, str(refusal))
 
     @contextlib.contextmanager
-    def _reserved(self, request: Request) -> Iterator[_Exchange]:
+    def _reserved(self, body: bytes) -> Iterator[_Exchange]:
         """Reserve the request, and charge it at the latest when the block ends."""
         self.before_request()
+        request = Request(body, self._last_measured)
+        self._last_measured = request.measured
         with self._lock:
             permit = self._reserve(self._quote(request))
             if self._live.problem:

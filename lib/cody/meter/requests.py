@@ -9,7 +9,7 @@ from typing import Any
 from cody.core.errors import CodyError
 from cody.credit.pricing import USEFUL_REPLY
 from cody.messages import msg
-from cody.meter.input_bound import measure
+from cody.meter.input_bound import Measured, measure
 
 LEAST_THINKING = 1024  # the API's lowest `thinking.budget_tokens`
 # Each adds input or further model calls that the request does not show.
@@ -26,12 +26,12 @@ class Unpriced(CodyError):
 class Request:
     """A body for `POST /v1/messages`. Raises Unpriced unless its cost has a bound."""
 
-    def __init__(self, body: bytes) -> None:
+    def __init__(self, body: bytes, earlier: Measured | None = None) -> None:
         try:
             fields = json.loads(body)
             self.model: str = fields["model"].strip()
             self.max_tokens = max(1, int(fields["max_tokens"]))
-            self.measured = measure(fields)
+            self.measured = measure(fields, earlier)
             self._thinking_budget = int((fields.get("thinking") or {}).get("budget_tokens") or 0)
             feature = next(_unpriced_features(fields), None)
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
