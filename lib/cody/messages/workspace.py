@@ -112,12 +112,6 @@ MESSAGES = {
         "The patch in {folder} is damaged. Start a new run.",
         "{folder}의 패치가 손상되었습니다. 새로 실행하세요.",
     ),
-    "conflict": (
-        "The patch conflicts with later edits in {paths}. Nothing was changed. Take those edits "
-        "back, or start a new run.",
-        "패치가 그 뒤의 수정과 충돌합니다({paths}). 아무것도 바꾸지 않았습니다. 그 수정을 "
-        "되돌리거나 새로 실행하세요.",
-    ),
     # Apply and undo.
     "unsafe": (
         "The patch leads out of the project or into .git: {paths}. Have that changed with "

@@ -11,7 +11,6 @@ from typing import Any
 
 from cody.core.errors import CodyError, Refused
 from cody.core.faults import reached
-from cody.core.text import printable
 from cody.messages import joined, msg
 from cody.workspace.blobs import Blobs
 from cody.workspace.copy import Workspace
@@ -30,7 +29,7 @@ from cody.workspace.journal import Action, Journal, ProjectMoved, Side, permissi
 from cody.workspace.objects import quoted
 from cody.workspace.patch import Patch
 from cody.workspace.safety import differing, is_safe_link, is_safe_path
-from cody.workspace.stored import explained, load, locked, save, short_name
+from cody.workspace.stored import explained, listed, load, locked, save, short_name
 
 __all__ = [
     "apply_patch",
@@ -114,11 +113,6 @@ def finish_interrupted(journals: Path, was_recorded: Callable[[str, Action], boo
             if file.exists():  # else its process was alive, and has finished
                 notes.append(_settle(file, was_recorded))
     return notes
-
-
-def listed(paths: Sequence[str]) -> str:
-    shown = printable(", ".join(paths[:10])).replace("\n", "\\n")
-    return msg("workspace.and_more", paths=shown, more=len(paths) - 10) if paths[10:] else shown
 
 
 def _locked(journal: Path) -> AbstractContextManager[None]:

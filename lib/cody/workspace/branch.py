@@ -9,14 +9,13 @@ from pathlib import Path
 
 from cody.core.errors import CodyError, Refused
 from cody.messages import msg
-from cody.workspace.apply import listed
 from cody.workspace.blobs import Blobs
 from cody.workspace.entries import LINK, Entry, entry_at, parents
 from cody.workspace.git import Git, current_head, nul_separated, users_git
 from cody.workspace.lines import is_binary
 from cody.workspace.patch import overwrite
 from cody.workspace.stack import Layer, Stack, Stacker
-from cody.workspace.stored import explained
+from cody.workspace.stored import explained, listed
 
 _SUBMODULE = "160000"
 
@@ -39,7 +38,7 @@ def require_new_branch(root: Path, name: str) -> None:
 
 
 def has_uncommitted_work(root: Path) -> bool:
-    return bool(users_git(root).run("status", "--porcelain", "--untracked-files=normal"))
+    return bool(users_git(root).run("status", "--porcelain", "--untracked-files=normal", "."))
 
 
 def write_branch(
@@ -68,8 +67,9 @@ def write_branch(
 def _aside(root: Path, folder: Path) -> Git:
     """The user's repository with another index and tree, so that their filters still apply."""
     git, tree = users_git(root), folder / "tree"
-    tree.mkdir()
-    return Git(tree, git.env, [*git.settings, "core.splitIndex=false"]).with_variables(
+    project = tree / (git.line("rev-parse", "--show-prefix") or "")
+    project.mkdir(parents=True)
+    return Git(project, git.env, [*git.settings, "core.splitIndex=false"]).with_variables(
         GIT_DIR=git.line("rev-parse", "--absolute-git-dir") or "",
         GIT_WORK_TREE=str(tree),
         GIT_INDEX_FILE=str(folder / "index"),

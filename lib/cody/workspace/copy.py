@@ -14,11 +14,13 @@ from pathlib import Path
 from cody.core.errors import CodyError
 from cody.core.files import size_label
 from cody.messages import msg
+from cody.workspace.blobs import Blobs
 from cody.workspace.git import current_head, make_repository, own_git
 from cody.workspace.ignoring import CACHES, outer_ignore_rules
 from cody.workspace.links import link_shared
 from cody.workspace.record import Start, packs, record_start
 from cody.workspace.selection import select
+from cody.workspace.stack import Layer, start_with
 from cody.workspace.stored import explained, load, locked, save, short_name
 
 DESCRIPTION = "workspace.json"
@@ -49,10 +51,14 @@ def create_workspace(
     limit_mb: float,
     share: Sequence[str] = (),
     keep_out: Iterable[str | Path] = (),
+    on: Sequence[Layer] = (),
 ) -> Workspace:
-    """`keep_out` has paths, absolute or from `root`; `share` has patterns as in .gitignore."""
+    """Copy the tree as it is now, plus the patches `on`.
+
+    `keep_out` has paths, absolute or from `root`; `share` has patterns as in .gitignore.
+    """
     with explained(msg("workspace.doing_copy")):
-        workspace = copy_files(root, folder, records, limit_mb, share, keep_out)
+        workspace = copy_files(root, folder, records, limit_mb, share, keep_out, on)
         link_shared(workspace.root, workspace.copy, workspace.shared)
     return workspace
 
@@ -78,6 +84,7 @@ def copy_files(
     limit_mb: float,
     share: Sequence[str],
     keep_out: Iterable[str | Path],
+    on: Sequence[Layer],
 ) -> Workspace:
     """A workspace but for its links, which depend on where the copy finally lies."""
     root, folder, records = root.resolve(), folder.resolve(), records.resolve()
@@ -95,6 +102,8 @@ def copy_files(
         start = record_start(root, selection, records, project)
         if selection.is_outdated:  # a folder that was renamed meanwhile is under neither name
             start = record_start(root, selection := choose(), records, project)
+        if on:
+            start = start_with(root, start, on, Blobs(folder))
         own_rules = "\n".join([*CACHES, *map(_literal_rule, selection.shared), ""])
         fields = {
             "root": str(root),

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cody.core.errors import Refused
 from cody.messages import msg
@@ -16,8 +17,11 @@ from cody.workspace.entries import PLAIN, Entry, parents
 from cody.workspace.git import own_git
 from cody.workspace.merge import FileMerger
 from cody.workspace.objects import read_tree, write_tree
-from cody.workspace.patch import Patch
 from cody.workspace.record import Start
+from cody.workspace.stored import listed
+
+if TYPE_CHECKING:
+    from cody.workspace.patch import Patch
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,40 @@ class Attempt:
     unmergeable: list[str]  # the conflicts that no draft can show, such as binary files
 
 
+class Conflict(Refused):
+    """A patch cannot be merged."""
+
+    code = "conflict"
+
+    def __init__(self, run_id: str, paths: Sequence[str], unmergeable: Sequence[str] = ()) -> None:
+        if unmergeable:
+            message = msg("land.unmergeable", run=run_id, paths=listed(unmergeable))
+        else:
+            message = msg("land.conflict", run=run_id, paths=listed(paths))
+        super().__init__(message, run_id=run_id, paths=list(paths))
+        self.run_id, self.paths, self.unmergeable = run_id, list(paths), list(unmergeable)
+
+
+def start_with(root: Path, start: Start, layers: Sequence[Layer], blobs: Blobs) -> Start:
+    """Record `start` plus the layers as a new start. The caller holds the record's lock."""
+    stacker = Stacker.on_start(root, start, blobs, layers)
+    stack = stacker.base
+    for layer in layers:
+        attempt = stacker.put(stack, layer)
+        if attempt.conflicts:
+            raise Conflict(layer.run_id, attempt.conflicts, attempt.unmergeable)
+        stack = attempt.stack
+    before, after = stacker.sides(stack)
+    tree = own_git(start.record).line("rev-parse", start.commit + "^{tree}")
+    with write_tree(start.record, tree) as writer:
+        for path in before.keys() - after.keys():
+            writer.remove(path)
+        for path, entry in after.items():
+            with blobs.path(entry).open("rb") as content:
+                writer.put(path, entry.mode, content)
+    return Start(start.record, writer.commit)
+
+
 class Stacker:
     """Merges layers onto `base`. `blobs` must hold the base's files that they touch."""
 
@@ -114,20 +152,6 @@ class Stacker:
         old, new = self.base.files, stack.files
         paths = sorted(path for path in stack.authors if old.get(path) != new.get(path))
         return {p: old[p] for p in paths if p in old}, {p: new[p] for p in paths if p in new}
-
-    def record(self, start: Start, stack: Stack) -> Start:
-        """Record the stack as a new start, beside its base. The caller holds the record's lock."""
-        before, after = self.sides(stack)
-        if not before and not after:
-            return start
-        tree = own_git(start.record).line("rev-parse", start.commit + "^{tree}")
-        with write_tree(start.record, tree) as writer:
-            for path in before.keys() - after.keys():
-                writer.remove(path)
-            for path, entry in after.items():
-                with self.blobs.path(entry).open("rb") as content:
-                    writer.put(path, entry.mode, content)
-        return Start(start.record, writer.commit)
 
     def _take_contents(self, layer: Layer) -> None:
         theirs = Blobs(layer.folder)

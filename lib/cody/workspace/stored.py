@@ -6,13 +6,14 @@ import errno
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from cody.core.errors import CodyError
 from cody.core.files import write_atomically
+from cody.core.text import printable
 from cody.messages import msg
 
 FORMAT = 2
@@ -32,6 +33,11 @@ def load(path: Path) -> dict[str, Any]:
     if is_newer:
         raise CodyError(msg("workspace.newer_file", path=path), code="newer_format")
     return fields
+
+
+def listed(paths: Sequence[str]) -> str:
+    shown = printable(", ".join(paths[:10])).replace("\n", "\\n")
+    return msg("workspace.and_more", paths=shown, more=len(paths) - 10) if paths[10:] else shown
 
 
 def short_name(*texts: str | Path) -> str:
