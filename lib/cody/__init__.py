@@ -1,11 +1,11 @@
 """Hand Claude Code tasks to a worker that is paid from prepaid API credit."""
 
 __version__ = "0.1.0"
-__all__ = ["AskResult", "ask"]
+__all__ = ["AskResult", "Client", "CodyError", "RunView", "StatusView", "ask"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.library import AskResult, ask
+    from cody.library import AskResult, Client, CodyError, RunView, StatusView, ask
 
 
 def __getattr__(name: str) -> object:

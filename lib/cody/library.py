@@ -1,17 +1,14 @@
-"""What Python programs call: `cody.ask`."""
+"""What `import cody` offers."""
 
 from __future__ import annotations
 
-from cody.asking import ask as asking
 from cody.asking.ask import AskResult
-from cody.config.base import to_nano
+from cody.client import Client
 from cody.core.errors import CodyError
-from cody.core.files import MB, PROMPT_LIMIT
-from cody.runs.leg import Watcher
-from cody.runs.orders import Prompt
-from cody.runs.recovery import open_services
+from cody.report.run_view import RunView
+from cody.report.status_view import StatusView
 
-__all__ = ["AskResult", "ask"]
+__all__ = ["AskResult", "Client", "CodyError", "RunView", "StatusView", "ask"]
 
 
 def ask(
@@ -32,30 +29,17 @@ def ask(
     nothing, and each reads the config as it is at that moment.
     """
     try:
-        if not prompt.strip() or len(prompt.encode(errors="replace")) > PROMPT_LIMIT:
-            raise CodyError(f"The prompt is empty, or above the limit of {PROMPT_LIMIT // MB} MB.")
-        order = Prompt(
-            text=prompt,
-            system=system,
-            model=model,
-            effort=effort,
-            timeout=timeout,
-            budget=None if budget is None else _budget(budget),
-            caller=caller or "",
-            start_retries=start_retries,
-            emergency=emergency,
-        )
-        with open_services() as services:
-            return asking.ask(services, order, Watcher(), None)
-    except (CodyError, OSError) as error:
+        with Client() as client:
+            return client.ask(
+                prompt,
+                system=system,
+                model=model,
+                effort=effort,
+                timeout=timeout,
+                budget=budget,
+                caller=caller or "",
+                start_retries=start_retries,
+                emergency=emergency,
+            )
+    except CodyError as error:
         return AskResult(ok=False, err=str(error))
-
-
-def _budget(dollars: float | str) -> int:
-    try:
-        nano = to_nano(dollars)
-    except ValueError as error:
-        raise CodyError(f"The budget {error}.") from None
-    if not nano:
-        raise CodyError("The budget must be above 0.")
-    return nano

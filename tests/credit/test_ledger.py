@@ -140,8 +140,8 @@ def test_a_run_is_found_by_a_unique_start_of_its_id(account):
     account.open()
     for run_id, kind in (("ab12", "run"), ("ab34", "run"), ("cd56", "ask")):
         account.record(run_id, kind=kind)
-    assert [account.services.runs.find(name).id for name in (" AB1", "last")] == ["ab12", "cd56"]
-    assert account.services.runs.find("last", with_patch=True).id == "ab34"
+    assert [account.services.runs.find(name).id for name in (" AB1", "c")] == ["ab12", "cd56"]
+    assert account.services.runs.last(None, "patch").id == "ab34"
     with pytest.raises(CodyError, match="could be ab34, ab12"):
         account.services.runs.find("ab")
     with pytest.raises(CodyError, match="no run '%'"):

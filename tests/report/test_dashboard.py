@@ -1,5 +1,4 @@
 import json
-import string
 import sys
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from cody.policy.findings import BLOCKED, Finding
 from cody.policy.verdicts import default_log, record
 from cody.report.dashboard import activity, figures
 from cody.report.dashboard.page import write_dashboard
-from cody.report.words import catalogue
 from cody.store import records
 from cody.store.ledger_rows import Usage
 from cody.testing.api import Turn
@@ -151,17 +149,6 @@ def test_a_long_diff_is_cut_between_lines(tmp_path):
     assert is_cut and len(text) <= activity.DIFF_LIMIT
     assert set(text.splitlines()) == {"+a line of the patch"}
     assert activity.read_diff(str(tmp_path / "cleaned")) is None
-
-
-def test_both_languages_name_the_same_figures():
-    def pairs(table):
-        for value in table.values():
-            yield from pairs(value) if isinstance(value, dict) else [value]
-
-    def fields(text):
-        return {field for _, field, _, _ in string.Formatter().parse(text) if field}
-
-    assert [pair for pair in pairs(catalogue()) if fields(pair[0]) != fields(pair[1])] == []
 
 
 def test_the_command_writes_both_files_and_opens_the_page(account):

@@ -36,7 +36,7 @@ def test_one_screen_has_every_figure(account):
         "  anchor    3 days ago",
         "  running   0000000a  L2  $0.00  Fix the parser",
         "  waiting   00000002  L2  $1.00  표 고치기",
-        "  next      Read `cody questions`, then reply with `cody answer 00000002`.",
+        '  next      cody answer 00000002 "your answer"',
     ]
     promised = {"balance_usd": 176, "reserved_usd": 5, "floor_usd": 100, "today_usd": 4}
     promised |= {"route": "api", "reason": "ok", "pace_usd": 5.769230769, "days_left": 13}
@@ -69,10 +69,11 @@ def test_the_next_step_is_the_most_pressing(account):
     assert "cody ledger anchor" in step()
     account.go_to("2026-11-01 10:00")
     assert "before it expires" in step()
-    account.record("aa", status="ready")
-    assert "`cody apply aa`" in step()
-    account.record("bb", status="review_required")
-    assert "`cody apply bb --reviewed`" in step()
+    done = {"finished": True, "patch": __file__, "files": [{"path": "a", "kind": "added"}]}
+    account.record("aa", status="ready", **done)
+    assert "cody apply aa" in step()
+    account.record("bb", status="review_required", tier="L4", **done)
+    assert "cody apply bb --reviewed" in step()
     ledger.block("key_rejected")
     assert "`cody key set`" in step()
     account.now += 14 * HOUR

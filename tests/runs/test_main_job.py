@@ -72,9 +72,9 @@ def test_crlf_binary_files_and_an_odd_git_config_in_a_repository_with_no_commit(
 
     assert (run["files"], run["ignored"]) == (["dot.png", "sub/a.txt"], ["new.log"])
     assert run["tests_passed"] is None
-    assert "dot.png  (binary)" in scenario.cody("show").stdout
-    assert "--- a/sub/a.txt" in scenario.cody("diff").stdout
-    scenario.cody("apply")
+    assert "dot.png  (binary)" in scenario.cody("show", cwd=repo).stdout
+    assert "--- a/sub/a.txt" in scenario.cody("diff", cwd=repo).stdout
+    scenario.cody("apply", cwd=repo)
     assert (repo / "sub/a.txt").read_bytes() == "one\r\n둘\r\n".encode()
     assert (repo / "dot.png").read_bytes() == PNG
     assert scenario.user.git(repo, "rev-list", "--all") == ""

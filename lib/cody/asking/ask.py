@@ -16,20 +16,20 @@ from cody.core.files import write_atomically
 from cody.core.money import dollars
 from cody.core.route import RouteClosed
 from cody.core.secrets import mask
-from cody.notify.updates import after_change
 from cody.process.environment import system_environment
-from cody.runs import briefing, rule_files
-from cody.runs.leg import CutShort, Leg, Watcher
+from cody.runs import briefing, rule_files, state
+from cody.runs.leg import Leg
 from cody.runs.log import STEP_LIMIT, shortened
-from cody.runs.orders import Prompt
-from cody.runs.outcome import await_answers, settle
+from cody.runs.orders import FollowUp, Prompt, Watcher
+from cody.runs.plan import known_effort
+from cody.runs.recovery import settle
 from cody.services import Services
 from cody.store.records import Emergency, Question, Record, Run
 from cody.worker.claude import CannotStart, find_claude
 from cody.worker.launch import text_launch
 from cody.worker.stream import Answer, Observed, split_questions
 
-TIME_LIMITS = dict(zip(EFFORTS, (180, 300, 600, 900, 1500), strict=True))  # seconds, by effort
+TIME_LIMITS: dict[str, int] = dict(zip(EFFORTS, (180, 300, 600, 900, 1500), strict=True))  # s
 _LIMIT_TEXT = r"hit your .{0,30}limit|usage limit reached"
 
 
@@ -62,16 +62,14 @@ def ask(
             if run.status != "waiting":
                 with contextlib.suppress(OSError):
                     leg.folder.remove()
-    after_change(services, run)
     return result_of(services, run).model_copy(update=call.extras())
 
 
-def resume(leg: Leg, message: str, urgency: Emergency | None) -> None:
-    """On the route that it began on, which alone has its conversation."""
+def resume(leg: Leg, order: FollowUp, message: str) -> None:
+    """Give an ask its answers, on the route that it began on, which alone has its conversation."""
     if leg.run.route == "api":
-        leg.admit(urgency)
-    else:
-        leg.begin()
+        leg.hold(order.urgency)
+    leg.begin("answer")
     leg.watcher.on_begun(leg.run)
     _Call(leg, message, 0, None).attempt(resumed=True)
 
@@ -86,7 +84,7 @@ def result_of(services: Services, run: Run) -> AskResult:
         run_id=run.id,
         cost_usd=dollars(run.cost),
         usage=services.ledger.rows.usage_of(run.id)._asdict(),
-        status=run.status,
+        status=run.public_status,
         questions=run.questions if run.status == "waiting" else [],
     )
 
@@ -102,9 +100,8 @@ def _plan(config: Config, prompt: Prompt) -> tuple[Run, str]:
         run.model = config.priced_model(prompt.model or tier.model)
     except CodyError as error:
         raise CodyError(str(error), wrong_call=True) from None
-    run.effort, run.budget = (prompt.effort or tier.effort).lower(), prompt.budget or tier.budget
-    if run.effort not in TIME_LIMITS:
-        raise CodyError(f"The effort must be one of {', '.join(EFFORTS)}.", wrong_call=True)
+    run.effort = known_effort(prompt.effort or tier.effort)
+    run.budget = prompt.budget or tier.budget
     run.timeout = prompt.timeout or TIME_LIMITS[run.effort]
     parts = [briefing.ASK_SYSTEM if prompt.system is None else mask(prompt.system)]
     if prompt.with_rules:
@@ -130,7 +127,7 @@ class _Call:
         if self.closed_for is None:
             return
         self.run.route = "subscription"
-        self.leg.begin()
+        self._begin()
         self.attempt()
         self.at_limit = not self.run.finished and self._met_limit()
         automatic = self.leg.services.config.settings.credit.emergency.auto_on_sub_limit
@@ -148,36 +145,36 @@ class _Call:
         """Returns why the route is closed, if it is or turns out to be."""
         services = self.leg.services
         try:
-            self.leg.admit(urgency)
+            self.leg.hold(urgency)
         except RouteClosed as closed:
             return closed.route.reason
-        if not self.attempt():
+        self._begin()
+        self.attempt()
+        if self.run.stop_reason != "route_closed":
             return None
         services.ledger.settle(self.run.id)
         route = services.ledger.route(budget=self.run.budget)
         return "host" if route.is_open else route.reason
 
-    def attempt(self, *, resumed: bool = False) -> bool:
-        """Leaves the outcome in the record. Returns whether the API route closed under it."""
-        run = self.run
-        try:
+    def _begin(self) -> None:
+        self.leg.begin("start" if self.run.status == "queued" else "retry")
+
+    def attempt(self, *, resumed: bool = False) -> None:
+        """Make the call, and leave its outcome in the record."""
+        with self.leg.ending_on_error():
             self._converse_once_started(resumed)
-        except (CutShort, CodyError) as cut:
-            closed = isinstance(cut, CutShort) and cut.route_closed
-            run.status = cut.status if isinstance(cut, CutShort) else "failed"
-            run.reason, run.refused = str(cut), closed and not self.leg.spent
-            return closed
-        text = mask(self.observed.text)
+            self._take_answer()
+
+    def _take_answer(self) -> None:
+        run, text = self.run, mask(self.observed.text)
         self.answer = split_questions(text) if run.allow_questions else Answer(summary=text)
         # A script's many answers would swell the ledger. A consultation's is wanted again.
-        run.summary = shortened(
-            self.answer.summary, len(text) if run.allow_questions else STEP_LIMIT
-        )
+        limit = len(text) if run.allow_questions else STEP_LIMIT
+        run.summary = shortened(self.answer.summary, limit)
         if self.answer.questions:
-            await_answers(run, self.answer.questions)
+            self.leg.await_answers(self.answer.questions)
         else:
-            run.status, run.finished = "no_changes", True
-        return False
+            state.move(run, "reply")
 
     def _converse_once_started(self, resumed: bool) -> None:
         for retry in range(self.retries):

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from cody.checks.stored import stored_findings
 from cody.config.project import Project
 from cody.config.user import Config
-from cody.config.work import REVIEWED_TIERS
 from cody.core.secrets import mask
 from cody.store.records import Finding, Run
 from cody.workspace.apply import drift, unsafe_paths
@@ -32,23 +31,12 @@ class Checked:
         return {"ok": not findings, "findings": findings, "notes": self.notes}
 
 
-def needs_review(run: Run) -> bool:
-    return run.tier in REVIEWED_TIERS
-
-
-def closed(run: Run) -> Checked | None:
-    """For a run that has no patch to judge at this moment."""
-    if run.status not in ("running", "applied", "discarded"):
-        return None
-    return Checked([Finding(rule=CLOSED, message=f"the run is {run.status}")])
-
-
 def check(
     config: Config, project: Project, run: Run, workspace: Workspace, *, reviewed: bool
 ) -> Checked:
     checked = content_findings(config, project, workspace)
-    checked.findings[:0] = _state_findings(run)
-    if needs_review(run) and not reviewed:
+    checked.findings[:0] = stored_findings(run)
+    if run.needs_review and not reviewed:
         message = f"a patch of tier {run.tier} is for a person to read first; then pass --reviewed"
         checked.findings.append(Finding(rule=REVIEW, message=message))
     patch = load_patch(workspace)
@@ -61,32 +49,6 @@ def check(
     if current_head(workspace.root) != workspace.head:
         checked.notes.append("HEAD has moved since the copy was made.")
     return checked
-
-
-def _state_findings(run: Run) -> Iterator[Finding]:
-    if run.status == "waiting":
-        yield Finding(rule="waiting", message="the worker is waiting for answers")
-    elif not run.finished:
-        state = (
-            run.status if run.status in ("failed", "stopped", "orphan", "expired") else "stopped"
-        )
-        yield Finding(rule=state, message=f"the worker did not finish. {run.reason}".strip())
-    if run.unread_rules:
-        message = f"the worker did not read {', '.join(run.unread_rules)}"
-        yield Finding(rule="rules-unread", message=message)
-    if run.tests_passed is False:
-        yield Finding(rule="tests-failed", message="the tests failed on this patch")
-    elif run.gauntlet_passed is False:
-        yield Finding(rule="gauntlet-failed", message="the gauntlet failed on this patch")
-    elif run.finished and _untested(run):
-        message = f"the checks have not run on this patch; `cody rebase {run.id}` runs them"
-        yield Finding(rule="tests-missing", message=message)
-
-
-def _untested(run: Run) -> bool:
-    if run.test_command and run.tests_passed is None:
-        return True
-    return run.gauntlet is not None and run.gauntlet_passed is None
 
 
 def content_findings(config: Config, project: Project, workspace: Workspace) -> Checked:

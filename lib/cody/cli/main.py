@@ -15,10 +15,11 @@ import click
 from cody import __version__
 from cody.cli import verbs
 from cody.cli.output import print_json, warn
+from cody.core.bugs import as_cody_error
 from cody.core.errors import CodyError
+from cody.messages import use_language
 
 INTERRUPTED = 130
-BUG = 70
 
 
 class Verbs(click.Group):
@@ -51,6 +52,7 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     _unmask_nul()
+    use_language(_users_language)
     try:
         # On Windows click would expand `*`, `~` and `%NAME%` inside a task.
         code = cody.main(prog_name="cody", standalone_mode=False, windows_expand_args=False)
@@ -59,15 +61,20 @@ def main() -> NoReturn:
         code = 0
     except click.UsageError as error:
         code = _fail(_wrong_call(error))
-    except CodyError as error:
-        code = _fail(error)
-    except OSError as error:
-        code = _fail(_from_the_system(error))
     except click.Abort:
         code = INTERRUPTED
     except Exception as error:
-        code = _report_bug(error)
+        code = _fail(as_cody_error(error))
     sys.exit(code)
+
+
+def _users_language() -> str:
+    from cody.config.user import Settings, load_config
+
+    try:
+        return load_config().settings.language
+    except CodyError:
+        return Settings().language
 
 
 def _unmask_nul() -> None:
@@ -80,13 +87,9 @@ def _unmask_nul() -> None:
 
 def _wrong_call(error: click.UsageError) -> CodyError:
     verb = error.ctx.command_path if error.ctx else "cody"
-    return CodyError(f"{error.format_message().rstrip('.')}. See `{verb} --help`.", wrong_call=True)
-
-
-def _from_the_system(error: OSError) -> CodyError:
-    place = f"{error.filename}: " if error.filename else ""
-    cause = error.strerror or error
-    return CodyError(f"{place}{cause}. Check the path, its rights and the free space.")
+    return CodyError(
+        f"{error.format_message().rstrip('.')}. See `{verb} --help`.", code="usage", wrong_call=True
+    )
 
 
 def _fail(error: CodyError) -> int:
@@ -94,17 +97,3 @@ def _fail(error: CodyError) -> int:
         print_json({"ok": False, "error": str(error), "code": error.code, **error.details})
     warn(str(error))
     return error.exit_code
-
-
-def _report_bug(error: Exception) -> int:
-    import tempfile
-    import traceback
-
-    from cody.core.secrets import mask
-
-    with tempfile.NamedTemporaryFile(
-        "w", encoding="utf-8", errors="replace", prefix="cody-bug-", suffix=".log", delete=False
-    ) as log:
-        log.write(f"cody {__version__}, Python {sys.version}\n{mask(traceback.format_exc())}")
-    _fail(CodyError(f"This is a bug in cody ({error!r}). Please report it with {log.name}."))
-    return BUG

@@ -9,12 +9,13 @@ import click
 
 from cody.core.errors import CodyError
 from cody.core.files import PROMPT_LIMIT, decode_text, read_text
-from cody.core.money import parse_usd
+from cody.core.money import dollars, parse_usd
+from cody.messages import localized, msg
 
 
-def amount(typed: str | int) -> int:
-    """A click type: dollars as typed, converted to nano-dollars."""
-    return typed if isinstance(typed, int) else parse_usd(typed)
+def amount(typed: str | float) -> float:
+    """A click type: dollars as people type them."""
+    return dollars(parse_usd(typed)) if isinstance(typed, str) else typed
 
 
 def seconds(typed: str | float) -> float:
@@ -38,27 +39,25 @@ def read_input(file: str, limit: int = PROMPT_LIMIT) -> str:
 def given_text(text: str | None, file: str | None, what: str) -> str:
     """From the argument, the file or a pipe, whichever the user chose."""
     if text is not None and file is not None:
-        raise CodyError(f"Give the {what} as an argument or in a file, not both.")
+        raise CodyError(msg("cli.text_twice", what=msg(f"cli.what_{what}")))
     if text is None or text == "-":
         text = read_input(file or "-") if file or text or not sys.stdin.isatty() else ""
     if not text.strip():
-        raise CodyError(
-            f"The {what} is empty. Give it as an argument, in a file or through a pipe."
-        )
+        raise CodyError(msg("cli.no_text", what=msg(f"cli.what_{what}")))
     return text
 
 
 def confirm(question: str, flag: str = "--yes") -> bool:
     if not sys.stdin.isatty():
-        raise CodyError(f"There is no terminal to ask in. Pass {flag} to go ahead.")
-    return click.confirm(question)
+        raise CodyError(msg("cli.no_terminal", flag=flag))
+    return click.confirm(localized(question))
 
 
-def budget(typed: str | int) -> int:
+def budget(typed: str | float) -> float:
     """A click type: an amount above zero."""
-    if not (nano := amount(typed)):
+    if not (value := amount(typed)):
         raise ValueError("a budget must be above 0")
-    return nano
+    return value
 
 
 def time_limit(typed: str | float) -> float:

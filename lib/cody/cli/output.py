@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Container, Sequence
 from typing import Any
 
 import click
 
 from cody.core.secrets import mask, masked_json
-from cody.core.text import padded, printable
+from cody.core.text import padded, printable, width
 from cody.messages import localized
 
 
@@ -32,7 +33,20 @@ def say(*parts: str, err: bool = False) -> None:
 
 def row(label: str, *parts: str) -> None:
     """A labelled line of a report."""
-    say("  ", style(padded(localized(label), 10), dim=True), *parts)
+    say("  ", style(padded(localized(label), 9) + " ", dim=True), *parts)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Container[int] = ()) -> None:
+    """Print columns that line up in any language. Those numbered in `right` are aligned right."""
+    lines = [[style(title, dim=True) for title in header], *rows]
+    sizes = [[width(click.unstyle(localized(cell))) for cell in line] for line in lines]
+    widths = [max(column) for column in zip(*sizes, strict=True)]
+    for line, own in zip(lines, sizes, strict=True):
+        parts: list[str] = []
+        for at, cell in enumerate(line[:-1]):
+            gap = " " * (widths[at] - own[at])
+            parts += (gap, cell, "  ") if at in right else (cell, gap, "  ")
+        say(*parts, line[-1])
 
 
 def warn(message: str) -> None:

@@ -1,94 +1,60 @@
-"""Showing a run: its progress while it works, and its result."""
+"""Opening the client, and showing what it returns."""
 
 from __future__ import annotations
 
 import contextlib
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 
-from cody.checks.check import Checked
-from cody.cli.output import print_json, row, say, style
+from cody.cli.output import print_json, row, say, style, warn
+from cody.client import Client
 from cody.core.errors import CodyError
-from cody.core.money import brief_usd, fine_usd, usd
-from cody.core.text import one_line, printable
-from cody.report import result
-from cody.runs.log import Step
-from cody.services import Services
-from cody.store.records import Run
+from cody.core.money import brief_usd, from_dollars, usd
+from cody.core.text import one_line
+from cody.messages import joined, localized, msg
+from cody.report.run_view import RunView
+from cody.report.views import Row, Tone
+from cody.store.records import Finding
 
-_COLOURS = {0: "green", 4: "cyan", 8: "yellow"}
+COLOURS: dict[Tone, str | None] = {
+    "plain": None,
+    "good": "green",
+    "busy": "cyan",
+    "attention": "yellow",
+    "bad": "red",
+}
 
 
-def show_run(services: Services, run: Run, as_json: bool) -> int:
-    """Returns the exit code that goes with it."""
-    code = result.exit_code(run)
+def open_client() -> Client:
+    return Client(on_notice=warn)
+
+
+def show_run(client: Client, run: RunView, as_json: bool) -> None:
     if as_json:
-        print_json(result.as_json(run))
-        return code
-    colour = "yellow" if run.findings and not code else _COLOURS.get(code, "red")
-    title = style(result.headline(run), fg=colour, bold=True)
-    say(f"{run.kind.capitalize()} {run.id}: ", title)
-    for label, text in [("Task", run.title), *result.rows(run)]:
-        rows(label, text)
-    show_balance(services)
-    if step := result.next_step(run):
-        row("Next", step)
-    return code
+        return print_json(run.as_json())
+    title = style(run.headline, fg=COLOURS[run.tone], bold=True)
+    say(msg(f"labels.{run.kind}"), f" {run.run_id}: ", title)
+    show_rows([Row(msg("labels.task"), run.title), *run.rows])
+    return show_ending(client, run.next)
 
 
-def rows(label: str, text: str) -> None:
-    for at, line in enumerate(text.split("\n")):
-        row("" if at else label, line)
+def show_rows(rows: Iterable[Row]) -> None:
+    for label, text, tone in rows:
+        for at, line in enumerate(localized(text).split("\n")):
+            row("" if at else label, style(line, fg=COLOURS[tone]) if COLOURS[tone] else line)
 
 
-def show_balance(services: Services) -> None:
+def show_ending(client: Client, next_step: str | None) -> None:
+    """The rows that end every result: the balance, and what to do next."""
     with contextlib.suppress(CodyError):  # a config that broke meanwhile must not hide a result
-        route = services.ledger.route()
-        estimated = ", estimated" if route.standing["estimated"] else ""
-        balance = usd(route.standing["balance"])
-        row("Balance", f"{balance}  (floor {brief_usd(route.floor)}{estimated})")
+        credit = client.balance()
+        floor = msg("cli.floor", floor=brief_usd(from_dollars(credit.floor_usd)))
+        notes = joined(", ", [floor, msg("cli.estimated") if credit.estimated else ""])
+        row(msg("labels.balance"), usd(from_dollars(credit.balance_usd)), "  (", notes, ")")
+    if next_step:
+        row(msg("labels.next"), next_step)
 
 
-def show_findings(checked: Checked, label: str = "Refused") -> None:
-    if checked.findings:
-        rows(label, "\n".join(one_line(it.describe(), 400) for it in checked.findings))
-    for note in checked.notes:
-        row("Note", note)
-
-
-@contextlib.contextmanager
-def progress() -> Iterator[Callable[[Step], None]]:
-    """On a terminal, one line that keeps moving: step, cost so far, time and tool."""
-    if not sys.stderr.isatty():
-        yield lambda step: None
-        return
-    from rich.console import Console
-    from rich.live import Live
-    from rich.spinner import Spinner
-    from rich.text import Text
-
-    spinner, latest, steps, started = Spinner("dots"), Step(0, "", "Starting", 0), 0, time.time()
-
-    def take(step: Step) -> None:
-        nonlocal latest, steps, started
-        latest, steps, started = step, steps + (step.kind == "tool"), min(started, step.at)
-
-    def line() -> Spinner:
-        minutes, seconds = divmod(int(time.time() - started), 60)
-        figures = f"step {steps} · {fine_usd(latest.cost)} · {minutes}:{seconds:02} · "
-        spinner.update(text=Text(figures + printable(one_line(latest.text, 60))))
-        return spinner
-
-    with Live(get_renderable=line, console=Console(stderr=True), transient=True):
-        yield take
-
-
-def show_applied(services: Services, run: Run, checked: Checked) -> None:
-    say(f"Run {run.id}: ", style("applied", fg="green", bold=True), f" to {run.root}")
-    rows("Files", dict(result.rows(run))["Files"])
-    show_findings(checked, "Forced")
-    if run.commit:
-        row("Commit", run.commit[:12])
-    show_balance(services)
-    row("Next", result.next_step(run) or "")
+def show_findings(findings: list[Finding], notes: list[str], label: str = "refused") -> None:
+    lines = [one_line(localized(finding.describe()), 400) for finding in findings]
+    show_rows([Row(msg(f"labels.{label}"), "\n".join(lines))] if lines else [])
+    show_rows(Row(msg("labels.note"), note) for note in notes)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -11,19 +10,15 @@ import click
 
 from cody.cli.options import read_input
 from cody.cli.output import print_json, say
-from cody.config.edit import set_values
+from cody.cli.results import open_client
 from cody.config.key import typed_key
-from cody.config.user import user_folders
-from cody.core.errors import CodyError
 from cody.core.files import KB
-from cody.runs.recovery import open_services
+from cody.messages import msg
 
 
 def change_settings(values: Mapping[str, Any]) -> None:
-    """The edit is made even if the ledger is unusable, which its next use will report."""
-    set_values(user_folders(), values)
-    with contextlib.suppress(CodyError), open_services() as services:
-        services.publish()
+    with open_client() as client:
+        client.configure(values)
 
 
 def ask_for_key() -> str:
@@ -35,11 +30,11 @@ def ask_for_key() -> str:
 
 def reopen_route(as_json: bool, done: str) -> None:
     """Lift a block, and say where the route now stands."""
-    with open_services() as services:
-        services.ledger.unblock()
-        route = services.ledger.route()
+    with open_client() as client:
+        credit = client.unblock()
     if as_json:
-        print_json({"ok": True, **route.figures()})
+        print_json({"ok": True, **credit.as_json()})
+    elif credit.why_closed:
+        say(done, " ", msg("cli.route_closed", why=credit.why_closed))
     else:
-        state = "is open" if route.is_open else f"is closed: {route.explain()}"
-        say(f"{done} The API route {state}.")
+        say(done, " ", msg("cli.route_open"))

@@ -27,6 +27,10 @@ def dollars(amount: int) -> float:
     return amount / USD
 
 
+def from_dollars(amount: float) -> int:
+    return round(amount * USD)
+
+
 def usd(amount: int) -> str:
     """`$1,187.40`, rounded to the cent."""
     cents = (abs(amount) + CENT // 2) // CENT

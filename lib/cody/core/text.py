@@ -33,12 +33,16 @@ def folded(name: str | None) -> str:
     return name.strip().casefold()
 
 
-def padded(text: str, width: int) -> str:
-    """Filled with spaces to `width` terminal cells, of which a Korean letter takes two."""
+def width(text: str) -> int:
+    """In terminal cells, of which a Korean letter takes two."""
     import unicodedata
 
-    cells = sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
-    return text + " " * (width - cells)
+    letters = unicodedata.normalize("NFC", text)
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
+
+
+def padded(text: str, cells: int) -> str:
+    return text + " " * (cells - width(text))
 
 
 def count(number: int, noun: str) -> str:

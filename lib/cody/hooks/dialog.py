@@ -8,24 +8,20 @@ from __future__ import annotations
 import json
 
 from cody.core.text import one_line
+from cody.hooks.client import session_client
 from cody.hooks.handover import afterwards, detached
-from cody.hooks.launch import full_python
 from cody.hooks.session import Session
+from cody.messages import localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from cody.core.paths import Folders
-    from cody.store.records import Question, Run
+    from cody.report.run_view import RunView
+    from cody.store.records import Question
 
 FEWEST_OPTIONS, MOST_OPTIONS = 2, 4
-_WORDS = {
-    "recommended": ("Recommended by the worker", "워커 추천"),
-    "decide": ("Use your own judgement", "알아서 판단해 주세요"),
-    "cautious": ("Take the most cautious way", "가장 안전한 쪽으로 해 주세요"),
-    "more": ("Also possible: ", "그 밖의 선택지: "),
-}
 
 
 def main(folders: Folders) -> int:
@@ -51,36 +47,38 @@ def main(folders: Folders) -> int:
 
 def begin(session: Session, options: list[str]) -> str | None:
     """The note for the model, or None if no question is open."""
-    full_python()
     from cody.core.secrets import mask
-    from cody.runs.recovery import open_services
 
-    with open_services(session.folders) as services:
-        korean = services.config.settings.language == "ko"
-        waiting = services.runs.newest("waiting")
+    with session_client(session) as client:
+        waiting, language = client.questions(), client.language
     asked: dict[str, dict[str, str]] = {}
     forms = []
-    for run in reversed(waiting):
+    for run in waiting:
         for number, question in enumerate(run.questions, 1):
-            form = json.dumps(question_form(run, number, question, korean), ensure_ascii=False)
+            form = json.dumps(question_form(run, number, question, language), ensure_ascii=False)
             forms.append(mask(form))
-            asked.setdefault(run.id, {})[json.loads(forms[-1])["question"]] = question.question
+            asked.setdefault(run.run_id, {})[json.loads(forms[-1])["question"]] = question.question
     session.remember("dialog", {"asked": asked, "answers": {}, "options": options})
     intro = "cody's note: the open questions, one to a line."
     return "\n".join([intro, *forms]) if forms else None
 
 
-def question_form(run: Run, number: int, question: Question, korean: bool) -> dict[str, Any]:
+def question_form(run: RunView, number: int, question: Question, language: str) -> dict[str, Any]:
     """The dialog takes two to four options, and keys each answer by its question's text."""
-    words = {key: pair[korean] for key, pair in _WORDS.items()}
+    words = {
+        key: localized(msg(f"runs.dialog_{key}"), language)
+        for key in ("recommended", "decide", "cautious", "more")
+    }
     offered = (one_line(option, 300) for option in (question.recommended, *question.options))
     choices = [choice for choice in dict.fromkeys(offered) if choice]
     choices += [words["decide"], words["cautious"]][: max(0, FEWEST_OPTIONS - len(choices))]
-    text = f"{one_line(question.question, 1000)} ({run.id} #{number}: {one_line(run.title, 40)})"
+    text = (
+        f"{one_line(question.question, 1000)} ({run.run_id} #{number}: {one_line(run.title, 40)})"
+    )
     if more := choices[MOST_OPTIONS:]:
         text += f" {words['more']}{'; '.join(more)}"
     options = [{"label": choice, "description": ""} for choice in choices[:MOST_OPTIONS]]
     if question.recommended.strip():
         options[0]["description"] = words["recommended"]
-    header = f"{run.id[:8]} #{number}"
+    header = f"{run.run_id[:8]} #{number}"
     return {"question": text, "header": header, "options": options, "multiSelect": False}

@@ -6,13 +6,12 @@ import itertools
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 from cody.core.errors import CodyError
 from cody.hooks import dialog
+from cody.hooks.client import session_client
 from cody.hooks.consent import grant
 from cody.hooks.handover import advice, afterwards, command_line, detached
-from cody.hooks.launch import full_python
 from cody.hooks.payload import reply, typed_by_human
 from cody.hooks.project import project_facts
 from cody.hooks.session import Session
@@ -92,16 +91,9 @@ def _apply(session: Session, typed: str) -> None:
 
 
 def _latest_run(session: Session) -> str:
-    """Not `last`, which may be the run of another window, in another project."""
-    full_python()
-    from cody.runs.recovery import open_services
-
-    here = Path(session.payload["cwd"]).resolve()
-    with open_services(session.folders) as services:
-        for run in services.runs.newest(limit=500):
-            if run.kind == "run" and (run.session == session.id or here.is_relative_to(run.root)):
-                return run.id
-    raise CodyError("This project has no run yet. Start one with /cody-run, or name a run's id.")
+    """The id that `last` means now, so that the user's word is for this very run."""
+    with session_client(session) as client:
+        return client.show(with_patch=True).run_id
 
 
 def _status(session: Session, typed: str) -> None:

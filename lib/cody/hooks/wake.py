@@ -13,13 +13,13 @@ import time
 from cody.core.clock import DAY, now
 from cody.core.files import stamp, write_atomically
 from cody.core.locks import is_held
+from cody.hooks.client import session_client
 from cody.hooks.launch import full_python
 from cody.hooks.session import Session, sessions_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cody.core.paths import Folders
-    from cody.services import Services
     from cody.store.records import Run
 
 WAKE = 2  # the exit code that hands standard error to the model
@@ -67,20 +67,13 @@ def _may_have_started_a_run(session: Session) -> bool:
     return "cody" in _command(session).lower() and "--detach" in _command(session)
 
 
-def _open_services(session: Session) -> Services:
-    full_python()
-    from cody.runs.recovery import open_services
-
-    return open_services(session.folders)
-
-
 def _watch_new_runs(session: Session) -> None:
     """Also those that have ended already, unless the command waited and has shown their end."""
     started = now() - session.payload.get("duration_ms", 0) / 1000 - HOOK_START_SECONDS
     shown = "--wait" in _command(session) or "cody wait" in _command(session)
     told = _listed(session, "told")
-    with _open_services(session) as services:
-        runs = services.runs.newest(limit=200)
+    with session_client(session) as client:
+        runs = [run.record for run in client.runs(limit=200).runs]
     for run in runs:
         can_detach = run.kind == "run" or run.leg > 1
         just_ended = can_detach and not shown and (run.ended_at or now()) >= started
@@ -106,8 +99,8 @@ def _wait_for_news(session: Session) -> list[str]:
 def _take_ended(session: Session, watched: list[str]) -> list[str]:
     from cody.report.result import brief
 
-    with _open_services(session) as services:
-        runs = {name: services.runs.find(name.rpartition("-")[0]) for name in watched}
+    with session_client(session) as client:
+        runs = {name: client.show(name.rpartition("-")[0]).record for name in watched}
     news = []
     for name, run in runs.items():
         if _name(run) == name and run.status == "running":

@@ -5,21 +5,21 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from cody.checks.check import NEVER_FORCED, Checked, check, closed, content_findings
+from cody.checks.check import CLOSED, NEVER_FORCED, Checked, check, content_findings
 from cody.checks.evidence import Examiner
 from cody.config.project import load_project
 from cody.core import clock
 from cody.core.errors import CodyError, Refused
 from cody.core.text import one_line
-from cody.notify.updates import after_change
-from cody.runs.folder import RunFolder
+from cody.messages import msg
+from cody.runs import state
+from cody.runs.folder import RunFolder, record_patch
 from cody.runs.log import shortened
-from cody.runs.outcome import finished_status, record_patch
 from cody.runs.plan import copy_options, trusted_gauntlet
 from cody.runs.recovery import journals_folder
 from cody.runs.sandbox import Sandbox
 from cody.services import Services
-from cody.store.records import Run, Status
+from cody.store.records import Finding, Run
 from cody.workspace.apply import apply_patch, undo_patch
 from cody.workspace.commit import commit_earlier_edits, commit_patch
 from cody.workspace.patch import load_patch
@@ -31,10 +31,25 @@ SHORTEST_REASON = 4
 class CheckRefuses(Refused):
     def __init__(self, run: Run, checked: Checked) -> None:
         forceable = all(finding.rule not in NEVER_FORCED for finding in checked.findings)
-        fix = ' To apply it all the same, pass --force-check "your reason".' if forceable else ""
-        message = f"The check refuses run {run.id}, and nothing was changed.{fix}"
-        super().__init__(message, run_id=run.id, status=run.status, **checked.as_json())
+        fix = msg("patches.force_it") if forceable else ""
+        message = msg("patches.refused", run=run.id, fix=fix)
+        super().__init__(message, run_id=run.id, status=run.public_status, **checked.as_json())
         self.checked = checked
+
+
+def require_patch(run: Run, patch_hash: str | None) -> None:
+    """Refuse unless the run's patch is the one that the caller has seen, if they name one."""
+    if patch_hash is not None and patch_hash != run.patch_hash:
+        raise Refused(msg("patches.changed", run=run.id), code="patch_changed")
+
+
+def closed(run: Run) -> Checked | None:
+    """The finding against a run that has no patch to judge at this moment. An ask has its own."""
+    if state.allows(run, "apply") or run.kind == "ask":
+        return None
+    return Checked(
+        [Finding(rule=CLOSED, message=msg("patches.closed", status=state.status_word(run)))]
+    )
 
 
 def check_run(services: Services, run: Run, *, reviewed: bool) -> Checked:
@@ -46,14 +61,21 @@ def check_run(services: Services, run: Run, *, reviewed: bool) -> Checked:
 
 
 def apply_run(
-    services: Services, run: Run, *, reviewed: bool, force: str | None, commit: bool
+    services: Services,
+    run: Run,
+    *,
+    reviewed: bool,
+    force: str | None,
+    commit: bool,
+    patch_hash: str | None = None,
 ) -> tuple[Run, Checked]:
-    """Returns the findings that were forced, and the notes."""
+    """Check the patch and write it. Returns the run, the findings that were forced, and notes."""
     if force is not None and len(force.strip()) < SHORTEST_REASON:
-        raise CodyError(f"--force-check needs a reason of {SHORTEST_REASON} characters or more.")
+        raise CodyError(msg("patches.short_reason", least=SHORTEST_REASON))
     if checked := closed(run):
         raise CheckRefuses(run, checked)
     with _owning(services, run) as (run, folder):
+        require_patch(run, patch_hash)
         checked = check_run(services, run, reviewed=reviewed)
         left = [it for it in checked.findings if force is None or it.rule in NEVER_FORCED]
         if left:
@@ -71,42 +93,38 @@ def _write(services: Services, run: Run, folder: RunFolder, *, commit: bool) -> 
     if commit:
         commit_earlier_edits(workspace, patch)
     journals = journals_folder(services.folders)
-    apply_patch(workspace, patch, journals, lambda: _record(services, run, "applied"))
+    apply_patch(workspace, patch, journals, lambda: _record(services, run, "apply"))
     if commit:
         message = f"{one_line(run.title, 72)}\n\n{run.summary}\n\nCody-Run: {run.id}"
         try:
             run.commit = commit_patch(workspace, patch, message)
         except CodyError as error:
-            raise CodyError(f"The patch is applied, but not committed. {error}") from None
+            raise CodyError(msg("patches.not_committed", error=error)) from None
         services.runs.save(run)
 
 
 def undo_run(services: Services, run: Run) -> Run:
     with _owning(services, run) as (run, folder):
-        if run.status != "applied":
-            raise CodyError(f"Run {run.id} is {run.status}, not applied: there is nothing to undo.")
+        state.require(run, "undo")
         workspace, journals = folder.workspace(run), journals_folder(services.folders)
         undo_patch(
-            workspace, load_patch(workspace), journals, lambda: _record(services, run, "undone")
+            workspace, load_patch(workspace), journals, lambda: _record(services, run, "undo")
         )
         return run
 
 
 def discard_run(services: Services, run: Run) -> Run:
     with _owning(services, run) as (run, folder):
-        if run.status == "applied":
-            raise CodyError(f"Run {run.id} is applied. Take it back with `cody undo {run.id}`.")
-        _record(services, run, "discarded")
+        _record(services, run, "discard")
         folder.remove()
         return run
 
 
-def rebase_run(services: Services, run: Run) -> Run:
-    """No model takes part, so it costs nothing."""
+def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
+    """Merge the patch onto the user's files as they are now, and test it, with `test` if given."""
     config = services.config
     with _owning(services, run) as (run, folder):
-        if closed(run):
-            raise CodyError(f"Run {run.id} is {run.status}, so there is nothing to rebase.")
+        state.require(run, "rebase")
         before = folder.workspace(run)
         project = load_project(before.root, services.folders)
         workspace, patch = rebase(before, load_patch(before), **vars(copy_options(config, project)))
@@ -114,7 +132,8 @@ def rebase_run(services: Services, run: Run) -> Run:
         # The same patch on another tree has yet to be tested.
         run.tests = None
         run.gauntlet = run.gauntlet and run.gauntlet.model_copy(update={"patch_hash": ""})
-        run.status = finished_status(run) if run.finished else run.status
+        run.use_test_command(test)
+        state.move(run, "rebase")
         services.runs.save(run)
         with folder.temp() as temp:
             sandbox = Sandbox(config, folder, workspace, temp)
@@ -128,18 +147,17 @@ def rebase_run(services: Services, run: Run) -> Run:
 
 @contextlib.contextmanager
 def _owning(services: Services, run: Run) -> Iterator[tuple[Run, RunFolder]]:
-    """The record is read again under the lock."""
+    """Lock the run, and read its record again."""
     folder = RunFolder(services.folders, run.id)
     with folder.owned():
         yield services.runs.find(run.id), folder
-    after_change(services)
 
 
-def _record(services: Services, run: Run, status: Status) -> None:
-    run.status = status
+def _record(services: Services, run: Run, action: state.Action) -> None:
+    state.move(run, action)
     detail: dict[str, object] = {"run_id": run.id, "patch_hash": run.patch_hash}
-    if status == "applied" and run.forced:
+    if action == "apply" and run.forced:
         detail |= {"forced": run.forced, "findings": [it.describe() for it in run.findings]}
-    with services.ledger.changing():
-        services.ledger.rows.add_event(clock.now(), status, **detail)
+    with services.database.transaction():
+        services.ledger.rows.add_event(clock.now(), run.status, **detail)
         services.runs.save(run)

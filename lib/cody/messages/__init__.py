@@ -10,12 +10,12 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 LANGUAGES = ("en", "ko")
 _JOINED = "joined"
-_language = "en"
+_language: str | Callable[[], str] = "en"
 
 
 class Message(str):
@@ -51,22 +51,25 @@ def joined(separator: str, parts: Iterable[str]) -> Message:
     return msg(_JOINED, separator=separator, parts=[part for part in parts if part])
 
 
-def use_language(language: str) -> None:
-    """Set the language that `localized` gives from now on."""
+def use_language(language: str | Callable[[], str]) -> None:
+    """Set the language that `localized` gives. A function is asked once, when it is needed."""
     global _language
     _language = language
 
 
 def current_language() -> str:
+    global _language
+    if not isinstance(_language, str):
+        _language = _language()
     return _language
 
 
 def localized(text: str, language: str | None = None) -> str:
     """A message in the user's language. Any other text is returned as it is."""
-    language = language or _language
-    if not isinstance(text, Message) or language == "en":
+    if not isinstance(text, Message):
         return text
-    return _render(text.key, text.fields, language)
+    language = language or current_language()
+    return text if language == "en" else _render(text.key, text.fields, language)
 
 
 def area(name: str) -> dict[str, tuple[str, str]]:

@@ -13,4 +13,9 @@ MESSAGES = {
         "There is no run {name!r}. `cody runs` lists them.",
         "{name!r} 실행이 없습니다. 목록은 `cody runs`로 볼 수 있습니다.",
     ),
+    "none_here": (
+        "This project has no run yet. Start one, or name a run's id from `cody runs`.",
+        "이 프로젝트에는 아직 실행이 없습니다. 새로 시작하거나 `cody runs`에서 찾은 ID를 "
+        "지정하세요.",
+    ),
 }

@@ -10,8 +10,9 @@ from cody.core.route import Route
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.credit.balance import is_far_off
+from cody.messages import localized, msg
 from cody.report.times import minute
-from cody.report.words import translator
+from cody.runs.state import status_word
 from cody.services import Services
 from cody.store.outbox import Outbox
 from cody.store.records import Run
@@ -20,16 +21,21 @@ from cody.store.records import Run
 News = tuple[str, object, str, dict[str, str]]
 
 
+def worded(notice: str, language: str, **figures: str) -> tuple[str, str]:
+    """The title and the body of a notice."""
+    parts = (msg(f"notices.{notice}.{part}", **figures) for part in ("title", "body"))
+    title, body = (printable(mask(localized(part, language))) for part in parts)
+    return f"cody: {title}", body
+
+
 def queue_notices(services: Services, ended: Run | None) -> None:
     """Inside one transaction, so that of many processes only the first has news."""
     settings, rows, now = services.config.settings, services.ledger.rows, clock.now()
-    route, translate = services.ledger.route(), translator(settings.language)
+    route = services.ledger.route()
 
     def queue(message: str, figures: dict[str, str]) -> None:
         figures |= {"balance": usd(route.standing["balance"]), "floor": brief_usd(route.floor)}
-        title, body = (translate(f"notice.{message}.{part}") for part in ("title", "body"))
-        texts = (printable(mask(text.format(**figures))) for text in (f"cody: {title}", body))
-        Outbox(services.database).add(now, *texts)
+        Outbox(services.database).add(now, *worded(message, settings.language, **figures))
 
     for topic, occurrence, message, figures in (*_states(services, route), *_events(services, now)):
         if rows.last_event(f"notice:{topic}").get("about") != occurrence:
@@ -39,7 +45,7 @@ def queue_notices(services: Services, ended: Run | None) -> None:
     if ended and ended.kind == "run" and settings.notify.run_ended:
         run = services.runs.find(ended.id)
         figures = {"run": run.id, "task": one_line(run.title), "cost": fine_usd(run.cost)}
-        figures["status"] = translate(f"status.{run.status}")
+        figures["status"] = status_word(run)
         queue("waiting" if run.status == "waiting" else "ended", figures)
 
 

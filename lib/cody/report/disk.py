@@ -11,6 +11,7 @@ from pathlib import Path
 
 from cody.core.files import MB, size_label, write_atomically
 from cody.core.paths import Folders
+from cody.messages import msg
 from cody.store.records import Run
 
 MUCH = 2048 * MB
@@ -25,10 +26,7 @@ def disk_warning(folders: Folders, running: list[Run]) -> str | None:
     free = shutil.disk_usage(folders.runs).free
     if size < min(MUCH, free):
         return None
-    return (
-        f"Copies and logs of runs take {size_label(size)}, and {size_label(free)} is free. "
-        "See what can go with `cody clean --older-than-days 7`."
-    )
+    return msg("status.disk", size=size_label(size), free=size_label(free))
 
 
 def _size_of_runs(folders: Folders, growing: set[str]) -> int:

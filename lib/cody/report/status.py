@@ -6,18 +6,18 @@ from collections.abc import Iterator
 
 from cody.core import clock
 from cody.core.cycles import days_left
-from cody.core.money import dollars
-from cody.core.text import count
 from cody.credit.balance import pace
 from cody.credit.outlook import daily_rate, unused_at_expiry
+from cody.messages import msg
 from cody.report.disk import disk_warning
-from cody.report.times import iso
+from cody.runs import state
 from cody.services import Services
 from cody.store.outbox import Outbox
-from cody.store.records import Run, Status
+from cody.store.records import Status
 
 STALE_ANCHOR = 7 * clock.DAY
 _OPEN: tuple[Status, ...] = ("running", "waiting", "review_required", "ready")
+_URGENCY: tuple[Status, ...] = ("waiting", "review_required", "ready", "running")
 _LISTED = 50
 
 
@@ -53,53 +53,23 @@ class Overview:
     def _steps(self) -> Iterator[str]:
         route = self.route
         if not route.is_open:
-            why = route.explain()
-            yield f"{why}." if why.startswith("cody") else f"{why[0].upper()}{why[1:]}."
-        for run in self.runs["waiting"]:
-            yield f"Read `cody questions`, then reply with `cody answer {run.id}`."
-        for run in self.runs["review_required"]:
-            yield f"Review `cody diff {run.id}`, then `cody apply {run.id} --reviewed`."
-        for run in self.runs["ready"]:
-            yield f"Read `cody diff {run.id}`, then `cody apply {run.id}` or discard it."
-        for run in self.runs["running"]:
-            yield f"Follow the run with `cody log {run.id} --follow`."
+            yield msg("cli.route_closed", why=route.explain())
+        # What can be applied comes before what cannot.
+        open_runs = (run for status in _URGENCY for run in self.runs[status])
+        by_urgency = sorted(
+            open_runs, key=lambda run: run.status != "waiting" and not state.can_apply(run)
+        )
+        yield from filter(None, map(state.next_step, by_urgency))
         if route.floor_kind == "burn":
-            yield 'Use the credit before it expires: `cody run "a task"`.'
+            yield msg("status.next_burn")
         is_stale = self.anchor_age is None or self.anchor_age >= STALE_ANCHOR
         if self.standing["estimated"] and is_stale:
-            yield "Give the balance from the Console's Billing page: `cody ledger anchor USD`."
-        yield 'Hand over a task with `cody run "a task"`.'
-
-    def as_json(self) -> dict[str, object]:
-        standing = self.standing
-        return {
-            **self.route.figures(),
-            "grant_usd": dollars(standing["grant"]),
-            "free_usd": dollars(max(0, self.route.room)),
-            "today_usd": dollars(standing["spent_today"]),
-            "emergency_today_usd": dollars(standing["emergency_today"]),
-            "pace_usd": None if self.pace is None else dollars(self.pace),
-            "daily_rate_usd": dollars(self.rate),
-            "unused_at_expiry_usd": None if self.unused is None else dollars(self.unused),
-            "expires_at": iso(self.route.expires_at, self.zone),
-            "days_left": self.days_left,
-            "burn_window": self.route.burning,
-            "estimated": standing["estimated"],
-            "anchored_at": iso(self.anchor.at if self.anchor else None, self.zone),
-            "anchor_age_s": self.anchor_age,
-            **{status: [_listed(run) for run in runs] for status, runs in self.runs.items()},
-            "warnings": self.warnings,
-            "next": self.next_step(),
-            "at": iso(self.now, self.zone),
-        }
+            yield msg("status.next_anchor")
+        yield msg("status.next_task")
 
 
 def _unsent_notices(services: Services) -> str | None:
     problems = Outbox(services.database).problems() if services.config.settings.notify.urls else []
     if not problems:
         return None
-    return f"{count(len(problems), 'notice')} will be tried again: {problems[-1]}."
-
-
-def _listed(run: Run) -> dict[str, object]:
-    return {"run_id": run.id, "title": run.title, "tier": run.tier, "cost_usd": dollars(run.cost)}
+    return msg("status.unsent", n=len(problems), problem=problems[-1])

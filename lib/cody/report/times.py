@@ -8,7 +8,7 @@ from datetime import date, datetime, tzinfo
 from cody.core.clock import DAY, HOUR
 from cody.core.cycles import day_bounds, instant, local
 from cody.core.errors import CodyError
-from cody.core.text import count
+from cody.messages import msg
 
 _UNITS = {"m": 60, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
@@ -21,15 +21,13 @@ def minute(at: float, zone: tzinfo | None) -> str:
     return local(at, zone).strftime("%Y-%m-%d %H:%M")
 
 
-def span(seconds: float, language: str = "en") -> str:
+def span(seconds: float) -> str:
     """In one unit, rounded down: `3 days`, `47 hours`, `5 minutes`."""
     if seconds >= 2 * DAY:
-        number, english, korean = seconds // DAY, "day", "일"
-    elif seconds >= 2 * HOUR:
-        number, english, korean = seconds // HOUR, "hour", "시간"
-    else:
-        number, english, korean = max(0, seconds) // 60, "minute", "분"
-    return f"{int(number)}{korean}" if language == "ko" else count(int(number), english)
+        return msg("status.days", n=int(seconds // DAY))
+    if seconds >= 2 * HOUR:
+        return msg("status.hours", n=int(seconds // HOUR))
+    return msg("status.minutes", n=int(max(0, seconds) // 60))
 
 
 def parse_period(typed: str, now: float, zone: tzinfo | None) -> tuple[float, float]:
@@ -46,7 +44,5 @@ def parse_period(typed: str, now: float, zone: tzinfo | None) -> tuple[float, fl
             return day_bounds(instant(date(*map(int, day.groups())), zone), zone)
         at = instant(datetime.fromisoformat(text.upper().replace("Z", "+00:00")), zone)
     except (ValueError, OverflowError, OSError):
-        raise CodyError(
-            f"{typed[:40]!r} is not a time. Write one like 2027-01-15, today, 36h or 7d."
-        ) from None
+        raise CodyError(msg("status.not_a_time", typed=typed[:40])) from None
     return at, at

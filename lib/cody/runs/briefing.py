@@ -37,14 +37,18 @@ be resumed with the answers:
 def system_prompt(run: Run, role: Role, instructions: dict[str, str], *, allowlist: bool) -> str:
     parts = [_CHARTER, _ALLOWLIST if allowlist and "Bash" in role.tools else ""]
     if run.test_command and role.edits:
-        parts.append(
-            f"When you finish, cody runs the tests itself, with this command:\n{run.test_command}\n"
-            "Never remove, skip or weaken a test to make it pass."
-        )
+        parts.append(test_command(run))
     if role.prompt:
         parts.append(f"# Your role: {role.name}\n\n{role.prompt}")
     parts += (f"# The project's {name}\n\n{text}" for name, text in instructions.items())
     return _joined(*parts)
+
+
+def test_command(run: Run) -> str:
+    return (
+        f"When you finish, cody runs the tests itself, with this command:\n{run.test_command}\n"
+        "Never remove, skip or weaken a test to make it pass."
+    )
 
 
 def opening(run: Run, role: Role, task: str, rules: Path) -> str:

@@ -12,7 +12,7 @@ from cody.services import Services
 from cody.store.records import Run
 from cody.workspace.removal import drop_unused_records, folder_size
 
-_SPARED = ("running", "waiting")
+_SPARED = ("queued", "running", "waiting")
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import time
 from collections.abc import Callable
 
 from cody.core.errors import CodyError
 from cody.core.locks import is_held
-from cody.runs.folder import RunFolder
+from cody.messages import msg
+from cody.runs import state
+from cody.runs.folder import Busy, RunFolder
 from cody.runs.log import LogReader, Step
-from cody.runs.recovery import recover
+from cody.runs.recovery import held_runs, recover
 from cody.services import Services
 from cody.store.records import Run
 
 POLL_SECONDS = 0.05
 CANCEL_PATIENCE = 60
+_LIVE = ("queued", "running")
 
 
 def wait_for(
@@ -33,24 +37,26 @@ def wait_for(
         run = services.runs.find(run_id)
         for step in log.new_steps():
             on_step(step)
-        if run.status != "running" or time.monotonic() >= deadline:
+        is_settled = run.status not in _LIVE and run.id not in held_runs(services)
+        if is_settled or time.monotonic() >= deadline:
             return run
         time.sleep(POLL_SECONDS)
 
 
 def cancel(services: Services, run: Run) -> Run:
-    """Returns once the run's processes are gone and it is settled."""
+    """Stop the run. Returns once its processes are gone and it is settled."""
     folder = RunFolder(services.folders, run.id)
+    if run.status != "running" and state.allows(run, "cancel"):
+        with contextlib.suppress(Busy), folder.owned():  # busy, if it has just been started
+            run = services.runs.find(run.id)
+            if state.allows(run, "cancel"):
+                state.stop(run, "cancelled", msg("runs.cancelled"))
+                services.runs.save(run)
+        run = services.runs.find(run.id)
     if run.status == "running":
         folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.cancel.touch()
         run = wait_for(services, run.id, CANCEL_PATIENCE)
-    if run.status == "running":
-        raise CodyError(f"Run {run.id} has not stopped yet. End its `cody` process yourself.")
-    if run.status == "waiting":
-        with folder.owned():
-            run = services.runs.find(run.id)
-            if run.status == "waiting":
-                run.status, run.reason = "stopped", "It was cancelled."
-                services.runs.save(run)
+    if state.allows(run, "cancel"):
+        raise CodyError(msg("runs.not_stopped", run=run.id), code="busy")
     return run

@@ -21,9 +21,9 @@ from cody.meter.upstream import Upstream
 from cody.policy.layers import policy_of
 from cody.process.environment import system_environment
 from cody.process.shell import Shell
-from cody.runs.recovery import open_services
 from cody.runs.rule_files import required_rules
 from cody.runs.sandbox import available_sandboxes
+from cody.services import Services
 from cody.worker.claude import TESTED_VERSION, find_claude
 from cody.workspace.listing import find_root
 
@@ -85,7 +85,7 @@ def _key(config: Config) -> str:
 
 
 def _credit(config: Config) -> str:
-    with open_services(config.folders) as services:
+    with Services(config) as services:
         route = services.ledger.route(
             budget=config.settings.tiers[config.settings.worker.tier].budget
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,8 +11,10 @@ import filelock
 
 from cody.core.errors import CodyError
 from cody.core.paths import Folders
-from cody.store.records import Run
+from cody.messages import msg
+from cody.store.records import ChangedFile, Run
 from cody.workspace.copy import Workspace, open_workspace
+from cody.workspace.patch import Patch, freeze
 from cody.workspace.removal import remove_folder
 
 LOCK_PATIENCE = 2  # seconds: those who only look at the lock take it for an instant
@@ -21,6 +22,8 @@ LOCK_PATIENCE = 2  # seconds: those who only look at the lock take it for an ins
 
 class Busy(CodyError):
     """Another process owns the run."""
+
+    code = "busy"
 
 
 class RunFolder:
@@ -31,21 +34,20 @@ class RunFolder:
         self.log = self.path / "log.jsonl"
         self.cancel = self.path / "cancel"
         self.private = self.path / "private"  # settings, token and conversations
+        self.policy = self.private / "policy.json"
         self.home = self.path / "home"
         self.rules = self.path / "rules"
         self._lock = Path(folders.run_lock(run_id))
 
     @contextlib.contextmanager
     def owned(self, patience: float = LOCK_PATIENCE) -> Iterator[None]:
-        """Whoever holds the lock may change the run, and the OS frees it when they die."""
+        """Hold the run's lock, which allows changing the run. The OS frees it at death."""
         self._lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = filelock.FileLock(self._lock)
         try:
             lock.acquire(patience)
         except filelock.Timeout:
-            raise Busy(
-                f"Run {self.id} is at work. Wait with `cody wait {self.id}`, or cancel it."
-            ) from None
+            raise Busy(msg("runs.busy", run=self.id)) from None
         try:
             yield
         finally:
@@ -56,14 +58,20 @@ class RunFolder:
 
     def workspace(self, run: Run) -> Workspace:
         if run.kind == "ask":
-            raise CodyError(f"{run.id} is an ask, which has no patch. See `cody show {run.id}`.")
-        if not run.patch or not os.path.exists(run.patch):
-            raise CodyError(f"Run {run.id} has no copy any more, or never had one. Start anew.")
+            raise CodyError(msg("runs.ask_has_no_patch", run=run.id), code="no_patch")
+        if not run.has_patch:
+            raise CodyError(msg("runs.no_copy", run=run.id), code="no_patch")
         return open_workspace(self.path)
+
+    def freeze_patch(self, run: Run) -> Patch:
+        """Store the copy's changes as the run's patch."""
+        patch = freeze(open_workspace(self.path))
+        record_patch(run, patch)
+        return patch
 
     @contextlib.contextmanager
     def temp(self) -> Iterator[Path]:
-        """Outside the run's folder, since Claude Code ignores a long TMPDIR."""
+        """A temporary folder, outside the run's, since Claude Code ignores a long TMPDIR."""
         try:
             yield Path(tempfile.mkdtemp(prefix=f"cody-{self.id}-")).resolve()
         finally:
@@ -77,3 +85,8 @@ class RunFolder:
     def remove(self) -> None:
         if self.path.exists():
             remove_folder(self.path)
+
+
+def record_patch(run: Run, patch: Patch) -> None:
+    run.patch_hash, run.patch, run.ignored = patch.hash, str(patch.diff), list(patch.ignored)
+    run.files = [ChangedFile.model_validate(it, from_attributes=True) for it in patch.changes]

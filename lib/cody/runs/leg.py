@@ -3,45 +3,39 @@
 from __future__ import annotations
 
 import contextlib
-import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from pathlib import Path
 
 from cody.core import clock
+from cody.core.bugs import Bug, as_cody_error
 from cody.core.errors import CodyError
+from cody.core.faults import reached
 from cody.core.route import RouteClosed
 from cody.credit.spending import BudgetSpent, Spender
+from cody.messages import msg
 from cody.meter.meter import Meter, NotCovered
-from cody.runs import log
+from cody.runs import log, state
 from cody.runs.folder import RunFolder
+from cody.runs.orders import Watcher
+from cody.runs.recovery import settle
 from cody.services import Services
-from cody.store.records import Emergency, Run, Status
+from cody.store.records import Emergency, Question, Run, StopReason
 from cody.worker.claude import CannotStart, Launch, drive
 from cody.worker.launch import Conversation
 from cody.worker.stream import Observed
 
-CANCELLED = "It was cancelled."
-
-
-@dataclass
-class Watcher:
-    """Whoever started the leg, and wants to hear of it."""
-
-    on_begun: Callable[[Run], None] = lambda run: None
-    on_step: Callable[[log.Step], None] = lambda step: None
-    interrupted: threading.Event = field(default_factory=threading.Event)
+ANSWER_WITHIN = 72 * clock.HOUR
+MOST_QUESTIONS = 20
 
 
 class CutShort(Exception):
     """The worker did not get to its answer."""
 
-    def __init__(self, status: Status, reason: str, *, route_closed: bool = False) -> None:
+    def __init__(self, why: StopReason, reason: str) -> None:
         super().__init__(reason)
-        self.status = status
-        self.route_closed = route_closed
+        self.why = why
 
 
 class Leg:
@@ -57,25 +51,58 @@ class Leg:
     def spent(self) -> int:
         return self.spender.spent if self.spender else 0
 
-    def admit(self, emergency: Emergency | None) -> None:
-        """Hold what is left of the budget and show the run as running, or do neither."""
-        with self.services.ledger.changing():
-            hold = self.services.ledger.hold(
-                self.run.id, max(1, self.run.budget - self.run.cost), emergency
-            )
-            self.run.emergency = emergency or self.run.emergency
-            self.run.route = "api"
-            self.begin()
-        self.spender = Spender(self.services.ledger, hold)
+    def hold(self, emergency: Emergency | None) -> None:
+        """Set aside what is left of the budget, or raise RouteClosed."""
+        run, ledger = self.run, self.services.ledger
+        self.spender = Spender(
+            ledger, ledger.hold(run.id, max(1, run.budget - run.cost), emergency)
+        )
+        run.emergency, run.route = emergency or run.emergency, "api"
+        reached("leg.held")
 
-    def begin(self) -> None:
-        run = self.run
-        run.status, run.finished, run.refused, run.reason = "running", False, False, ""
-        run.questions, run.findings, run.answer_by, run.ended_at = [], [], None, None
+    def begin(self, event: state.Event) -> None:
+        """Record the run as running."""
+        state.move(self.run, event)
         self.folder.cancel.unlink(missing_ok=True)
-        self.services.runs.save(run)
+        self.services.runs.save(self.run)
+
+    @contextlib.contextmanager
+    def ending_on_error(self) -> Iterator[None]:
+        """Record whatever cuts the block short as the run's stop reason."""
+        try:
+            yield
+        except KeyboardInterrupt as error:
+            self.stop_for(error)
+            settle(self.services, self.run)
+            raise
+        except Exception as error:
+            self.stop_for(error)
+
+    def stop_for(self, error: Exception | KeyboardInterrupt) -> None:
+        run = self.run
+        if isinstance(error, KeyboardInterrupt):
+            state.stop(run, "cancelled", msg("runs.cancelled"))
+        elif isinstance(error, CutShort):
+            state.stop(run, error.why, str(error))
+            run.refused = error.why == "route_closed" and not self.spent
+        else:
+            known = as_cody_error(error)
+            state.stop(run, "bug" if isinstance(known, Bug) else "error", str(known))
+
+    def await_answers(self, questions: list[Question]) -> None:
+        state.move(self.run, "ask")
+        self.run.answer_by = clock.now() + ANSWER_WITHIN
+        self.run.questions = [
+            Question(
+                question=log.shortened(asked.question, 4_000),
+                options=[log.shortened(it, 1_000) for it in asked.options[:MOST_QUESTIONS]],
+                recommended=log.shortened(asked.recommended, 1_000),
+            )
+            for asked in questions[:MOST_QUESTIONS]
+        ]
 
     def note(self, text: str) -> None:
+        """Add a step of cody's own to the run's log."""
         self._step("cody", text)
 
     def is_cancelled(self) -> bool:
@@ -83,10 +110,10 @@ class Leg:
 
     def stop_if_cancelled(self) -> None:
         if self.is_cancelled():
-            raise CutShort("stopped", CANCELLED)
+            raise CutShort("cancelled", msg("runs.cancelled"))
 
     def conversation(self, claude: Path, *, resumed: bool) -> Conversation:
-        """Its id is stored before it starts, so that even an orphan can be taken up again."""
+        """The stage's conversation. A new one's id is stored at once, so an orphan can resume."""
         run = self.run
         if not resumed:
             run.conversations[run.stage] = str(uuid.uuid4())
@@ -96,7 +123,7 @@ class Leg:
 
     @contextlib.contextmanager
     def metering(self) -> Iterator[Meter]:
-        assert self.spender, "a leg is admitted before it spends"
+        assert self.spender, "a leg has its hold before it spends"
         with Meter(self.spender, self.services.live, self.folder.private / "bound.json") as meter:
             yield meter
 
@@ -109,34 +136,35 @@ class Leg:
         """Run `claude` to its end. Raises CutShort unless it completed its turn."""
         self.stop_if_cancelled()
         started = time.monotonic()
-        stopped = drive(
-            launch,
-            prompt,
-            observed,
-            tree=self.run.id,
-            why_stop=lambda last_line: self._why_stop(started, last_line, meter),
-            once_started=meter.warm_up if meter else lambda: None,
-        )
-        self._time_left -= time.monotonic() - started
-        if stopped:
-            raise CutShort("stopped", stopped)
-        if meter and meter.refusal and not observed.completed:
-            raise _refused(meter.refusal)
-        if not observed.started:
-            raise CannotStart(f"Claude Code did not start: {observed.error}. Try `cody doctor`.")
-        if not observed.completed:
-            raise CutShort("failed", log.shortened(observed.error, log.STEP_LIMIT))
+        due: CutShort | None = None
 
-    def _why_stop(self, started: float, last_line: float, meter: Meter | None) -> str | None:
+        def why_stop(last_line: float) -> str | None:
+            nonlocal due
+            due = self._due_stop(started, last_line, meter)
+            return due.why if due else None
+
+        warm_up = meter.warm_up if meter else lambda: None
+        drive(launch, prompt, observed, tree=self.run.id, why_stop=why_stop, once_started=warm_up)
+        self._time_left -= time.monotonic() - started
+        if due:
+            raise due
+        if meter and meter.refusal and not observed.completed:
+            raise CutShort(_stop_reason(meter.refusal), str(meter.refusal))
+        if not observed.started:
+            raise CannotStart(msg("runs.claude_did_not_start", error=observed.error))
+        if not observed.completed:
+            raise CutShort("worker_error", log.shortened(observed.error, log.STEP_LIMIT))
+
+    def _due_stop(self, started: float, last_line: float, meter: Meter | None) -> CutShort | None:
         now = time.monotonic()
         if self.is_cancelled():
-            return CANCELLED
+            return CutShort("cancelled", msg("runs.cancelled"))
         if now - started > self._time_left:
-            return f"It reached its time limit of {self.run.timeout:g} s."
+            return CutShort("time_limit", msg("runs.time_limit", seconds=self.run.timeout))
         # Without a meter a long thought cannot be told from a stall.
         patience = self.services.config.settings.worker.stall_s
         if meter and now - max(last_line, meter.last_activity) > patience:
-            return f"It stalled: there was no sign of life for {patience:g} s."
+            return CutShort("stalled", msg("runs.stalled", seconds=patience))
         return None
 
     def _step(self, kind: str, text: str) -> None:
@@ -146,7 +174,7 @@ class Leg:
         self.watcher.on_step(step)
 
 
-def _refused(refusal: CodyError) -> CutShort:
-    closed = isinstance(refusal, RouteClosed | NotCovered)
-    status: Status = "stopped" if closed or isinstance(refusal, BudgetSpent) else "failed"
-    return CutShort(status, str(refusal), route_closed=closed)
+def _stop_reason(refusal: CodyError) -> StopReason:
+    if isinstance(refusal, RouteClosed | NotCovered):
+        return "route_closed"
+    return "budget" if isinstance(refusal, BudgetSpent) else "error"

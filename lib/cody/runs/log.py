@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cody.core.files import MB
 from cody.core.secrets import mask
+from cody.messages import from_json, to_json
 
 STEP_LIMIT = 2_000  # characters
 LOG_LIMIT = 20 * MB
@@ -22,16 +23,18 @@ class Step(NamedTuple):
 
 
 def shortened(text: str, limit: int) -> str:
-    """Masked first, so that no half of a secret is left."""
-    text = mask(text[: limit + 2_000]).encode(errors="replace").decode()
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    """Mask the text, then cut it to `limit`, so that no half of a secret is left."""
+    safe = mask(text[: limit + 2_000]).encode(errors="replace").decode()
+    if len(safe) > limit:
+        return safe[: limit - 1] + "…"
+    return text if safe == text else safe  # a message stays one
 
 
 def append(log: Path, step: Step) -> None:
-    """A full disk costs the log, never the run."""
+    """Add a step to the log. A full disk costs the log, never the run."""
     with contextlib.suppress(OSError), log.open("ab") as file:
         if file.tell() < LOG_LIMIT:
-            file.write(json.dumps(step._asdict()).encode() + b"\n")
+            file.write(json.dumps({**step._asdict(), "text": to_json(step.text)}).encode() + b"\n")
 
 
 class LogReader:
@@ -46,5 +49,6 @@ class LogReader:
             while (line := file.readline()).endswith(b"\n"):
                 self._position += len(line)
                 with contextlib.suppress(ValueError):  # a line that a kill cut in two
-                    steps.append(Step(**json.loads(line)))
+                    fields = json.loads(line)
+                    steps.append(Step(**{**fields, "text": from_json(fields["text"])}))
         return steps

@@ -4,17 +4,31 @@ from __future__ import annotations
 
 import os
 import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from cody.core import clock
 from cody.core.text import one_line
-from cody.runs.log import shortened
+from cody.runs.log import Step, shortened
 from cody.store.records import Emergency, Record, Run
 
 
+@dataclass
+class Watcher:
+    """The callbacks of whoever starts a leg, and their way to cancel it."""
+
+    on_begun: Callable[[Run], None] = lambda run: None
+    on_step: Callable[[Step], None] = lambda step: None
+    interrupted: threading.Event = field(default_factory=threading.Event)
+
+
 class Order(Record):
+    model_config = ConfigDict(extra="forbid")
+
     text: str
     budget: int | None = None
     emergency: bool = False
@@ -29,17 +43,20 @@ class Order(Record):
 class NewWork(Order):
     model: str | None = None
     effort: str | None = None
-    timeout: float | None = None
+    timeout: float | None = Field(None, ge=0)
     project: str | None = None
+    called_from: str = ""
 
     def new_run(self) -> Run:
         return Run(
             id=secrets.token_hex(4),
+            status="queued",
             title=one_line(shortened(self.text, 1_000)),
             created_at=clock.now(),
             project=shortened(self.project or "", 200),
             caller=shortened(self.caller, 200),
             session=self.session,
+            called_from=self.called_from,
         )
 
 
@@ -62,3 +79,4 @@ class FollowUp(Order):
     verb: Literal["answer", "revise"]
     run_id: str
     leg: int  # the one that the user has seen, and is replying to
+    test: str | None = None

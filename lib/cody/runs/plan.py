@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.checks.check import needs_review
 from cody.config.gauntlet import Gauntlet
-from cody.config.project import PROJECT_FILE, Project, load_project
+from cody.config.project import Project, load_project
 from cody.config.tiers import tier_named
 from cody.config.user import Config
+from cody.config.work import EFFORTS
 from cody.core.errors import CodyError
 from cody.core.text import folded
+from cody.messages import msg
 from cody.policy.layers import policy_of
 from cody.runs.orders import Task
 from cody.runs.roles import Role, load_roles
@@ -51,7 +52,7 @@ def plan_leg(config: Config, run: Run) -> Plan:
 def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     folder = Path(task.repo).resolve()
     if not folder.is_dir():
-        raise CodyError(f"{task.repo} is not a folder. Check --repo.")
+        raise CodyError(msg("runs.not_a_folder", path=task.repo))
     root = find_root(folder)
     run = task.new_run()
     run.root, run.project, run.roles = str(root), run.project or root.name, task.roles
@@ -59,7 +60,7 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     _choose_terms(run, task, config)
     known = [folded(name) for name in config.settings.projects]
     if task.project and known and folded(task.project) not in known:
-        run.warn(f"The config has no [projects.{run.project}], so no rule files were added for it.")
+        run.warn(msg("runs.unknown_project", name=run.project))
     plan = plan_leg(config, run)
     _choose_tests(run, task, plan.project)
     policy_of(config, plan.project)  # a rule file that does not load is a fault of the config
@@ -67,22 +68,28 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
 
 
 def _choose_terms(run: Run, task: Task, config: Config) -> None:
-    run.tier = task.tier or config.settings.worker.tier
+    run.tier = (task.tier or config.settings.worker.tier).upper()
     tier = tier_named(config, run.tier)
     run.model = config.priced_model(task.model or tier.model)
-    run.effort = task.effort or tier.effort
+    run.effort = known_effort(task.effort or tier.effort)
     run.budget = task.budget or tier.budget
     run.timeout = task.timeout or config.settings.worker.timeout_s
+
+
+def known_effort(effort: str) -> str:
+    if effort.lower() not in EFFORTS:
+        raise CodyError(msg("runs.unknown_effort", efforts=", ".join(EFFORTS)), wrong_call=True)
+    return effort.lower()
 
 
 def _choose_tests(run: Run, task: Task, project: Project) -> None:
     run.test_command = (task.test or "").strip() or project.test
     ignored = project.settings.gauntlet or (project.settings.test and not run.test_command)
     if ignored and not project.trusted:
-        run.warn(f"The commands of {PROJECT_FILE} did not run. Allow them with `cody trust`.")
-    if needs_review(run) and not run.test_command:
-        fix = "run `cody trust`" if project.settings.test else f"set `test` in {PROJECT_FILE}"
-        raise CodyError(f"Tier {run.tier} needs a test command. Pass --test, or {fix}.")
+        run.warn(msg("runs.untrusted"))
+    if run.needs_review and not run.test_command:
+        fix = msg("runs.fix_trust") if project.settings.test else msg("runs.fix_set_test")
+        raise CodyError(msg("runs.needs_tests", tier=run.tier, fix=fix), code="needs_tests")
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,17 @@
-"""Seeing the workers of a run through: each role in turn, sent back while cody's checks fail."""
+"""Runs each role of a leg in turn, and sends the worker back while cody's checks fail."""
 
 from __future__ import annotations
 
 import contextlib
 from pathlib import Path
 
-from cody.checks.check import content_findings, needs_review
+from cody.checks.check import content_findings
 from cody.checks.evidence import Examiner
 from cody.core.errors import CodyError
-from cody.runs import briefing
+from cody.messages import msg
+from cody.runs import briefing, state
 from cody.runs.leg import CutShort, Leg
 from cody.runs.log import shortened
-from cody.runs.outcome import await_answers, finished_status, keep_patch
 from cody.runs.plan import Plan
 from cody.runs.roles import Role
 from cody.runs.sandbox import Sandbox
@@ -25,21 +25,16 @@ SUMMARY_LIMIT = 20_000  # characters
 
 
 def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> None:
-    """Leaves the outcome in `leg.run`. Whatever happens, the patch so far is kept."""
+    """Do the leg's work, and leave the outcome in `leg.run`. The patch so far is always kept."""
     run = leg.run
-    try:
-        with leg.folder.temp() as temp:
-            Supervisor(leg, plan, Sandbox(leg.services.config, leg.folder, workspace, temp)).work(
-                message
-            )
-    except (CutShort, CodyError, OSError) as cut:
-        run.status = cut.status if isinstance(cut, CutShort) else "failed"
-        run.refused = isinstance(cut, CutShort) and cut.route_closed and not leg.spent
-        run.reason = str(cut)
+    with leg.ending_on_error(), leg.folder.temp() as temp:
+        sandbox = Sandbox(leg.services.config, leg.folder, workspace, temp)
+        Supervisor(leg, plan, sandbox).run_roles(message)
+    if run.stop_reason:
         try:
-            keep_patch(run, leg.folder)
+            leg.folder.freeze_patch(run)
         except (CodyError, OSError) as error:
-            run.warn(f"The latest work is only in {workspace.copy}: {error}")
+            run.warn(msg("runs.only_in_copy", copy=workspace.copy, error=error))
     with contextlib.suppress(CodyError, OSError):  # `check` will say why
         run.findings = content_findings(leg.services.config, plan.project, workspace).findings
 
@@ -48,7 +43,7 @@ class Supervisor:
     def __init__(self, leg: Leg, plan: Plan, sandbox: Sandbox) -> None:
         self.leg, self.run, self.plan, self.sandbox = leg, leg.run, plan, sandbox
         self.settings = leg.services.config.settings.worker
-        self.allowlist = needs_review(self.run) or not sandbox.sandboxes.worker
+        self.allowlist = self.run.needs_review or not sandbox.sandboxes.worker
         self.examiner = Examiner(
             self.run,
             sandbox.workspace,
@@ -57,18 +52,18 @@ class Supervisor:
             self.settings.test_timeout_s,
             sandbox.temp,
         )
-        self.policy = leg.folder.private / "policy.json"
+        self.policy = leg.folder.policy
 
-    def work(self, message: str) -> None:
+    def run_roles(self, message: str) -> None:
         run = self.run
         self._prepare()
         for stage, role in list(enumerate(self.plan.roles))[run.stage :]:
             run.stage = stage
-            answer = self._play(role, message)
+            answer = self._run_role(role, message)
             if answer.questions:
-                return await_answers(run, answer.questions)
+                return self.leg.await_answers(answer.questions)
             message = ""
-        run.finished, run.status = True, finished_status(run)
+        state.move(run, "finish")
         return None
 
     def _prepare(self) -> None:
@@ -85,15 +80,15 @@ class Supervisor:
         run.tests_sandboxed = sandbox.sandboxes.tests
         if sandbox.workspace.shared and not sandbox.sandboxes.worker:
             names = ", ".join(sandbox.workspace.shared[:10])
-            run.warn(f"Shared with your tree, and writable without a sandbox: {names}.")
+            run.warn(msg("runs.shared_writable", names=names))
         if run.test_command and run.leg == 1:
-            self.leg.note("Trying the test command")
+            self.leg.note(msg("runs.trying_tests"))
             self.examiner.try_out()
 
-    def _play(self, role: Role, message: str) -> Answer:
+    def _run_role(self, role: Role, message: str) -> Answer:
         if role.name:
-            self.leg.note(f"Role: {role.name}")
-        answer = self._turn(role, message)
+            self.leg.note(msg("runs.role", role=role.name))
+        answer = self._run_worker(role, message)
         if role.edits:
             return self._until_checks_pass(role, answer)
         if not answer.questions:
@@ -106,35 +101,38 @@ class Supervisor:
         for rounds_left in range(self.settings.fix_rounds, -1, -1):
             if answer.questions or not (failure := self._examine()) or not rounds_left:
                 break
-            self.leg.note("Sending the worker back")
+            self.leg.note(msg("runs.sending_back"))
             examined = run.patch_hash
             try:
-                answer = self._turn(role, failure)
+                answer = self._run_worker(role, failure)
             except CutShort as cut:
-                if cut.status == "stopped" or keep_patch(run, self.leg.folder).hash != examined:
+                if state.is_a_stop(cut.why) or self.leg.folder.freeze_patch(run).hash != examined:
                     raise
-                run.warn(f"The worker could not go on after the failed checks: {cut}")
+                run.warn(msg("runs.could_not_go_on", cause=cut))
             if run.patch_hash == examined:
                 break
         return answer
 
     def _examine(self) -> str | None:
-        """What to tell the worker if its patch fails. The gauntlet is for the last editor."""
+        """Check the patch, and return what to tell the worker if it fails."""
         run = self.run
         if self.examiner.has_checks:
-            self.leg.note("Running the gauntlet" if self.plan.gauntlet else "Running the tests")
+            self.leg.note(
+                msg("runs.running_gauntlet") if self.plan.gauntlet else msg("runs.running_tests")
+            )
             self.examiner.examine()
             self.leg.stop_if_cancelled()
             self.leg.services.runs.save(run)
         if run.tests and run.tests_passed is False:
             return briefing.complaint("tests", run.tests.text)
+        # Only the last role that edits has to satisfy the gauntlet.
         others_follow = any(role.edits for role in self.plan.roles[run.stage + 1 :])
         if run.gauntlet and run.gauntlet_passed is False and not others_follow:
             return briefing.complaint("gauntlet", run.gauntlet.text)
         return None
 
-    def _turn(self, role: Role, message: str) -> Answer:
-        """One start of `claude`, to its answer, with the patch frozen after it."""
+    def _run_worker(self, role: Role, message: str) -> Answer:
+        """Start `claude` once, wait for its answer, and freeze the patch."""
         run, leg, folder = self.run, self.leg, self.leg.folder
         resumed = is_saved(folder.private, run.conversations.get(run.stage, ""))
         if resumed:
@@ -176,8 +174,8 @@ class Supervisor:
         if role.edits:
             self._keep_summary(summary)
         if answer is None:
-            raise CutShort("failed", "The worker ended without giving its structured answer.")
-        keep_patch(self.run, self.leg.folder)
+            raise CutShort("no_answer", msg("runs.no_answer"))
+        self.leg.folder.freeze_patch(self.run)
         return Answer(summary=summary, questions=answer.questions)
 
     def _keep_summary(self, summary: str) -> None:

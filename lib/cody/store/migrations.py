@@ -73,4 +73,14 @@ _FORMAT_1 = [
     END""",
 ]
 
-MIGRATIONS = [_FORMAT_1]
+_FORMAT_2 = [
+    """CREATE TABLE run_events (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, run_id TEXT NOT NULL, event TEXT NOT NULL,
+        status TEXT NOT NULL)""",
+    """UPDATE runs SET record = json_set(record, '$.applied_at', (
+         SELECT max(at) FROM events
+         WHERE kind = 'applied' AND json_extract(detail, '$.run_id') = runs.id))
+       WHERE status = 'applied' AND json_valid(record)""",
+]
+
+MIGRATIONS = [_FORMAT_1, _FORMAT_2]

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 
+from cody.config.work import REVIEWED_TIERS
 from cody.core.secrets import masked_json
-from cody.messages import from_json, to_json
+from cody.messages import from_json, joined, to_json
 
 Status = Literal[
+    "queued",
     "running",
     "waiting",
     "ready",
@@ -22,8 +25,33 @@ Status = Literal[
     "applied",
     "undone",
     "discarded",
+    "answered",  # an ask's, which JSON calls "no_changes"
 ]
-STATUSES: tuple[Status, ...] = get_args(Status)
+STATUSES: tuple[Status, ...] = get_args(Status)[:-1]
+StopReason = Literal[
+    "cancelled",
+    "time_limit",
+    "stalled",
+    "budget",
+    "route_closed",
+    "supervisor_died",
+    "unanswered",
+    "worker_error",  # Claude Code or the API gave up
+    "no_answer",
+    "error",  # cody met a fault that the reason names, with its fix
+    "bug",
+]
+# Format 1 kept only the sentence.
+_OLD_STOP_REASONS: dict[str, StopReason] = {
+    "It was cancelled": "cancelled",
+    "It reached its time": "time_limit",
+    "It stalled": "stalled",
+    "The budget": "budget",
+    "The API r": "route_closed",
+    "Its supervisor died": "supervisor_died",
+    "Its questions": "unanswered",
+    "The worker ended without": "no_answer",
+}
 Emergency = Literal["manual", "sub_limit"]
 # Text that keeps its place in the message catalogue when it is stored.
 StoredText = Annotated[
@@ -68,13 +96,11 @@ class Finding(Record):
 
     def describe(self) -> str:
         place = ":".join(str(part) for part in (self.path, self.line) if part)
-        return (
-            f"[{self.rule}] {place}: {self.message}" if place else f"[{self.rule}] {self.message}"
-        )
+        return joined(" ", [f"[{self.rule}]", place and f"{place}:", self.message])
 
 
 class Run(Record):
-    """Whoever holds the run's lock may change its record."""
+    """A run or an ask. Whoever holds its lock may change it; its status only by `runs.state`."""
 
     id: str
     kind: Literal["run", "ask"] = "run"
@@ -87,6 +113,7 @@ class Run(Record):
     session: str = ""  # of the Claude Code that last started or resumed it
     root: str = ""
     started_in: str = ""  # the folder below the root that the task was given in
+    called_from: str = ""  # the project that the user stood in
 
     tier: str | None = None
     model: str = ""
@@ -99,6 +126,7 @@ class Run(Record):
     roles: list[str] = []
     rule_files: list[str] = []
     allow_questions: bool = True
+    builds_on: list[str] = []  # runs whose unapplied patches are part of its start
 
     leg: int = 1  # grows with each answer or revision
     stage: int = 0  # the role that is at work
@@ -108,6 +136,7 @@ class Run(Record):
     tests_sandboxed: bool = False
 
     finished: bool = False  # the worker gave its last answer, and nothing cut it short
+    stop_reason: StopReason | None = None
     reason: StoredText = ""  # why it failed or stopped
     refused: bool = False  # the API route closed before its last leg had spent anything
     summary: str = ""
@@ -126,10 +155,42 @@ class Run(Record):
     findings: list[Finding] = []
     forced: str | None = None  # the reason given to `--force-check`
     commit: str | None = None
+    applied_at: float | None = None
 
     # Summed from the charges at each reading, so that there is no second figure to go wrong.
     cost: int = Field(0, exclude=True)
     estimated_cost: int = Field(0, exclude=True)
+
+    unsaved_events: list[str] = Field([], exclude=True)
+
+    @classmethod
+    def load(cls, stored: str) -> Run:
+        """Read a record of any format."""
+        run = cls.model_validate_json(stored)
+        if run.kind == "ask" and run.status == "no_changes":
+            run = run.model_copy(update={"status": "answered"})
+        if run.reason and not run.stop_reason:
+            known = (it for start, it in _OLD_STOP_REASONS.items() if run.reason.startswith(start))
+            run.stop_reason = next(known, "error")
+        return run
+
+    @property
+    def public_status(self) -> Status:
+        return "no_changes" if self.status == "answered" else self.status
+
+    @property
+    def has_patch(self) -> bool:
+        """Whether its patch is still stored, even an empty one."""
+        return bool(self.patch and os.path.exists(self.patch))
+
+    @property
+    def needs_review(self) -> bool:
+        return self.tier in REVIEWED_TIERS
+
+    def use_test_command(self, command: str | None) -> None:
+        """Change the command, if one is given. What the old one showed no longer counts."""
+        if command and command.strip() not in ("", self.test_command):
+            self.test_command, self.tests = command.strip(), None
 
     def current(self, evidence: Evidence | None) -> Evidence | None:
         return evidence if evidence and evidence.patch_hash == self.patch_hash else None

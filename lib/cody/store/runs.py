@@ -1,13 +1,14 @@
-"""Run records. They share the ledger's file, so that a run and its hold change as one."""
+"""Run records. Each change of a status is also a row in the event log."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import ValidationError
 
+from cody.core import clock
 from cody.core.errors import CodyError
 from cody.messages import msg
 from cody.store.database import Database
@@ -23,6 +24,13 @@ _WITH_COST = f"""
          SELECT 1 FROM holds fixed JOIN charges fix ON fix.hold_id = fixed.id
          WHERE fixed.run_id = runs.id AND fix.kind = 'correction' AND fix.id > c.id))
     FROM runs"""
+Wanted = Literal["any", "patch", "applied"]
+# What each asks of a run, and what orders them before their age does.
+_WANTED: dict[Wanted, tuple[str, str]] = {
+    "any": ("1", ""),
+    "patch": ("json_extract(record, '$.kind') = 'run' AND status != 'queued'", ""),
+    "applied": ("status = 'applied'", "json_extract(record, '$.applied_at') DESC,"),
+}
 
 
 class Selection(NamedTuple):
@@ -56,6 +64,14 @@ class Total(NamedTuple):
         return cls(*map(sum, zip(*parts, strict=True)))
 
 
+class RunEvent(NamedTuple):
+    cursor: int  # grows with each event
+    at: float
+    run_id: str
+    event: str
+    status: str  # the run's, once the event was saved
+
+
 class RunRecords:
     def __init__(self, database: Database, on_change: Callable[[], None]) -> None:
         self._db = database
@@ -66,33 +82,48 @@ class RunRecords:
             self._db.rows(
                 """INSERT INTO runs VALUES (?, ?, ?, ?) ON CONFLICT (id)
                    DO UPDATE SET status = excluded.status, record = excluded.record""",
-                *(run.id, run.created_at, run.status, run.model_dump_json()),
+                *(run.id, run.created_at, run.public_status, run.model_dump_json()),
             )
+            for event in run.unsaved_events:
+                row = {"run_id": run.id, "event": event, "status": run.public_status}
+                self._db.insert("run_events", at=clock.now(), **row)
             self._on_change()
+        run.unsaved_events.clear()
 
-    def find(self, name: str, *, with_patch: bool = False) -> Run:
-        """By its id, a unique start of it, or `last`, which skips asks if `with_patch`."""
+    def events(self, after: int, limit: int) -> list[RunEvent]:
+        sql = "SELECT * FROM run_events WHERE id > ? ORDER BY id LIMIT ?"
+        return [RunEvent(*row) for row in self._db.rows(sql, after, limit)]
+
+    def get(self, run_id: str) -> Run | None:
+        return next(iter(self._select("id = ?", run_id, limit=1)), None)
+
+    def find(self, name: str) -> Run:
+        """The run with this id, or with an id that starts so."""
         name = name.strip().lower()
-        if name == "last":
-            found = self._select(
-                "json_extract(record, '$.kind') = 'run' OR NOT ?", with_patch, limit=1
-            )
-        else:
-            found = (
-                self._select("id >= ? AND id < ?", name, name + "\uffff", limit=5)
-                if name.isalnum()
-                else []
-            )
+        starts_so = ("id >= ? AND id < ?", name, name + "\uffff")
+        found = self._select(*starts_so, limit=5) if name.isalnum() else []
         if len(found) > 1:
-            raise CodyError(
-                msg("records.ambiguous", name=name, runs=", ".join(run.id for run in found)),
-                code="ambiguous_run",
-            )
-        if not found and name == "last":
-            raise CodyError(msg("records.no_run_yet"), code="no_such_run")
+            ids = ", ".join(run.id for run in found)
+            raise CodyError(msg("records.ambiguous", name=name, runs=ids), code="ambiguous_run")
         if not found:
             raise CodyError(msg("records.no_such_run", name=name[:40]), code="no_such_run")
         return found[0]
+
+    def works_on(self, root: str) -> bool:
+        return bool(
+            self._db.row(
+                "SELECT 1 FROM runs WHERE json_extract(record, '$.root') = ? LIMIT 1", root
+            )
+        )
+
+    def last(self, project: str | None, wanted: Wanted) -> Run | None:
+        """The newest that works on the project or was started in it; of all, for None."""
+        where, order = _WANTED[wanted]
+        in_project = "?1 IN (json_extract(record, '$.root'), json_extract(record, '$.called_from'))"
+        found = self._select(
+            f"(?1 IS NULL OR {in_project}) AND {where}", project, order=order, limit=1
+        )
+        return next(iter(found), None)
 
     def newest(
         self, status: Status | tuple[Status, ...] = (), *, since: float = 0, limit: int = -1
@@ -110,12 +141,12 @@ class RunRecords:
         sql = f"SELECT status, count(*), sum({_COST}) FROM runs WHERE {where} GROUP BY status"
         return {status: Total(runs, cost) for status, runs, cost in self._db.rows(sql, *values)}
 
-    def _select(self, where: str, *values: object, limit: int) -> list[Run]:
-        sql = f"{_WITH_COST} WHERE {where} ORDER BY rowid DESC LIMIT ?"
+    def _select(self, where: str, *values: object, limit: int, order: str = "") -> list[Run]:
+        sql = f"{_WITH_COST} WHERE {where} ORDER BY {order} rowid DESC LIMIT ?"
         runs = []
         for run_id, record, cost, estimated_cost in self._db.rows(sql, *values, limit):
             try:
-                run = Run.model_validate_json(record)
+                run = Run.load(record)
             except ValidationError:
                 raise self._db.damaged(f"the record of run {run_id} cannot be read") from None
             run.cost, run.estimated_cost = cost, estimated_cost

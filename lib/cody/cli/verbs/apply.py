@@ -1,13 +1,18 @@
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from cody.cli.options import json_option, run_argument
-from cody.cli.output import print_json, say
-from cody.cli.results import show_applied, show_findings
-from cody.landing.apply import CheckRefuses, apply_run
-from cody.report import result
-from cody.runs.recovery import open_services
+from cody.cli.output import print_json, row, say, style
+from cody.cli.results import open_client, show_ending, show_findings, show_rows
+from cody.client import Client
+from cody.client.patches import AppliedView
+from cody.landing.apply import CheckRefuses
+from cody.messages import msg
+from cody.report.result import file_lines
+from cody.report.views import Row
 
 
 @click.command("apply")
@@ -15,25 +20,33 @@ from cody.runs.recovery import open_services
 @click.option("--reviewed", is_flag=True, help="You have read the patch. L4 and L5 need this.")
 @click.option(
     "--force-check",
-    "force",
     metavar="REASON",
     help="Pass findings of state and content. The reason is recorded.",
 )
 @click.option("--commit", is_flag=True, help="Commit your edits to its files, then the patch.")
 @json_option
-def command(run_id: str, reviewed: bool, force: str | None, commit: bool, as_json: bool) -> None:
+def command(run_id: str, as_json: bool, **options: Any) -> None:
     """Check a patch, and write it into your files."""
-    with open_services() as services:
-        run = services.runs.find(run_id, with_patch=True)
+    with open_client() as client:
         try:
-            run, checked = apply_run(services, run, reviewed=reviewed, force=force, commit=commit)
+            run = client.apply(run_id, **options)
         except CheckRefuses as refusal:
             if not as_json:
-                show_findings(refusal.checked)
+                show_findings(refusal.checked.findings, refusal.checked.notes)
             raise
         if as_json:
-            print_json({"ok": True, **result.as_json(run), "notes": checked.notes})
+            print_json({"ok": True, **run.as_json()})
         elif run.files:
-            show_applied(services, run, checked)
+            _show_applied(client, run)
         else:
-            say(f"Run {run.id} changed nothing, so there is nothing to apply.")
+            say(msg("patches.nothing_to_apply", run=run.run_id))
+
+
+def _show_applied(client: Client, run: AppliedView) -> None:
+    applied = msg("patches.applied", root=run.root)
+    say(msg("labels.run"), f" {run.run_id}: ", style(applied, fg="green", bold=True))
+    show_rows([Row(msg("labels.files"), file_lines(run.changes))])
+    show_findings(run.findings, run.notes, "forced")
+    if run.commit:
+        row(msg("labels.commit"), run.commit[:12])
+    show_ending(client, run.next)

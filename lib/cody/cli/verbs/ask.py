@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from cody.asking.ask import ask
 from cody.cli.options import budget, given_text, json_option, read_input, time_limit
-from cody.cli.ordering import caller_option, emergency_option, watching
 from cody.cli.output import print_json, say, warn
+from cody.cli.results import open_client
+from cody.cli.working import caller_option, emergency_option, watching
 from cody.config.work import EFFORTS
+from cody.messages import msg
 from cody.report.result import question_lines
-from cody.runs.orders import Prompt
-from cody.runs.recovery import open_services
 
 
 @click.command("ask")
@@ -49,16 +48,17 @@ def command(
     """Ask for text, with no tools. Uses your subscription when the API route is closed."""
     if system_file:
         terms["system"] = read_input(system_file)
-    prompt = Prompt(text=given_text(text, prompt_file, "prompt"), **terms)
-    with open_services() as services, watching() as watcher:
-        result = ask(services, prompt, watcher, Path(sent_mark).touch if sent_mark else None)
+    prompt = given_text(text, prompt_file, "prompt")
+    mark = Path(sent_mark).touch if sent_mark else None
+    with open_client() as client, watching() as watched:
+        result = client.ask(prompt, before_sending=mark, **{**terms, **watched})
     if as_json:
         print_json(result.model_dump())
     elif result.ok:
         say(result.text)
     if result.questions:
         say(question_lines(result.questions), err=True)
-        warn(f'It has questions. Reply with `cody answer {result.run_id} "your answer"`.')
+        warn(msg("cli.ask_has_questions", run=result.run_id))
     if result.err:
         warn(result.err)
     return 8 if result.questions else int(not result.ok)

@@ -4,10 +4,9 @@ import click
 
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say, style
-from cody.cli.results import show_findings
+from cody.cli.results import open_client, show_findings
 from cody.core.errors import Refused
-from cody.landing.apply import check_run
-from cody.runs.recovery import open_services
+from cody.messages import msg
 
 
 @click.command("check")
@@ -16,13 +15,13 @@ from cody.runs.recovery import open_services
 @json_option
 def command(run_id: str, reviewed: bool, as_json: bool) -> int:
     """Say what stands between a patch and `apply`, and change nothing."""
-    with open_services() as services:
-        run = services.runs.find(run_id, with_patch=True)
-        checked = check_run(services, run, reviewed=reviewed)
+    with open_client() as client:
+        checked = client.check(run_id, reviewed=reviewed)
     if as_json:
-        print_json({"run_id": run.id, **checked.as_json()})
+        print_json(checked.as_json())
     else:
-        verdict, colour = ("is refused", "red") if checked.findings else ("passes", "green")
-        say(f"Run {run.id}: the patch ", style(verdict, fg=colour, bold=True))
-        show_findings(checked)
-    return Refused.exit_code if checked.findings else 0
+        verdict = msg("patches.passes") if checked.ok else msg("patches.is_refused")
+        colour = "green" if checked.ok else "red"
+        say(msg("labels.run"), f" {checked.run_id}: ", style(verdict, fg=colour, bold=True))
+        show_findings(checked.findings, checked.notes)
+    return 0 if checked.ok else Refused.exit_code

@@ -4,10 +4,10 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
+from cody.cli.results import open_client
 from cody.core.files import size_label
-from cody.core.text import count
-from cody.runs import clean
-from cody.runs.recovery import open_services
+from cody.core.text import padded
+from cody.messages import localized, msg
 
 
 @click.command("clean")
@@ -23,30 +23,19 @@ from cody.runs.recovery import open_services
 @json_option
 def command(days: float, yes: bool, as_json: bool) -> None:
     """Delete the copies and conversations of old runs. The ledger is not touched."""
-    with open_services() as services:
-        old = clean.old_runs(services, days)
-        old = clean.remove(services, old) if yes else old
-    total = sum(each.size for each in old)
+    with open_client() as client:
+        old = client.clean(days, delete=yes)
     if as_json:
-        print_json({"deleted": yes, "bytes": total, "runs": [*map(_as_json, old)]})
+        print_json(old.as_json())
         return
-    for each in old:
-        size = f"{size_label(each.size)} (conversations {size_label(each.conversations)})"
-        say(f"{each.run.id}  {each.run.status:<15}  {size}  {each.run.title}")
-    found = f"{count(len(old), 'run')}, {size_label(total)}"
+    for run in old.runs:
+        size = msg("cli.size", size=size_label(run.bytes), part=size_label(run.conversation_bytes))
+        status = padded(localized(msg(f"statuses.{run.status}")), 15)
+        say(f"{run.run_id}  {status}  ", size, f"  {run.title}")
+    found = {"n": len(old.runs), "size": size_label(old.bytes)}
     if yes:
-        say(f"Deleted {found}.")
-    elif old:
-        say(f"{found}. Pass --yes to delete them; they cannot be applied or undone after that.")
+        say(msg("cli.cleaned", **found))
+    elif old.runs:
+        say(msg("cli.cleanable", **found))
     else:
-        say("No run is that old.")
-
-
-def _as_json(old: clean.OldRun) -> dict[str, object]:
-    return {
-        "run_id": old.run.id,
-        "status": old.run.status,
-        "path": str(old.folder.path),
-        "bytes": old.size,
-        "conversation_bytes": old.conversations,
-    }
+        say(msg("cli.nothing_old"))

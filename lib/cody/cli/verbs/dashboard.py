@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import webbrowser
-from pathlib import Path
 
 import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
-from cody.runs.recovery import open_services
+from cody.cli.results import open_client
+from cody.messages import msg
 
 
 @click.command()
@@ -24,14 +23,11 @@ from cody.runs.recovery import open_services
 @json_option
 def command(out: str | None, language: str | None, no_open: bool, as_json: bool) -> None:
     """Write one HTML page of spending and runs, and open it."""
-    from cody.report.dashboard.page import default_page, write_dashboard
-
-    with open_services() as services:
-        page = Path(os.path.expanduser(out)).absolute() if out else default_page(services.config)
-        status = write_dashboard(services, page, language)
+    with open_client() as client:
+        page, status = client.dashboard(out, language)
     if as_json:
         print_json({"ok": True, "html": str(page), "json": str(status)})
     else:
-        say(f"Wrote {page}, and {status.name} beside it.")
+        say(msg("cli.wrote_dashboard", page=page, status=status.name))
     if not no_open:
         webbrowser.open(page.as_uri())

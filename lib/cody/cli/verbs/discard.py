@@ -4,9 +4,8 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
-from cody.landing.apply import discard_run
-from cody.report import result
-from cody.runs.recovery import open_services
+from cody.cli.results import open_client
+from cody.messages import msg
 
 
 @click.command("discard")
@@ -14,9 +13,9 @@ from cody.runs.recovery import open_services
 @json_option
 def command(run_id: str, as_json: bool) -> None:
     """Delete a run's copy, patch and conversation. Its cost stays on record."""
-    with open_services() as services:
-        run = discard_run(services, services.runs.find(run_id))
+    with open_client() as client:
+        run = client.discard(run_id)
     if as_json:
-        print_json({"ok": True, **result.as_json(run)})
+        print_json({"ok": True, **run.as_json()})
     else:
-        say(f"Run {run.id} is discarded.")
+        say(msg("patches.discarded", run=run.run_id))

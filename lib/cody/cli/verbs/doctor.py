@@ -8,17 +8,14 @@ import click
 
 from cody.cli.options import confirm, json_option
 from cody.cli.output import print_json, say, style
+from cody.cli.results import open_client
 from cody.cli.scripted_setup import sample_repository, sample_tests, scripted_setup
+from cody.cli.working import watching
+from cody.client.work import RunOptions, Terms
 from cody.config.user import Config, load_config
 from cody.core.errors import CodyError
-from cody.core.money import USD, fine_usd, usd
-from cody.landing.apply import discard_run
-from cody.runs.detached import signals_cancel
+from cody.core.money import USD, dollars, fine_usd, usd
 from cody.runs.doctor import Outcome, attempt, diagnose
-from cody.runs.leg import Watcher
-from cody.runs.life import carry_out
-from cody.runs.orders import Task
-from cody.runs.recovery import open_services
 from cody.testing import sample
 
 LIVE_BUDGET = 4 * USD // 100
@@ -66,19 +63,16 @@ def _scripted_run(config: Config) -> str:
 
 
 def _live_run() -> str:
-    watcher = Watcher()
-    with sample_repository() as repository, open_services() as services, signals_cancel(watcher):
-        task = Task(
-            text=sample.TASK,
-            repo=str(repository),
-            model="haiku",
-            effort="low",
-            budget=LIVE_BUDGET,
-            timeout=180,
-            caller="doctor",
-        )
-        run = carry_out(services, task, watcher)
-        discard_run(services, run)
+    with sample_repository() as repository, open_client() as client, watching() as watched:
+        terms: Terms = {"model": "haiku", "effort": "low", "timeout": 180, "caller": "doctor"}
+        options: RunOptions = {
+            "repo": repository,
+            "budget": dollars(LIVE_BUDGET),
+            **terms,
+            **watched,
+        }
+        run = client.run(sample.TASK, **options).record
+        client.discard(run.id)
     if run.status in ("failed", "stopped") or run.estimated_cost:
         cause = run.reason or "A reply came without its usage, so its cost is an estimate."
         raise CodyError(f"{cause} It cost {fine_usd(run.cost)}.")

@@ -10,18 +10,15 @@ import click
 
 from cody.cli.options import amount, json_option, read_input
 from cody.cli.output import print_json, say, style
+from cody.cli.results import open_client
+from cody.client.credit import AnchorView
 from cody.config.user import load_config
-from cody.core.errors import CodyError
-from cody.core.money import dollars, usd
+from cody.core.money import dollars, from_dollars, usd
 from cody.core.text import count
-from cody.credit.balance import is_far_off
-from cody.notify.billing_page import TEXT_LIMIT, read_balance
-from cody.notify.updates import after_change
+from cody.notify.billing_page import TEXT_LIMIT
 from cody.report import export as exporting
-from cody.runs.recovery import open_services
 from cody.services import Services
 from cody.store import audit
-from cody.store.ledger_rows import Anchor
 
 # So that `-5` is refused as an amount, not as an unknown option.
 _TAKES_AMOUNT = {"ignore_unknown_options": True}
@@ -36,27 +33,23 @@ def command() -> None:
 @click.argument("balance", metavar="USD", type=amount)
 @click.option("--estimated", is_flag=True, help="The figure is a guess, not the Console's.")
 @json_option
-def anchor(balance: int, estimated: bool, as_json: bool) -> None:
+def anchor(balance: float, estimated: bool, as_json: bool) -> None:
     """Say what the balance is now, as the Console's Billing page shows it."""
-    with open_services() as services:
-        _report_anchor(services, services.ledger.anchor(balance, estimated=estimated), as_json)
+    with open_client() as client:
+        _report_anchor(client.anchor(balance, estimated=estimated), as_json)
 
 
 @command.command(context_settings=_TAKES_AMOUNT)
 @click.argument("added", metavar="USD", type=amount)
 @json_option
-def topup(added: int, as_json: bool) -> None:
+def topup(added: float, as_json: bool) -> None:
     """Record credit that was added to this cycle."""
-    if not added:
-        raise CodyError("A top-up of $0 adds nothing. Give the amount that was added.")
-    with open_services() as services:
-        services.ledger.topup(added)
-        route = services.ledger.route()
-        after_change(services)
+    with open_client() as client:
+        credit = client.topup(added)
     if as_json:
-        print_json({"ok": True, "topup_usd": dollars(added), **route.figures()})
+        print_json({"ok": True, "topup_usd": added, **credit.as_json()})
     else:
-        say(f"Added {usd(added)}. The balance is {usd(route.standing['balance'])}.")
+        say(f"Added {_usd(added)}. The balance is {_usd(credit.balance_usd)}.")
 
 
 @command.command()
@@ -79,12 +72,8 @@ def sync(file: str | None, port: int | None, as_json: bool) -> None:
         source, (loaded_at, text) = "browser", billing_page(port)
     else:
         raise click.UsageError("Give either --text F or --browser PORT")
-    with open_services() as services:
-        credit = services.config.settings.credit
-        balance = read_balance(text, credit.kind, credit.grant)
-        _report_anchor(
-            services, services.ledger.anchor(balance, source=source, at=loaded_at), as_json
-        )
+    with open_client() as client:
+        _report_anchor(client.sync(text, source=source, at=loaded_at), as_json)
 
 
 @command.command()
@@ -107,7 +96,7 @@ def export(form: str | None, types: tuple[str, ...], out: str | None, as_json: b
     """Print the ledger's rows, oldest first."""
     as_json = as_json or (form or os.path.splitext(out or "")[1][1:].lower()) == "json"
     write = exporting.write_json if as_json else exporting.write_csv
-    with open_services() as services, contextlib.ExitStack() as opened:
+    with Services(load_config()) as services, contextlib.ExitStack() as opened:
         file = sys.stdout
         if out:
             exporting.refuse_own_file(services.config, out)
@@ -145,20 +134,21 @@ def verify(as_json: bool) -> None:
         sys.exit(1)
 
 
-def _report_anchor(services: Services, anchor: Anchor, as_json: bool) -> None:
-    route, gap = services.ledger.route(), anchor.expected - anchor.amount
-    after_change(services)
+def _usd(amount: float) -> str:
+    return usd(from_dollars(amount))
+
+
+def _report_anchor(anchor: AnchorView, as_json: bool) -> None:
     if as_json:
-        figures = {"anchor_usd": anchor.amount, "expected_usd": anchor.expected, "gap_usd": gap}
-        in_dollars = {name: dollars(figure) for name, figure in figures.items()}
-        print_json({"ok": True, **in_dollars, "far_off": is_far_off(anchor), **route.figures()})
+        print_json({"ok": True, **anchor.as_json()})
         return
-    off = f"{usd(abs(gap))} too {'high' if gap > 0 else 'low'}"
-    verdict = "right" if usd(gap) == usd(0) else f"{usd(anchor.expected)}, which is {off}"
-    say(f"Anchored at {usd(anchor.amount)}. The estimate was {verdict}.")
-    if route.standing["balance"] != anchor.amount:
-        say(f"With what was recorded since then, the balance is {usd(route.standing['balance'])}.")
-    if is_far_off(anchor):
+    gap = anchor.gap_usd
+    off = f"{_usd(abs(gap))} too {'high' if gap > 0 else 'low'}"
+    verdict = "right" if _usd(gap) == usd(0) else f"{_usd(anchor.expected_usd)}, which is {off}"
+    say(f"Anchored at {_usd(anchor.anchor_usd)}. The estimate was {verdict}.")
+    if anchor.balance_usd != anchor.anchor_usd:
+        say(f"With what was recorded since then, the balance is {_usd(anchor.balance_usd)}.")
+    if anchor.far_off:
         cause = (
             "Something else may be spending this credit, or a price in cody may be too low."
             if gap > 0

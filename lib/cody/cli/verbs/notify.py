@@ -10,7 +10,7 @@ from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style
 from cody.config.user import load_config
 from cody.core.errors import CodyError
-from cody.report.words import translator
+from cody.notify.notices import worded
 
 
 @click.command()
@@ -20,10 +20,10 @@ def command(as_json: bool) -> None:
     from cody.notify.delivery import send, service_name
 
     config = load_config()
-    urls, translate = config.settings.notify.urls, translator(config.settings.language)
+    urls = config.settings.notify.urls
     if not urls:
         raise CodyError("notify.urls is empty. `cody docs reports` shows how to add a service.")
-    title, body = f"cody: {translate('notice.test.title')}", translate("notice.test.body")
+    title, body = worded("test", config.settings.language)
     outcomes = [(service_name(url), send(config, url, title, body)) for url in urls]
     ok = not any(problem for _, problem in outcomes)
     if as_json:

@@ -3,18 +3,20 @@ from __future__ import annotations
 import click
 
 from cody.cli.options import json_option, run_argument
-from cody.cli.results import show_run
+from cody.cli.results import open_client, show_run
+from cody.cli.working import (
+    new_test_option,
+)
 from cody.core.errors import Refused
-from cody.landing.apply import rebase_run
-from cody.runs.recovery import open_services
 
 
 @click.command("rebase")
 @run_argument
+@new_test_option
 @json_option
-def command(run_id: str, as_json: bool) -> int:
+def command(run_id: str, test: str | None, as_json: bool) -> int:
     """Merge a patch onto your files as they are now, and test it again. Costs nothing."""
-    with open_services() as services:
-        run = rebase_run(services, services.runs.find(run_id, with_patch=True))
-        show_run(services, run, as_json)
+    with open_client() as client:
+        run = client.rebase(run_id, test=test)
+        show_run(client, run, as_json)
     return Refused.exit_code if False in (run.tests_passed, run.gauntlet_passed) else 0

@@ -4,12 +4,11 @@ import click
 
 from cody.cli.options import amount, json_option
 from cody.cli.output import print_json, say
+from cody.cli.results import open_client
 from cody.core.errors import CodyError
-from cody.core.money import fine_usd
-from cody.credit.spending import correct
-from cody.report import result
-from cody.runs.recovery import open_services
-from cody.services import Services
+from cody.core.money import fine_usd, from_dollars
+from cody.messages import msg
+from cody.report.run_view import RunView
 
 
 @click.command("recover")
@@ -21,31 +20,33 @@ from cody.services import Services
 @click.option("--conservative", is_flag=True, help="Charge all that was held for it.")
 @json_option
 def command(
-    run_id: str | None, scan: bool, actual: int | None, conservative: bool, as_json: bool
+    run_id: str | None, scan: bool, actual: float | None, conservative: bool, as_json: bool
 ) -> None:
     """Correct the cost of a run whose requests did not all finish."""
     if scan + (actual is not None) + conservative != 1 or scan == bool(run_id):
-        raise CodyError("Pass --scan alone, or a run's id with --actual USD or --conservative.")
-    with open_services() as services:
+        raise CodyError(msg("cli.recover_usage"))
+    with open_client() as client:
         if not run_id:
-            return _scan(services, as_json)
-        before = services.runs.find(run_id)
-        correct(services.ledger, before.id, before.model, actual)
-        run = services.runs.find(before.id)
+            return _scan(client.estimated_runs(), as_json)
+        before = client.show(run_id)
+        run = client.recover(before.run_id, actual)
     if as_json:
-        return print_json(result.as_json(run))
-    return say(f"Run {run.id} now costs {fine_usd(run.cost)}; it was {fine_usd(before.cost)}.")
+        return print_json(run.as_json())
+    return say(
+        msg("cli.recovered", run=run.run_id, cost=_usd(run.cost_usd), before=_usd(before.cost_usd))
+    )
 
 
-def _scan(services: Services, as_json: bool) -> None:
-    estimated = [
-        run for run in services.runs.newest() if run.estimated_cost and run.status != "running"
-    ]
+def _scan(runs: list[RunView], as_json: bool) -> None:
     if as_json:
-        return print_json({"runs": [result.as_json(run) for run in estimated]})
-    for run in estimated:
-        share = f"{fine_usd(run.estimated_cost)} of {fine_usd(run.cost)} is an estimate"
-        say(f"{run.id}  {run.status}  {share}  {run.title}")
-    if not estimated:
-        return say("No run's cost is an estimate.")
-    return say("Correct one with `cody recover ID --actual USD`.")
+        return print_json({"runs": [run.as_json() for run in runs]})
+    for run in runs:
+        share = msg("cli.estimated_share", part=_usd(run.estimated_usd), cost=_usd(run.cost_usd))
+        say(f"{run.run_id}  ", run.status_word, "  ", share, f"  {run.title}")
+    if not runs:
+        return say(msg("cli.no_estimates"))
+    return say(msg("cli.correct_one"))
+
+
+def _usd(amount: float) -> str:
+    return fine_usd(from_dollars(amount))

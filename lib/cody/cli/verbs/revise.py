@@ -5,9 +5,12 @@ from typing import Any
 import click
 
 from cody.cli.options import budget, given_text
-from cody.cli.ordering import place, supervising_options
-from cody.runs.orders import FollowUp
-from cody.runs.recovery import open_services
+from cody.cli.working import (
+    new_test_option,
+    supervising_options,
+    work_and_show,
+)
+from cody.client import Client
 
 
 @click.command("revise")
@@ -15,19 +18,8 @@ from cody.runs.recovery import open_services
 @click.argument("text", required=False)
 @click.option("--file", metavar="F", help="Read the feedback from a file, or `-` for stdin.")
 @click.option("--budget", type=budget, metavar="USD", help="Add this much to the run's budget.")
+@new_test_option
 @supervising_options
-def command(
-    run_id: str,
-    text: str | None,
-    file: str | None,
-    detached: bool,
-    wait: float | None,
-    as_json: bool,
-    **terms: Any,
-) -> int:
+def command(run_id: str, text: str | None, file: str | None, **options: Any) -> int:
     """Send feedback to a run that has finished or stopped."""
-    text = given_text(text, file, "feedback")
-    with open_services() as services:
-        run = services.runs.find(run_id, with_patch=True)
-        order = FollowUp(verb="revise", run_id=run.id, leg=run.leg, text=text, **terms)
-        return place(services, order, detached, wait, as_json)
+    return work_and_show(Client.revise, run_id, given_text(text, file, "feedback"), **options)

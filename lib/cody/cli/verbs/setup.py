@@ -9,6 +9,7 @@ import click
 
 from cody.cli.options import amount, json_option
 from cody.cli.output import say
+from cody.cli.results import open_client
 from cody.cli.settings import ask_for_key, change_settings, reopen_route
 from cody.config.base import validate
 from cody.config.credit import Credit
@@ -16,9 +17,8 @@ from cody.config.key import KEY_NAME, read_secrets, write_key
 from cody.config.user import load_config
 from cody.core import clock
 from cody.core.errors import CodyError
-from cody.core.money import USD, brief_usd, dollars
+from cody.core.money import brief_usd, from_dollars
 from cody.core.route import HOST_ADVICE
-from cody.runs.recovery import open_services
 
 KINDS = click.Choice(["plan", "purchased"], case_sensitive=False)
 _EXPIRY_HELP = "A date (2027-01-15), `monthly 15` for the day that it renews, or `never`."
@@ -64,10 +64,10 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
     change_settings({**_settings(given, credit), **({"credit.timezone": zone} if zone else {})})
     if key:
         write_key(config.key_file, key)
-    with open_services() as services:
-        if given["balance"] is not None:
-            services.ledger.anchor(given["balance"])
-        credit = services.config.settings.credit
+    if given["balance"] is not None:
+        with open_client() as client:
+            client.anchor(given["balance"])
+    credit = load_config().settings.credit
     if credit.kind == "plan":
         say(f"Note: {HOST_ADVICE}.", err=as_json)
     terms = f"{brief_usd(credit.grant)} of {credit.kind} credit, floor {brief_usd(credit.floor)}"
@@ -83,7 +83,9 @@ def _interview(given: dict[str, Any], credit: Credit) -> None:
     ask("grant", "Amount in dollars", amount, brief_usd(credit.grant) if credit.grant else None)
     say(_EXPIRY_HELP)
     ask("cycle", "When does it expire", expiry, "never" if given["kind"] != "plan" else None)
-    floor = given["grant"] // 2 if credit.chosen_floor is None else credit.chosen_floor
+    floor = (
+        from_dollars(given["grant"]) // 2 if credit.chosen_floor is None else credit.chosen_floor
+    )
     ask("floor", "Floor, which cody leaves unspent", amount, brief_usd(floor))
     if given["balance"] is None and click.confirm("Is some of it used already?"):
         ask("balance", "Dollars left now", amount, None)
@@ -92,8 +94,8 @@ def _interview(given: dict[str, Any], credit: Credit) -> None:
 def _settings(given: dict[str, Any], credit: Credit) -> dict[str, Any]:
     values = {"credit.kind": given["kind"]}
     for name in ("grant", "floor"):
-        if (nano := given[name]) is not None:
-            values[f"credit.{name}_usd"] = dollars(nano) if nano % USD else nano // USD
+        if (value := given[name]) is not None:
+            values[f"credit.{name}_usd"] = value if value % 1 else int(value)
     if cycle := given["cycle"]:
         values["credit.cycle"] = _with_start(cycle, credit)
     return {key: value for key, value in values.items() if value is not None}

@@ -3,8 +3,7 @@ from __future__ import annotations
 import click
 
 from cody.cli.options import json_option, run_argument
-from cody.cli.results import show_run
-from cody.runs.recovery import open_services
+from cody.cli.results import open_client, show_run
 
 
 @click.command("show")
@@ -12,5 +11,5 @@ from cody.runs.recovery import open_services
 @json_option
 def command(run_id: str, as_json: bool) -> None:
     """Show a run's result."""
-    with open_services() as services:
-        show_run(services, services.runs.find(run_id), as_json)
+    with open_client() as client:
+        show_run(client, client.show(run_id), as_json)

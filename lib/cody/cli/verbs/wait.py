@@ -3,8 +3,11 @@ from __future__ import annotations
 import click
 
 from cody.cli.options import json_option, run_argument, seconds
-from cody.cli.ordering import wait_and_show
-from cody.runs.recovery import open_services
+from cody.cli.results import open_client
+from cody.cli.working import (
+    progress,
+    show_outcome,
+)
 
 
 @click.command("wait")
@@ -13,5 +16,7 @@ from cody.runs.recovery import open_services
 @json_option
 def command(run_id: str, timeout: float | None, as_json: bool) -> int:
     """Wait for a run, and exit as `run` would have."""
-    with open_services() as services:
-        return wait_and_show(services, services.runs.find(run_id).id, timeout, as_json)
+    with open_client() as client:
+        with progress() as on_step:
+            run = client.wait(run_id, timeout, on_step)
+        return show_outcome(client, run, as_json)

@@ -23,13 +23,15 @@ from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.credit.balance import balance
 from cody.credit.outlook import projection
+from cody.messages import localized, msg
 from cody.policy.findings import VERDICTS
 from cody.policy.verdicts import recent_verdicts
 from cody.report.dashboard import activity, figures
 from cody.report.dashboard.chart import Chart
 from cody.report.status import Overview
+from cody.report.status_view import status_view
 from cody.report.times import minute, span
-from cody.report.words import translator
+from cody.runs import state
 from cody.services import Services
 from cody.store import summaries
 
@@ -61,7 +63,9 @@ def write_dashboard(services: Services, page: Path, language: str | None = None)
         templates = _templates(language or services.config.settings.language, overview)
         html = templates.get_template("page.html").render(values)
         write_atomically(page, html.encode(errors="replace"))
-        write_atomically(status, mask(json.dumps(overview.as_json(), indent=2)).encode())
+        write_atomically(
+            status, mask(json.dumps(status_view(overview).as_json(), indent=2)).encode()
+        )
     return status
 
 
@@ -130,11 +134,11 @@ def _tiers(config: Config) -> dict[str, Any]:
 
 
 def _templates(language: str, overview: Overview) -> jinja2.Environment:
-    translate, zone = translator(language), overview.zone
+    zone = overview.zone
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
-        finalize=_safe,
+        finalize=lambda value: _safe(localized(value, language)),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -144,7 +148,8 @@ def _templates(language: str, overview: Overview) -> jinja2.Environment:
         "overview": overview,
         "route": overview.route,
         "standing": overview.standing,
-        "t": lambda key, **values: translate(key).format(**values),
+        "t": lambda key, **values: msg(f"dashboard.{key}", **values),
+        "state": state,
     }
     environment.filters |= {
         "usd": usd,
@@ -152,7 +157,7 @@ def _templates(language: str, overview: Overview) -> jinja2.Environment:
         "fine": fine_usd,
         "minute": lambda at: minute(at, zone),
         "day": lambda at: local(at, zone).strftime("%m-%d"),
-        "span": lambda seconds: span(seconds, language),
+        "span": span,
         "one_line": one_line,
         "diff_lines": lambda text: activity.diff_lines(_safe(text)),
     }

@@ -1,0 +1,16 @@
+"""`cody.Client`: the one service under the command line, the hooks, the page and programs."""
+
+from __future__ import annotations
+
+from cody.client.credit import CreditMethods
+from cody.client.patches import PatchMethods
+from cody.client.records import RecordMethods
+from cody.client.work import WorkMethods
+
+
+class Client(WorkMethods, PatchMethods, RecordMethods, CreditMethods):
+    """Runs, patches and the credit. It never prints, and its errors are `cody.CodyError`.
+
+    A `run_id` may be a unique start of an id, or "last" for the newest run of the project at `cwd`.
+    Amounts are dollars. Threads may share one client.
+    """

@@ -1,0 +1,119 @@
+"""What all of the client's methods share: the open state, recovery, and finding a run."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cody.config.base import to_nano
+from cody.config.user import load_config, user_folders
+from cody.core.bugs import as_cody_error
+from cody.core.errors import CodyError
+from cody.core.paths import Folders
+from cody.core.roots import has_policy, is_repository, project_root
+from cody.messages import joined, msg
+from cody.notify.updates import after_change
+from cody.runs.recovery import recover
+from cody.services import Services
+from cody.store.records import Run
+from cody.store.runs import Wanted
+
+if TYPE_CHECKING:
+    from pathlib import Path
+from typing_extensions import Self
+
+Dollars = float | str
+
+
+class ClientBase:
+    def __init__(
+        self,
+        cwd: str | os.PathLike[str] = ".",
+        *,
+        folders: Folders | None = None,
+        on_notice: Callable[[str], None] = lambda text: None,
+    ) -> None:
+        """`cwd` is where the user stands. `on_notice` hears of repairs after a crash."""
+        self.folders = folders or user_folders()
+        self._cwd = cwd
+        self._on_notice = on_notice
+        self._services: Services | None = None
+        self._opening = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._opening:
+            if self._services:
+                self._services.close()
+            self._services = None
+
+    @property
+    def language(self) -> str:
+        """The user's, for `cody.messages.localized`."""
+        return load_config(self.folders).settings.language
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[Services]:
+        """The services, with the config as it is now and with every crash dealt with."""
+        try:
+            with self._opening:
+                self._services = services = self._services or Services(load_config(self.folders))
+            services.live.config = services.config.current()
+            for news in recover(services):
+                self._on_notice(news)
+            yield services
+        except OSError as error:
+            raise as_cody_error(error) from None
+
+    @contextlib.contextmanager
+    def _changing(self, run_id: str, wanted: Wanted = "patch") -> Iterator[tuple[Services, Run]]:
+        """The same and a run, for a change that notices and the dashboard should follow."""
+        with self._opened() as services:
+            yield services, self._find(services, run_id, wanted)
+            after_change(services)
+
+    def _path(self, path: str | os.PathLike[str]) -> str:
+        return os.path.abspath(os.path.join(self._cwd, os.path.expanduser(path)))
+
+    def _project(self) -> str:
+        return project_root(self._cwd)
+
+    def _find(self, services: Services, run_id: str, wanted: Wanted = "any") -> Run:
+        if run_id.strip().lower() != "last":
+            return services.runs.find(run_id)
+        project = self._own_project(services)
+        if run := services.runs.last(project, wanted):
+            return run
+        if wanted == "applied":
+            return self._find(services, run_id, "patch")  # whose state says why it cannot be undone
+        if project and services.runs.last(None, wanted):
+            raise CodyError(msg("records.none_here"), code="no_such_run")
+        raise CodyError(msg("records.no_run_yet"), code="no_such_run")
+
+    def _own_project(self, services: Services) -> str | None:
+        """The project that the user stands in. A folder without git is one if a run works on it."""
+        root = self._project()
+        if has_policy(root) or is_repository(root):
+            return root
+        above = (str(folder) for folder in (Path(root), *Path(root).parents))
+        return next(filter(services.runs.works_on, above), None)
+
+
+def nano(amount: Dollars, *, may_be_zero: bool = False) -> int:
+    """Dollars as nano-dollars."""
+    try:
+        value = to_nano(amount)
+    except ValueError as error:
+        raise CodyError(joined("", [str(error), "."]), wrong_call=True) from None
+    if not value and not may_be_zero:
+        raise CodyError(msg("runs.zero_budget"), wrong_call=True)
+    return value

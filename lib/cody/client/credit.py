@@ -1,0 +1,145 @@
+"""The client's methods for the balance and the route."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cody.client.base import ClientBase, Dollars, nano
+from cody.core.errors import CodyError
+from cody.core.money import dollars
+from cody.credit.balance import is_far_off
+from cody.messages import msg
+from cody.notify.updates import after_change
+from cody.report.run_view import RunView, view_of
+from cody.report.status import Overview
+from cody.report.status_view import StatusView, status_view
+from cody.report.views import View
+from cody.services import Services
+from cody.store.ledger_rows import Anchor
+
+
+@dataclass(frozen=True)
+class BalanceView(View):
+    route: str
+    reason: str
+    balance_usd: float
+    reserved_usd: float
+    floor_usd: float
+    estimated: bool = field(repr=False)
+    why_closed: str | None = field(repr=False)
+
+
+@dataclass(frozen=True)
+class AnchorView(BalanceView):
+    anchor_usd: float
+    expected_usd: float
+    gap_usd: float
+    far_off: bool
+
+
+class CreditMethods(ClientBase):
+    def status(self) -> StatusView:
+        """The balance, the route, the pace, the open runs and the next thing to do."""
+        with self._opened() as services:
+            overview = Overview(services)
+            after_change(services)
+        return status_view(overview)
+
+    def balance(self) -> BalanceView:
+        """The balance and the route alone."""
+        with self._opened() as services:
+            return _balance(services)
+
+    def anchor(self, balance: Dollars, *, estimated: bool = False) -> AnchorView:
+        """Say what the balance is now, as the Console's Billing page shows it."""
+        amount = nano(balance, may_be_zero=True)
+        with self._opened() as services:
+            return _anchored(services, services.ledger.anchor(amount, estimated=estimated))
+
+    def sync(self, text: str, *, source: str = "text", at: float | None = None) -> AnchorView:
+        """Anchor to the balance in the text of the Billing page, which was loaded `at`."""
+        from cody.notify.billing_page import read_balance
+
+        with self._opened() as services:
+            credit = services.config.settings.credit
+            balance = read_balance(text, credit.kind, credit.grant)
+            return _anchored(services, services.ledger.anchor(balance, source=source, at=at))
+
+    def topup(self, amount: Dollars) -> BalanceView:
+        """Record credit that was added to this cycle."""
+        if not (added := nano(amount, may_be_zero=True)):
+            raise CodyError(msg("status.empty_topup"))
+        with self._opened() as services:
+            services.ledger.topup(added)
+            after_change(services)
+            return _balance(services)
+
+    def estimated_runs(self) -> list[RunView]:
+        """The ended runs whose cost is partly an estimate."""
+        with self._opened() as services:
+            runs = services.runs.newest()
+        return [view_of(run) for run in runs if run.estimated_cost and run.status != "running"]
+
+    def recover(self, run_id: str, actual: Dollars | None = None) -> RunView:
+        """Correct a run's cost: to its `actual` whole cost, or else to all that was held for it."""
+        from cody.credit.spending import correct
+
+        amount = None if actual is None else nano(actual, may_be_zero=True)
+        with self._changing(run_id, "any") as (services, run):
+            correct(services.ledger, run.id, run.model, amount)
+            return view_of(services.runs.find(run.id))
+
+    def configure(self, values: Mapping[str, Any]) -> None:
+        """Set dotted keys of the user's config, even while the ledger is unusable."""
+        from cody.config.edit import set_values
+
+        set_values(self.folders, values)
+        with contextlib.suppress(CodyError), self._opened() as services:
+            services.publish()
+            after_change(services)
+
+    def off(self) -> None:
+        """Stop all API use from the next request, in running processes too."""
+        self.configure({"credit.enabled": False})
+
+    def on(self) -> BalanceView:
+        """Allow API use again, also after a rejected key or an empty balance."""
+        self.configure({"credit.enabled": True})
+        return self.unblock()
+
+    def unblock(self) -> BalanceView:
+        """Lift the block that a rejected key or an empty balance has left."""
+        with self._opened() as services:
+            services.ledger.unblock()
+            after_change(services)
+            return _balance(services)
+
+    def dashboard(self, out: str | None = None, language: str | None = None) -> tuple[Path, Path]:
+        """Write the static page, and the status as JSON beside it. Returns both paths."""
+        from cody.report.dashboard.page import default_page, write_dashboard
+
+        with self._opened() as services:
+            page = Path(self._path(out)) if out else default_page(services.config)
+            return page, write_dashboard(services, page, language)
+
+
+def _balance(services: Services) -> BalanceView:
+    route = services.ledger.route()
+    figures: dict[str, Any] = route.figures()
+    why_closed = None if route.is_open else route.explain()
+    return BalanceView(**figures, estimated=route.standing["estimated"], why_closed=why_closed)
+
+
+def _anchored(services: Services, anchor: Anchor) -> AnchorView:
+    after_change(services)
+    return AnchorView(
+        **vars(_balance(services)),
+        anchor_usd=dollars(anchor.amount),
+        expected_usd=dollars(anchor.expected),
+        gap_usd=dollars(anchor.expected - anchor.amount),
+        far_off=is_far_off(anchor),
+    )

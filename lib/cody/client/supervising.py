@@ -1,0 +1,114 @@
+"""Carrying out an order: in this process, or in a supervisor that outlives it.
+
+A detached supervisor gets its order on standard input, and replies with one line once the run has
+begun.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from cody.config.user import Config, load_config
+from cody.core.bugs import as_cody_error
+from cody.core.errors import CodyError
+from cody.core.paths import Folders
+from cody.messages import from_json, msg, to_json
+from cody.notify.updates import after_change
+from cody.process.environment import inherited, without_secrets
+from cody.process.python import python_command
+from cody.process.tree import start
+from cody.runs.orders import FollowUp, Task, Watcher
+from cody.services import Services
+from cody.store.records import Run
+
+_ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+
+
+def work_on(services: Services, order: Task | FollowUp, watcher: Watcher) -> Run:
+    """Do one leg of a run in this process, and return the run once it is settled."""
+    from cody.runs.start import continue_run, start_run
+
+    def on_begun(run: Run) -> None:
+        watcher.on_begun(run)
+        after_change(services)
+
+    ended, own = None, dataclasses.replace(watcher, on_begun=on_begun)
+    try:
+        if isinstance(order, Task):
+            ended = start_run(services, order, own)
+        elif services.runs.find(order.run_id).kind == "ask" and order.verb == "answer":
+            from cody.asking.ask import resume
+
+            ended = continue_run(services, order, own, resume)
+        else:
+            ended = continue_run(services, order, own)
+        return ended
+    finally:
+        after_change(services, ended)
+
+
+def detach(config: Config, order: Task | FollowUp) -> str:
+    """Start a supervisor. Returns the run's id, or raises what it met before the run began."""
+    folders = config.folders
+    passed = [*config.settings.worker.pass_env, "CLAUDE_CODE_OAUTH_TOKEN"]
+    supervisor = start(
+        python_command(__name__),
+        cwd=Path(folders.state),
+        env=without_secrets() | inherited(passed),
+        stdin=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+    assert supervisor.stdin and supervisor.stdout
+    with supervisor.stdin, supervisor.stdout:
+        message = json.dumps([folders.config, folders.state, dict(order)])
+        supervisor.stdin.write(message.encode() + b"\n")
+        supervisor.stdin.flush()
+        reply = json.loads(supervisor.stdout.readline() or "{}")
+    if "run_id" not in reply:
+        fallback = msg("runs.died_at_start")
+        error = CodyError(from_json(reply.get("error", fallback)), **reply.get("details", {}))
+        error.exit_code = reply.get("exit_code", 1)
+        raise error
+    return str(reply["run_id"])
+
+
+def main() -> None:
+    config, state, fields = json.loads(sys.stdin.buffer.readline())
+    try:
+        order = Task(**fields) if fields["verb"] == "run" else FollowUp(**fields)
+        with signals_cancel() as stop, Services(load_config(Folders(config, state))) as services:
+            watcher = Watcher(on_begun=lambda run: _reply(run_id=run.id), interrupted=stop)
+            work_on(services, order, watcher)
+    except Exception as unexpected:
+        error = as_cody_error(unexpected)
+        details = {**error.details, "code": error.code}
+        _reply(error=to_json(str(error)), exit_code=error.exit_code, details=details)
+
+
+def _reply(**fields: object) -> None:
+    with contextlib.suppress(OSError):  # nobody listens after the first line
+        os.write(sys.stdout.fileno(), json.dumps(fields).encode() + b"\n")
+
+
+@contextlib.contextmanager
+def signals_cancel() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and its kin into an event, so that the run can end in good order."""
+    interrupted = threading.Event()
+    endings = [getattr(signal, name) for name in _ENDINGS if hasattr(signal, name)]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        endings.remove(signal.SIGHUP)  # started with nohup
+    before = {each: signal.signal(each, lambda *_: interrupted.set()) for each in endings}
+    try:
+        yield interrupted
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)

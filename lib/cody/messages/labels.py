@@ -1,0 +1,27 @@
+"""The labels of a result's rows."""
+
+MESSAGES = {
+    "run": ("Run", "실행"),
+    "ask": ("Ask", "질의"),
+    "task": ("Task", "작업"),
+    "why": ("Why", "원인"),
+    "summary": ("Summary", "요약"),
+    "questions": ("Questions", "질문"),
+    "asks": ("Asks", "질문"),
+    "files": ("Files", "파일"),
+    "ignored": ("Ignored", "제외"),
+    "tests": ("Tests", "테스트"),
+    "gauntlet": ("Gauntlet", "건틀릿"),
+    "review": ("Review", "리뷰"),
+    "rules": ("Rules", "규칙"),
+    "findings": ("Findings", "지적"),
+    "refused": ("Refused", "거부"),
+    "forced": ("Forced", "강제"),
+    "note": ("Note", "참고"),
+    "warning": ("Warning", "경고"),
+    "sandbox": ("Sandbox", "샌드박스"),
+    "commit": ("Commit", "커밋"),
+    "cost": ("Cost", "비용"),
+    "balance": ("Balance", "잔액"),
+    "next": ("Next", "다음"),
+}

@@ -1,0 +1,121 @@
+"""A run as programs and front ends see it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from cody.core.money import dollars
+from cody.report import result
+from cody.report.views import Row, Tone, View
+from cody.runs import state
+from cody.store.records import ChangedFile, Evidence, Finding, Question, Run, Status, StopReason
+
+
+@dataclass(frozen=True)
+class Sandboxed(View):
+    worker: bool
+    tests: bool
+
+
+@dataclass(frozen=True)
+class RunView(View):
+    run_id: str
+    kind: str
+    status: Status
+    title: str
+    project: str
+    caller: str
+    root: str
+    tier: str | None
+    model: str
+    effort: str
+    route: str
+    emergency: str | None
+    roles: list[str]
+    builds_on: list[str]
+    summary: str
+    stop_reason: StopReason | None
+    reason: str | None
+    created_at: float
+    ended_at: float | None
+    cost_usd: float
+    estimated_usd: float
+    budget_usd: float
+    patch: str | None
+    patch_hash: str | None
+    files: list[str]
+    changes: list[ChangedFile]
+    ignored: list[str]
+    test_command: str | None
+    tests_passed: bool | None
+    test_output: str | None
+    gauntlet_passed: bool | None
+    gauntlet: str | None
+    review: str | None
+    rules_read: bool
+    sandbox: Sandboxed
+    questions: list[Question]
+    answer_by: float | None
+    findings: list[Finding]
+    forced: str | None
+    commit: str | None
+    warnings: list[str]
+    can_apply: bool
+    actions: list[state.Action]
+    next: str | None
+    record: Run = field(repr=False)  # a copy of what is stored; its shape may change in any release
+
+    @property
+    def exit_code(self) -> int:
+        """What `cody run` exits with for this outcome."""
+        return state.exit_code(self.record)
+
+    @property
+    def status_word(self) -> str:
+        return state.status_word(self.record)
+
+    @property
+    def headline(self) -> str:
+        return result.headline(self.record)
+
+    @property
+    def tone(self) -> Tone:
+        return result.tone(self.record)
+
+    @property
+    def rows(self) -> list[Row]:
+        return result.rows(self.record)
+
+
+def view_of(run: Run) -> RunView:
+    same = (
+        "kind title project caller root tier model effort route emergency roles builds_on summary "
+        "stop_reason created_at ended_at patch_hash ignored test_command tests_passed "
+        "gauntlet_passed answer_by findings forced commit warnings"
+    )
+    return RunView(
+        **{name: getattr(run, name) for name in same.split()},
+        run_id=run.id,
+        status=run.public_status,
+        reason=run.reason or None,
+        cost_usd=dollars(run.cost),
+        estimated_usd=dollars(run.estimated_cost),
+        budget_usd=dollars(run.budget),
+        patch=run.patch if run.has_patch else None,
+        files=[file.path for file in run.files],
+        changes=run.files,
+        test_output=_text(run.current(run.tests)),
+        gauntlet=_text(run.current(run.gauntlet)),
+        review=_text(run.current(run.review)),
+        rules_read=not run.unread_rules,
+        sandbox=Sandboxed(run.worker_sandboxed, run.tests_sandboxed),
+        questions=run.questions if run.status == "waiting" else [],
+        can_apply=state.can_apply(run),
+        actions=state.actions(run),
+        next=state.next_step(run),
+        record=run,
+    )
+
+
+def _text(evidence: Evidence | None) -> str | None:
+    return evidence.text if evidence else None

@@ -1,0 +1,182 @@
+"""The one table of what can happen to a run, and from it what the user may do next."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from cody.checks.stored import stored_findings
+from cody.core import clock
+from cody.core.errors import CodyError, NotWaiting
+from cody.messages import msg
+from cody.store.records import Run, Status, StopReason
+
+Action = Literal["answer", "revise", "apply", "undo", "rebase", "cancel", "discard"]
+Event = Literal[Action, "start", "ask", "finish", "reply", "retry", "fail", "stop", "die", "expire"]
+# The status that the patch earns if the worker has finished; else the status stays.
+BY_PATCH: Literal["by patch"] = "by patch"
+
+FINISHED: tuple[Status, ...] = ("ready", "review_required", "no_changes")
+UNFINISHED: tuple[Status, ...] = ("failed", "stopped", "orphan", "expired")
+_IDLE: tuple[Status, ...] = (*FINISHED, *UNFINISHED, "undone")
+
+# For each event, the statuses that it can happen in, and the status that it leads to.
+TABLE: dict[Event, tuple[tuple[Status, ...], Status | Literal["by patch"]]] = {
+    "start": (("queued",), "running"),
+    "ask": (("running",), "waiting"),
+    "finish": (("running",), BY_PATCH),
+    "reply": (("running",), "answered"),
+    "retry": (("failed", "stopped"), "running"),  # an ask, on the other route
+    "fail": (("running", "queued"), "failed"),
+    "stop": (("running",), "stopped"),
+    "die": (("running",), "orphan"),
+    "expire": (("waiting",), "expired"),
+    "answer": (("waiting",), "running"),
+    "revise": (_IDLE, "running"),
+    "apply": ((*_IDLE, "waiting"), "applied"),
+    "undo": (("applied",), "undone"),
+    "rebase": ((*_IDLE, "waiting"), BY_PATCH),
+    "cancel": (("queued", "running", "waiting"), "stopped"),
+    "discard": ((*_IDLE, "queued", "waiting", "answered", "discarded"), "discarded"),
+}
+ACTIONS: tuple[Action, ...] = ("answer", "apply", "undo", "revise", "rebase", "cancel", "discard")
+_NEED_A_PATCH = ("revise", "apply", "undo", "rebase")
+
+# The event by which each stop reason ends a leg.
+_STOPS: dict[StopReason, Event] = {
+    "cancelled": "cancel",
+    "time_limit": "stop",
+    "stalled": "stop",
+    "budget": "stop",
+    "route_closed": "stop",
+    "supervisor_died": "die",
+    "unanswered": "expire",
+}
+
+
+def allows(run: Run, event: Event) -> bool:
+    return run.status in TABLE[event][0]
+
+
+def require(run: Run, event: Event) -> None:
+    """Raise, naming what can be done instead, unless the table allows the event."""
+    if allows(run, event):
+        return
+    fix = next_step(run) or msg("runs.start_anew")
+    message = msg(
+        "runs.not_now",
+        run=run.id,
+        status=status_word(run),
+        verb=event,
+        fix=fix,
+    )
+    raise NotWaiting(message) if event == "answer" else CodyError(message, code="wrong_status")
+
+
+def move(run: Run, event: Event) -> None:
+    """Change the run's status as the table says. Saving the run logs the event."""
+    require(run, event)
+    target = TABLE[event][1]
+    if target == "running":
+        run.finished, run.refused, run.stop_reason, run.reason = False, False, None, ""
+        run.questions, run.findings, run.answer_by, run.ended_at = [], [], None, None
+    run.finished |= event in ("finish", "reply")
+    run.status = _by_patch(run) if target == BY_PATCH else target
+    if event == "apply":
+        run.applied_at = clock.now()
+    run.unsaved_events.append(event)
+
+
+def stop(run: Run, why: StopReason, reason: str) -> None:
+    """End the run short of an answer. `reason` tells people why."""
+    move(run, _STOPS.get(why, "fail"))
+    run.stop_reason, run.reason = why, reason
+
+
+def is_a_stop(why: StopReason) -> bool:
+    """Whether a limit or the user ended the work, and no failure."""
+    return why in _STOPS
+
+
+def _by_patch(run: Run) -> Status:
+    if not run.finished:
+        return run.status
+    if not run.files:
+        return "no_changes"
+    return "review_required" if run.needs_review else "ready"
+
+
+def has_expired(run: Run) -> bool:
+    return run.status == "waiting" and clock.now() >= (run.answer_by or 0)
+
+
+def is_failing(run: Run) -> bool:
+    """Whether the worker has finished, and cody's own checks of the work went against it."""
+    against = {"rules-unread", "tests-failed", "gauntlet-failed"}
+    return run.status in FINISHED and any(it.rule in against for it in stored_findings(run))
+
+
+def can_apply(run: Run) -> bool:
+    """By the stored evidence. `apply` also looks at the user's files as they are then."""
+    is_there = allows(run, "apply") and run.has_patch and bool(run.files)
+    return is_there and not run.findings and not stored_findings(run)
+
+
+def actions(run: Run) -> list[Action]:
+    """What the user can do with the run now, without forcing anything."""
+    offered = [
+        it for it in ACTIONS if allows(run, it) and (run.has_patch or it not in _NEED_A_PATCH)
+    ]
+    pointless = {
+        "apply": not can_apply(run),
+        "rebase": not run.files,
+        "discard": run.status == "discarded",
+    }
+    return [action for action in offered if not pointless.get(action)]
+
+
+def shown_status(run: Run) -> str:
+    """The status for people, which tells a patch that fails its checks from a good one."""
+    if is_failing(run):
+        return "failing"
+    is_flagged = run.status in FINISHED and run.files and (run.findings or stored_findings(run))
+    return "flagged" if is_flagged else run.status
+
+
+def status_word(run: Run) -> str:
+    return msg(f"statuses.{shown_status(run)}")
+
+
+def exit_code(run: Run) -> int:
+    """The code that `run` and `wait` exit with."""
+    if run.refused and run.status == "stopped":
+        return 3
+    if is_failing(run):
+        return 7
+    usual = 1 if run.status in UNFINISHED else 0
+    return {"queued": 4, "running": 4, "waiting": 8, "expired": 9}.get(run.status, usual)
+
+
+def next_step(run: Run) -> str | None:
+    """The command to give next, which every front end shows."""
+    if run.status in ("queued", "running", "waiting"):
+        return msg(f"result.next_{run.status}", run=run.id)
+    if not run.has_patch:
+        return None
+    if run.status == "applied":
+        return msg("result.next_applied", run=run.id)
+    if not run.finished:
+        more = " --budget USD" if run.stop_reason == "budget" else ""
+        return msg("result.next_unfinished", run=run.id, more=more)
+    return _next_for_finished(run)
+
+
+def _next_for_finished(run: Run) -> str:
+    obstacles = {finding.rule for finding in stored_findings(run)}
+    if obstacles == {"tests-missing"} and run.files:
+        return msg("result.next_untested", run=run.id)
+    if obstacles or not run.files:
+        return msg("result.next_failing", run=run.id)
+    applying: str = f"cody apply {run.id}" + (" --reviewed" if run.needs_review else "")
+    if run.findings:
+        applying = msg("result.next_flagged", run=run.id, apply=applying)
+    return msg("result.next_ready", run=run.id, apply=applying)
