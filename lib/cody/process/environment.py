@@ -24,6 +24,7 @@ _UNDER_HOME = {
     "ASDF_DATA_DIR": ".asdf",
     "VOLTA_HOME": ".volta",
     "RBENV_ROOT": ".rbenv",
+    "COREPACK_HOME": ".cache/node/corepack",
 }
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cody.messages import msg
 from cody.process.environment import system_environment
 
 _CREDENTIALS = """.ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pypirc .git-credentials
@@ -22,12 +23,16 @@ _SEATBELT = "/usr/bin/sandbox-exec"
 
 @dataclass(frozen=True)
 class Confinement:
-    """No network, and all else read-only. Of two nested paths, the deeper one decides."""
+    """All else is read-only, or closed. Of two nested paths, the deeper one decides."""
 
     writable: Sequence[Path]
     hidden: Sequence[Path] = ()
     readable: Sequence[Path] = ()
     links: Mapping[Path, Path] = field(default_factory=dict)  # shown inside hidden folders (Linux)
+    stand_ins: Mapping[Path, Path] = field(default_factory=dict)  # for hidden folders (Linux)
+    ports: Sequence[int] = ()  # on the user's loopback
+    domains: Sequence[str] = ()
+    network: bool = False  # all of it
 
 
 def credential_files() -> list[Path]:
@@ -41,16 +46,16 @@ def credential_files() -> list[Path]:
 def why_no_sandbox() -> str | None:
     """None where commands can be confined; otherwise the cause and its fix."""
     if sys.platform == "darwin":
-        return None if os.path.exists(_SEATBELT) else f"{_SEATBELT} is missing"
+        return None if os.path.exists(_SEATBELT) else msg("sandbox.missing", program=_SEATBELT)
     if sys.platform != "linux":
-        return "Windows has no sandbox; run cody in WSL 2 to get one"
+        return msg("sandbox.windows")
     if not shutil.which("bwrap"):
-        return "bubblewrap is missing; install the packages bubblewrap and socat"
+        return msg("sandbox.no_bubblewrap")
     trial = confine(["/bin/sh", "-c", ":"], Confinement(writable=()), Path("/"))
     done = subprocess.run(trial, capture_output=True, env=system_environment(), check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip()
-        return f"bubblewrap cannot start ({cause}); allow it to use user namespaces"
+        return msg("sandbox.bubblewrap_fails", cause=cause)
     return None
 
 
@@ -60,6 +65,7 @@ def confine(command: Sequence[str], confinement: Confinement, cwd: Path) -> list
     return [
         *(shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--new-session"),
         *("--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
+        *(("--share-net",) if confinement.network else ()),
         *_mounts(confinement),
         *("--chdir", str(cwd), "--", *command),
     ]
@@ -79,11 +85,14 @@ def _mounts(confinement: Confinement) -> list[str]:
     masks = [Path(name) for name in ("/run",) if os.path.isdir(name)]
     mounts = [word for mask in masks for word in ("--tmpfs", str(mask))]
     mounts += ["--ro-bind-try", "/run/current-system", "/run/current-system"]  # NixOS's programs
+    if confinement.network:  # under systemd, the resolver's file is a link into /run
+        mounts += ["--ro-bind-try", *[os.path.realpath("/etc/resolv.conf")] * 2]
     for path, access in _layers(confinement):
         if access != "hide":
             mounts += ["--bind" if access == "write" else "--ro-bind", str(path), str(path)]
         elif path.is_dir():
-            mounts += ["--tmpfs", str(path)]
+            stand_in = confinement.stand_ins.get(path)
+            mounts += ["--bind", str(stand_in), str(path)] if stand_in else ["--tmpfs", str(path)]
             masks.append(path)
         else:
             mounts += ["--ro-bind", os.devnull, str(path)]
@@ -104,6 +113,12 @@ def seatbelt_profile(confinement: Confinement) -> str:
         '(deny mach-lookup (global-name "com.apple.SecurityServer"))',
         '(allow file-write* (subpath "/dev"))',
     ]
+    lines += [f'(allow network-outbound (remote ip "localhost:{n}"))' for n in confinement.ports]
+    if confinement.network:
+        lines.append(
+            '(allow network* (local ip "*:*") (remote ip "*:*"))'
+            ' (allow network-outbound (literal "/private/var/run/mDNSResponder"))'
+        )
     for path, access in _layers(confinement):
         quoted = json.dumps(str(path), ensure_ascii=False)
         lines += [f"({rule} (subpath {quoted}))" for rule in rules[access]]

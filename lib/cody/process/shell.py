@@ -17,7 +17,8 @@ from typing import cast
 from cody.core.files import KB
 from cody.core.secrets import mask
 from cody.core.text import shell_word
-from cody.process.sandbox import Confinement, confine
+from cody.process.gateway import confined
+from cody.process.sandbox import Confinement
 from cody.process.tree import process_tree
 
 OUTPUT_KEPT = 256 * KB
@@ -51,13 +52,25 @@ class Shell:
 
     def run(self, command: Sequence[str] | str, timeout: float) -> Finished:
         """A `command` given as one string is a line for the system's shell."""
-        if self.confinement:
-            words = ["/bin/sh", "-c", command] if isinstance(command, str) else command
-            command = confine(words, self.confinement, self.cwd)
+        if not self.confinement:
+            return self._run(command, self.env, (), timeout)
+        words = ["/bin/sh", "-c", command] if isinstance(command, str) else command
+        with confined(words, self.confinement, self.cwd) as inside:
+            return self._run(inside.command, {**self.env, **inside.env}, inside.inherited, timeout)
+
+    def _run(
+        self,
+        command: Sequence[str] | str,
+        env: Mapping[str, str],
+        inherited: Sequence[int],
+        timeout: float,
+    ) -> Finished:
         started = time.monotonic()
         tail = bytearray()
         try:
-            with process_tree(command, name=self.tree, cwd=self.cwd, env=self.env) as process:
+            with process_tree(
+                command, name=self.tree, cwd=self.cwd, env=env, pass_fds=inherited
+            ) as process:
                 reader = threading.Thread(target=_keep_tail, args=(process, tail), daemon=True)
                 reader.start()
                 exit_code = self._wait(process, started + timeout)

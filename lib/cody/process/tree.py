@@ -46,6 +46,7 @@ def start(
     stdin: Stream = subprocess.DEVNULL,
     stdout: Stream = subprocess.PIPE,
     stderr: Stream = subprocess.STDOUT,
+    pass_fds: Sequence[int] = (),
 ) -> subprocess.Popen[bytes]:
     """Without a `tree` it outlives its caller. A `command` as one string goes to the shell."""
     return subprocess.Popen(
@@ -56,6 +57,7 @@ def start(
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,
+        pass_fds=pass_fds,
         **_apart(suspended=bool(tree)),
     )
 
@@ -67,10 +69,11 @@ def process_tree(
     name: str,
     cwd: Path,
     env: Mapping[str, str],
+    pass_fds: Sequence[int] = (),
     **streams: Stream,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """When the block is left, nothing that the process started is alive."""
-    process = start(command, cwd=cwd, env=env, tree=name, **streams)
+    process = start(command, cwd=cwd, env=env, tree=name, pass_fds=pass_fds, **streams)
     with contextlib.ExitStack() as job:
         try:
             if sys.platform == "win32":

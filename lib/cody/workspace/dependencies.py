@@ -1,61 +1,77 @@
-"""Makes an editable Python install import the copy's code instead of the original's."""
+"""Which Python environment a project uses, and whether its tests would import the copy's code."""
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import os
-import re
-import shutil
 import site
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
-from cody.workspace.copy import Workspace
+import platformdirs
 
-_SITES = ("lib/python*/site-packages", "Lib/site-packages")
-# The import hooks of setuptools and of `editables` (hatch, pdm) map each name to a place.
-_HOOKS = ("__editable__*finder.py", "_editable_impl_*.py")
-_MAPPED = re.compile(r"""(['"])([\w.]+)\1[:,] (['"])(.+?)\3""")
+from cody.process.environment import without_secrets
+from cody.process.programs import find_program
+from cody.workspace.copy import Workspace
+from cody.workspace.installs import Doubt, Installs, site_folders
+from cody.workspace.venvs import is_venv, venvs_in
+
+VENV_NAMES = (".venv", "venv")
+PYTHON_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+def users_venv(root: Path) -> Path | None:
+    """The active environment, else the one in the project, else the one that Poetry keeps."""
+    active = [Path(os.environ["VIRTUAL_ENV"])] if os.environ.get("VIRTUAL_ENV") else []
+    candidates = [*active, *(root / name for name in VENV_NAMES), *_poetrys_venvs(root)]
+    return next(filter(is_venv, candidates), None)
 
 
 def import_paths(workspace: Workspace) -> list[Path]:
     """For PYTHONPATH, which Python searches before any place that an install has named."""
-    found: dict[Path, None] = {}
-    for packages in _site_packages(workspace):
-        for named in (*_path_entries(packages), *_hooked_places(packages)):
-            place = Path(os.path.realpath(named))
-            if not place.is_relative_to(workspace.root):
-                continue
-            twin = workspace.copy / place.relative_to(workspace.root)
-            if twin.is_dir() and twin.resolve().is_relative_to(workspace.copy):
-                found[twin] = None
-    return list(found)
+    return linked_imports(workspace)[0]
 
 
-def _site_packages(workspace: Workspace) -> list[Path]:
-    prefixes = [workspace.root / name for name in workspace.shared]
+def linked_imports(workspace: Workspace) -> tuple[list[Path], list[Doubt]]:
+    """The copy's folders that stand in for what the user has installed, and what cannot."""
+    return imports_in(_sites_in_use(workspace), workspace.root, workspace.copy)
+
+
+def imports_in(sites: Iterable[Path], root: Path, copy: Path) -> tuple[list[Path], list[Doubt]]:
+    found = [Installs(folder, root, copy) for folder in dict.fromkeys(sites)]
+    paths = dict.fromkeys(path for installs in found for path in installs.import_paths)
+    return list(paths), [doubt for installs in found for doubt in installs.doubts]
+
+
+def _sites_in_use(workspace: Workspace) -> list[Path]:
+    """Not those of tox, which installs the copy anew each time."""
+    root = workspace.root
+    names = [name for name in workspace.shared if not name.endswith(".tox")]
+    prefixes = [root / name for name in names]
     prefixes += [Path(os.environ[n]) for n in ("VIRTUAL_ENV", "CONDA_PREFIX") if n in os.environ]
-    for program in filter(None, map(shutil.which, ("python", "python3", "pytest"))):
-        prefixes += Path(program).parents[:2]
-    prefixes.append(Path(site.getuserbase()))
-    return [found for p in dict.fromkeys(prefixes) for where in _SITES for found in p.glob(where)]
+    main = users_venv(root)
+    sites = [found for p in filter(None, [main, *prefixes]) for found in site_folders(p)]
+    return sites if main or venvs_in(root, names) else sites + _sites_on_path(root)
 
 
-def _path_entries(packages: Path) -> Iterator[Path]:
-    for text in _texts(packages, "*.pth"):
-        lines = (line.strip() for line in text.splitlines())
-        yield from (packages / line for line in lines if os.path.isabs(line) or line[:2] == "..")
+def _sites_on_path(root: Path) -> list[Path]:
+    """A version manager's shim does not show which Python it starts, so that one is asked."""
+    programs = [Path(it) for it in map(find_program, ("python", "python3", "pytest")) if it]
+    prefixes = [prefix for program in programs for prefix in program.parents[:2]]
+    is_installable = any((root / name).exists() for name in PYTHON_PROJECT_FILES)
+    if programs and programs[0].parent.name == "shims" and is_installable:
+        ask = [str(programs[0]), "-I", "-S", "-X", "utf8", "-c", "import sys; print(sys.prefix)"]
+        answer = subprocess.run(ask, cwd=root, env=without_secrets(), capture_output=True)
+        prefixes += map(Path, os.fsdecode(answer.stdout).splitlines())
+    return [found for p in (*prefixes, Path(site.getuserbase())) for found in site_folders(p)]
 
 
-def _hooked_places(packages: Path) -> Iterator[Path]:
-    for text in (text for hook in _HOOKS for text in _texts(packages, hook)):
-        for _, name, _, written in _MAPPED.findall(text):
-            place = Path(written.replace("\\\\", "\\"))
-            place = place.parent if place.name == "__init__.py" else place.with_suffix("")
-            depth = name.count(".") + 1
-            if place.is_absolute() and place.parts[-depth:] == tuple(name.split(".")):
-                yield place.parents[depth - 1]
-
-
-def _texts(folder: Path, pattern: str) -> list[str]:
-    files = sorted(filter(os.path.isfile, folder.glob(pattern)))
-    return [file.read_text(encoding="utf-8-sig", errors="replace") for file in files]
+def _poetrys_venvs(root: Path) -> list[Path]:
+    """Poetry names them after a hash of the project's path. The newest comes first."""
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).digest()
+    cache = os.environ.get("POETRY_CACHE_DIR") or platformdirs.user_cache_dir("pypoetry", False)
+    folder = Path(os.environ.get("POETRY_VIRTUALENVS_PATH") or Path(cache, "virtualenvs"))
+    found = folder.glob(f"*-{base64.urlsafe_b64encode(digest).decode()[:8]}-py*")
+    return sorted(found, key=os.path.getmtime, reverse=True)

@@ -7,6 +7,7 @@ import stat
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from cody.workspace.built import built_names
 from cody.workspace.copy import PLACEHOLDERS, Workspace
 from cody.workspace.entries import Entry, digest, is_folder, is_link, mode_of, open_content, parents
 from cody.workspace.git import nul_separated, own_git, scratch_repository
@@ -25,11 +26,12 @@ def scan(workspace: Workspace, expected: dict[str, Entry]) -> Scan:
     """How the copy differs from `expected`. Times can be set at will, so contents are compared."""
     result, unseen = Scan(), set(expected)
     known = {parent for path in expected for parent in parents(path)}
-    known |= {parent for name in workspace.shared for parent in parents(name)}
+    provided = {*workspace.shared, *set(built_names(workspace)).difference(expected, known)}
+    known |= {parent for name in provided for parent in parents(name)}
     waiting = [""]
     while waiting:
         new: list[Found] = []
-        for path, status in _contents(workspace, waiting, known):
+        for path, status in _contents(workspace, waiting, known, provided):
             if path not in expected or not mode_of(status):
                 new += [] if _is_placeholder(path, status) else [(path, status)]
                 continue
@@ -42,9 +44,11 @@ def scan(workspace: Workspace, expected: dict[str, Entry]) -> Scan:
     return result
 
 
-def _contents(workspace: Workspace, folders: list[str], known: Collection[str]) -> Iterator[Found]:
+def _contents(
+    workspace: Workspace, folders: list[str], known: Collection[str], provided: Collection[str]
+) -> Iterator[Found]:
     """All that is in these folders. Only those folders are entered that the start had too."""
-    passed_over = {".git", ".claude/.cc-writes", *workspace.shared}
+    passed_over = {".git", ".claude/.cc-writes", *provided}
     while folders:
         prefix = folders.pop()
         for name in os.listdir(workspace.copy / prefix):

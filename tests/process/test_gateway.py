@@ -1,0 +1,114 @@
+"""What a confined command can reach. Every server here is the test's own, on its loopback."""
+
+import contextlib
+import http.server
+import json
+import os
+import sys
+import threading
+
+import pytest
+
+from cody.process import proxy
+from cody.process.mirrors import copy_mirror_files, mirror_variables
+from cody.process.sandbox import Confinement, seatbelt_profile
+from cody.process.shell import Shell
+from tests.support import posix_only, require_sandbox, write_files
+
+FETCH = """
+import http.client, json, os, sys, urllib.request
+
+def get(url):
+    if url.startswith("tunnel:"):
+        connection = http.client.HTTPConnection(os.environ["HTTPS_PROXY"].removeprefix("http://"))
+        connection.set_tunnel(url.removeprefix("tunnel:"))
+        connection.request("GET", "/tunnelled")
+        return connection.getresponse().read().decode()
+    return urllib.request.urlopen(url).read().decode()
+
+def attempt(url):
+    try:
+        return get(url)
+    except OSError as error:
+        return str(error)
+
+print(json.dumps([attempt(url) for url in sys.argv[1:]]))
+"""
+
+
+class Echo(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(self.path.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def echo_port():
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Echo) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server.server_port
+        server.shutdown()
+
+
+def fetched(user, urls, **opened):
+    require_sandbox()
+    shell = Shell(user.home, user.env, Confinement([user.home], **opened))
+    finished = shell.run([sys.executable, "-c", FETCH, *urls], 60)
+    assert finished.ok, finished.output
+    return json.loads(finished.output)
+
+
+def test_only_the_named_ports_are_reached(user):
+    with echo_port() as named, echo_port() as other:
+        urls = [f"http://localhost:{named}/a", f"http://127.0.0.1:{other}/b"]
+        reached, closed = fetched(user, urls, ports=[named])
+        assert reached == "/a" and "refused" in closed
+        assert fetched(user, urls, network=True) == ["/a", "/b"]
+
+
+def test_only_the_named_hosts_are_reached_and_never_this_machine(user, monkeypatch):
+    resolve = proxy.socket.getaddrinfo
+    monkeypatch.setattr(
+        proxy.socket, "getaddrinfo", lambda _, *rest, **how: resolve("127.0.0.1", *rest, **how)
+    )
+    with echo_port() as port:
+        urls = [f"http://a.cdn.example:{port}/a?b=1", f"tunnel:a.cdn.example:{port}"]
+        urls += [f"http://other.example:{port}/", f"tunnel:cdn.example:{port}"]
+        assert all("403" in text for text in fetched(user, urls, domains=["*.cdn.example"]))
+
+        monkeypatch.setattr(proxy, "is_local", lambda address: False)  # as if it were elsewhere
+        plain, tunnelled, *unlisted = fetched(user, urls, domains=["*.cdn.example"])
+    assert (plain, tunnelled) == ("/a?b=1", "/tunnelled")
+    assert all("403" in text for text in unlisted)
+
+
+@pytest.mark.parametrize("address", ["127.0.0.2", "::1", "::ffff:127.0.0.1", "0.0.0.0", "fe80::1"])
+def test_every_spelling_of_this_machine_is_local(address):
+    assert proxy.is_local(address) and not proxy.is_local("192.0.2.1")
+
+
+def test_seatbelt_opens_the_named_port_alone():
+    allowed = seatbelt_profile(Confinement([], ports=[5432])).split("\n")[3:]
+    assert allowed == ['(allow network-outbound (remote ip "localhost:5432"))']
+
+
+@posix_only
+def test_mirror_settings_are_handed_on_without_logins(user):
+    wanted = {"PIP_INDEX_URL": "a", "npm_config_registry": "b", "https_proxy": "c"}
+    unwanted = {"UV_INDEX_WORK_PASSWORD": "x", "PIP_TARGET": "x", "UV_PROJECT_ENVIRONMENT": "x"}
+    os.environ.update(wanted | unwanted)
+    npmrc = "registry=b\r\n//b/:_authToken=secret\r\n//c/:_authToken=${NPM_TOKEN}\r\n"
+    write_files(user.home, {".npmrc": npmrc, ".config/uv/uv.toml": 'index-url = "a"'})
+    home = user.folder / "other"
+    write_files(home, {".config/pip/pip.conf": "one that the user has since deleted"})
+
+    copy_mirror_files(home)
+
+    assert mirror_variables() == wanted
+    assert (home / ".npmrc").read_text().split() == ["registry=b", "//c/:_authToken=${NPM_TOKEN}"]
+    assert (home / ".config/uv/uv.toml").read_text() == 'index-url = "a"'
+    assert not (home / ".config/pip/pip.conf").exists()
