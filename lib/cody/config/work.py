@@ -79,6 +79,7 @@ class Worker(ProjectWorker):
     timeout_s: float = Field(3600, gt=0, description="The time limit of a run without `--timeout`.")
     stall_s: float = Field(900, gt=0, description="Stop a worker that is silent for this long.")
     test_timeout_s: float = Field(900, gt=0, description="The time limit of the test command.")
+    setup_timeout_s: float = Field(1800, gt=0, description="The time limit of `setup`.")
     fix_rounds: int = Field(
         2, ge=0, le=10, description="How often a worker is sent back to failing tests."
     )

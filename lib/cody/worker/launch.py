@@ -156,7 +156,7 @@ def _sandbox(confinement: Confinement, rules: Path | None) -> dict[str, Any]:
         "enabled": True,
         "failIfUnavailable": True,
         "allowUnsandboxedCommands": False,
-        "network": {"allowedDomains": []},
+        "network": {"allowedDomains": list(confinement.domains)},
         "filesystem": {
             "denyRead": [str(path) for path in confinement.hidden],
             "allowRead": [str(path) for path in (*confinement.readable, *confinement.writable)],

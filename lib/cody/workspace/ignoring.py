@@ -9,7 +9,9 @@ from pathlib import Path
 from cody.workspace.git import repository_of, users_git
 
 CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/")
-DEPENDENCIES = ("node_modules", ".venv", "venv")
+ENVIRONMENTS = (".venv", ".tox")  # never source, even where no rule ignores them
+DEPENDENCIES = ("node_modules", "venv", *ENVIRONMENTS)
+VERSION_FILES = ("_version.py", "version.py", "__version__.py")  # written by an install
 
 
 def outer_ignore_rules(root: Path) -> str:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from cody.workspace.entries import is_folder, parents, status_of
+from cody.workspace.ignoring import VERSION_FILES
 from cody.workspace.symlinks import link
 from cody.workspace.venvs import is_venv, layer_venv, venvs_in
 
-TOOL_CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
+_TOOL_CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
 
 
 def link_shared(root: Path, copy: Path, shared: Iterable[str]) -> None:
@@ -50,6 +52,8 @@ def _link_one(source: Path, place: Path, root: Path, copy: Path) -> None:
             layer_venv(venv, place / venv.name, root, copy)
     elif is_venv(source):
         layer_venv(source, place, root, copy)
+    elif place.name in VERSION_FILES and source.is_file():  # a build writes it again
+        shutil.copyfile(source, place)
     else:
         link(source, place)
 
@@ -57,7 +61,7 @@ def _link_one(source: Path, place: Path, root: Path, copy: Path) -> None:
 def _link_packages(source: Path, folder: Path, root: Path, copy: Path) -> None:
     """One by one: tools can keep caches beside them, and a monorepo's own come from the copy."""
     folder.mkdir()
-    for name in set(os.listdir(source)).difference(TOOL_CACHES):
+    for name in set(os.listdir(source)).difference(_TOOL_CACHES):
         package, status = source / name, status_of(source / name)
         if not is_folder(status):
             link(_in_copy(package, root, copy) or package, folder / name)

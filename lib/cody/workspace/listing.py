@@ -14,7 +14,7 @@ from cody.core.roots import is_repository, project_root
 from cody.messages import msg
 from cody.workspace.entries import is_folder, is_link, mode_of, status_of
 from cody.workspace.git import Git, own_git, repository_of, scratch_repository, users_git
-from cody.workspace.ignoring import CACHES, DEPENDENCIES
+from cody.workspace.ignoring import CACHES, DEPENDENCIES, ENVIRONMENTS
 
 
 def find_root(folder: Path) -> Path:
@@ -35,7 +35,8 @@ def project_files(root: Path) -> list[str]:
 def _lister(root: Path) -> Iterator[tuple[Git, list[str]]]:
     """The git that lists `root`, and the options that say what it ignores."""
     if repository_of(root):
-        yield users_git(root), ["--exclude-standard"]
+        unwanted = [f"--exclude={name}" for name in ENVIRONMENTS]
+        yield users_git(root), ["--exclude-standard", *unwanted]
         return
     with scratch_repository() as git_dir:
         unwanted = [f"--exclude={name}" for name in (*CACHES, *DEPENDENCIES)]

@@ -15,7 +15,7 @@ from cody.core.files import MB, read_text, size_label
 from cody.messages import msg
 from cody.workspace.entries import mode_of, parents, status_of
 from cody.workspace.git import repository_of
-from cody.workspace.ignoring import DEPENDENCIES
+from cody.workspace.ignoring import DEPENDENCIES, VERSION_FILES
 from cody.workspace.listing import Listing
 
 FILE_LIMIT = 500_000
@@ -47,7 +47,8 @@ def select(
     selection.withheld.update(name for name in keep_out if os.path.lexists(root / name))
     instructions = _admitted(_instructions(root, ignored), kept_out, selection.withheld)
     _take(selection, instructions, root, limit_mb)
-    wanted = _dependencies(listing, ignored, share) - selection.stamps.keys()
+    venvs = _venvs(root, ignored, selection.stamps)
+    wanted = _dependencies(listing, ignored, share, venvs) - selection.stamps.keys()
     selection.shared = sorted(name for name in wanted if not _withheld_part(name, kept_out))
     return selection
 
@@ -120,8 +121,18 @@ def _instructions(root: Path, ignored: Sequence[str]) -> Iterator[tuple[str, os.
             yield path, status
 
 
-def _dependencies(listing: Listing, ignored: Sequence[str], share: Sequence[str]) -> set[str]:
-    found = {name for name in ignored if name.rpartition("/")[2] in DEPENDENCIES}
+def _venvs(root: Path, ignored: Sequence[str], copied: Collection[str]) -> set[str]:
+    """Under any name. Of one that ignores itself, as uv's do, git names only the contents."""
+    folders = {name.removesuffix("/pyvenv.cfg") for name in ignored}
+    venvs = (name for name in folders if os.path.isfile(root / name / "pyvenv.cfg"))
+    return {name for name in venvs if not any(path.startswith(name + "/") for path in copied)}
+
+
+def _dependencies(
+    listing: Listing, ignored: Sequence[str], share: Sequence[str], venvs: set[str]
+) -> set[str]:
+    known = (*DEPENDENCIES, *VERSION_FILES)
+    found = venvs | {name for name in ignored if name.rpartition("/")[2] in known}
     if patterns := _share_patterns(listing.root, share):
         options = [os.fsdecode(f"--exclude={line}".encode()) for line in patterns]  # as UTF-8
         named = set(listing.untracked_matches("", options))

@@ -56,8 +56,8 @@ class Snapshot:
         # A junction needs its target, so links come last.
         for path in sorted(lost, key=lambda path: (path in index["links"], path)):
             self._put_back(path, stamps[path], index["links"].get(path))
-            if status := status_of(self._tree / path):
-                stamps[path] = _stamp(status)
+            if restored := status_of(self._tree / path):
+                stamps[path] = _stamp(restored)
         if lost:
             save(self._index, index)
         return lost
