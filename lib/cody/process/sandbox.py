@@ -88,17 +88,20 @@ def _mounts(confinement: Confinement) -> list[str]:
     if confinement.network:  # under systemd, the resolver's file is a link into /run
         mounts += ["--ro-bind-try", *[os.path.realpath("/etc/resolv.conf")] * 2]
     for path, access in _layers(confinement):
-        if access != "hide":
-            mounts += ["--bind" if access == "write" else "--ro-bind", str(path), str(path)]
-        elif path.is_dir():
-            stand_in = confinement.stand_ins.get(path)
-            mounts += ["--bind", str(stand_in), str(path)] if stand_in else ["--tmpfs", str(path)]
+        mounts += _mount(path, access, confinement.stand_ins.get(path))
+        if access == "hide" and path.is_dir():
             masks.append(path)
-        else:
-            mounts += ["--ro-bind", os.devnull, str(path)]
     for link, target in confinement.links.items():
         mounts += ["--symlink", str(target), str(link)]
     return mounts + [word for mask in masks for word in ("--remount-ro", str(mask))]
+
+
+def _mount(path: Path, access: str, stand_in: Path | None) -> list[str]:
+    if access != "hide":
+        return ["--bind" if access == "write" else "--ro-bind", str(path), str(path)]
+    if not path.is_dir():
+        return ["--ro-bind", os.devnull, str(path)]
+    return ["--bind", str(stand_in), str(path)] if stand_in else ["--tmpfs", str(path)]
 
 
 def seatbelt_profile(confinement: Confinement) -> str:
