@@ -1,0 +1,56 @@
+"""What a worker is given beside its task: instructions, skills, history and MCP servers."""
+
+MESSAGES = {
+    "bad_mcp_file": (
+        "{file} should be JSON with an object `mcpServers` ({reason}). Correct it.",
+        "{file}은(는) `mcpServers` 객체가 있는 JSON이어야 합니다({reason}). 고쳐 주세요.",
+    ),
+    "bad_server": (
+        "{file}, server {place}: {reason}. Correct it.",
+        "{file}의 서버 {place}: {reason}. 고쳐 주세요.",
+    ),
+    "large_history": (
+        "The repository is larger than {limit}.",
+        "저장소가 {limit}보다 큽니다.",
+    ),
+    "large_skill": (
+        "Its files are larger than {limit}.",
+        "파일이 {limit}보다 큽니다.",
+    ),
+    "no_history": (
+        "The worker got no git history. {reason} `copy.history = false` turns this off.",
+        "워커에게 git 이력을 주지 않았습니다. {reason} `copy.history = false`로 끌 수 있습니다.",
+    ),
+    "no_room": (
+        "The worker did not get {path}: instructions end at {limit:,} characters.",
+        "지침은 {limit:,}자까지만 전달하므로 {path}은(는) 워커에게 주지 않았습니다.",
+    ),
+    "no_skill": (
+        "The worker did not get the skill {name}. {reason}",
+        "{name} 스킬을 워커에게 주지 않았습니다. {reason}",
+    ),
+    "no_such_server": (
+        "worker.mcp names {name!r}, which {file} does not define. Correct or remove the name.",
+        "worker.mcp의 {name!r} 서버가 {file}에 없습니다. 이름을 고치거나 지우세요.",
+    ),
+    "not_shared": (
+        "The worker did not get {path}: it is secret, ignored by git, or outside the project and "
+        "`sandbox.read`.",
+        "{path}은(는) 비밀 파일이거나, git이 무시하거나, 프로젝트와 `sandbox.read` 밖에 있어서 "
+        "워커에게 주지 않았습니다.",
+    ),
+    "secret_in_history": (
+        "It holds {path}, which is withheld from workers.",
+        "워커에게 주지 않는 파일인 {path}이(가) 이력에 들어 있습니다.",
+    ),
+    "unreadable": (
+        "The worker did not get a file of instructions. {reason}",
+        "지침 파일 하나를 워커에게 주지 못했습니다. {reason}",
+    ),
+    "unset_variable": (
+        "The MCP server {name} needs the variable {variable}. Set it, or remove the server from "
+        "worker.mcp.",
+        "MCP 서버 {name}에 환경 변수 {variable}이(가) 필요합니다. 변수를 설정하거나 worker.mcp에서 "
+        "서버를 지우세요.",
+    ),
+}

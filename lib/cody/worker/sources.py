@@ -1,0 +1,55 @@
+"""Which of the user's files cody may quote to a worker, as an instruction or in a skill."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cody.config.openings import openings
+from cody.config.project import Project
+from cody.config.user import Config
+from cody.policy.globs import matches
+from cody.process.sandbox import credential_files
+from cody.worker.limits import SECRETS
+from cody.workspace.selection import _withheld_part as withheld_part
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Its methods take paths whose links are resolved."""
+
+    root: Path
+    read: tuple[Path, ...]  # the folders of `sandbox.read`
+    hidden: tuple[Path, ...]  # cody's own files, and logins
+    copied: Collection[str]  # the files of the copy, from its root
+
+    def is_secret(self, path: Path) -> bool:
+        name = path.relative_to(self.root if self.root in path.parents else path.anchor).as_posix()
+        return bool(withheld_part(name, ())) or matches(name, [*SECRETS, ".git"])
+
+    def is_hidden(self, path: Path) -> bool:
+        """A project that lies in a hidden folder is not hidden by it."""
+        inside = self.root in path.parents
+        places = (it for it in self.hidden if not (inside and self.root.is_relative_to(it)))
+        return self.is_secret(path) or _is_within(path, places)
+
+    def is_shared(self, path: Path) -> bool:
+        """Whether it is the project's to give. Of what git ignores, that is only notes for agents."""
+        if self.is_hidden(path):
+            return False
+        if self.root not in path.parents:
+            return _is_within(path, self.read)
+        name = path.relative_to(self.root).as_posix()
+        return name in self.copied or matches(name, ["*.md", "/.claude/skills"])
+
+
+def sources_of(config: Config, project: Project, copied: Collection[str]) -> Sources:
+    folders = config.folders
+    hidden = [config.key_file, Path(folders.state), Path(folders.config), *credential_files()]
+    resolved = tuple(path.resolve() for path in hidden)
+    return Sources(project.root.resolve(), openings(config, project).read, resolved, copied)
+
+
+def _is_within(path: Path, places: Iterable[Path]) -> bool:
+    return any(map(path.is_relative_to, places))
