@@ -58,6 +58,7 @@ class Meter:
         self.refusal: CodyError | None = None  # why it last turned the worker away
         self._reply_ids: set[str | None] = set()
         self.rate_limited = 0  # replies that told of a rate limit or an overload
+        self.least_needed = 0  # what had to be left of the hold for the last request to leave
         self.warnings: list[str] = []
         self.last_activity = time.monotonic()
         self._base_url = live.config.settings.api.base_url
@@ -130,6 +131,7 @@ class Meter:
         self._last_measured = request.measured
         with self._lock:
             permit = self._reserve(self._quote(request))
+            self.least_needed = permit.quote.least
             if self._live.problem:
                 self._warn(msg("meter.last_good_config", problem=self._live.problem))
         exchange = _Exchange(request, permit, Reply(streamed=False))

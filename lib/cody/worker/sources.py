@@ -35,7 +35,7 @@ class Sources:
         return self.is_secret(path) or _is_within(path, places)
 
     def is_shared(self, path: Path) -> bool:
-        """Whether it is the project's to give. Of what git ignores, that is only notes for agents."""
+        """Whether the project may give it. Of what git ignores, it may give notes for agents."""
         if self.is_hidden(path):
             return False
         if self.root not in path.parents:
