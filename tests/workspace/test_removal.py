@@ -30,15 +30,16 @@ def test_locked_folders_go_and_a_link_at_the_top_goes_alone(tmp_path):
     assert exactly(tmp_path / "outside") == before
 
 
-def test_a_record_goes_with_the_last_copy_that_needs_it(user, start):
+def test_a_record_goes_with_the_last_run_that_needs_it(user, start):
     repo = user.repo({"a": "1"})
     first, second, other = start(repo), start(repo), start(user.repo({}, name="other"))
     folders = user.state / "records", user.state / "runs"
     write_files(user.state, {"runs/damaged/workspace.json": "", "runs/damaged/copy/a": ""})
 
     remove_folder(first.folder)
-    assert drop_unused_records(*folders) == 0
     remove_folder(second.copy)
+    assert drop_unused_records(*folders) == 0
+    remove_folder(second.folder)
     assert drop_unused_records(*folders) > 0
 
     assert not first.start.record.exists() and other.start.record.exists()

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +26,7 @@ from cody.workspace.stack import Layer, start_with
 from cody.workspace.stored import explained, load, locked, save, short_name
 
 DESCRIPTION = "workspace.json"
+_FICLONE = 0x40049409
 # Claude Code's sandbox mounts over these names, which breaks `git add -A` and leaves empty files.
 PLACEHOLDERS = (
     *(".bash_profile", ".bashrc", ".claude", ".gitconfig", ".gitmodules", ".idea", ".mcp.json"),
@@ -86,7 +89,7 @@ def copy_files(
     keep_out: Iterable[str | Path],
     on: Sequence[Layer],
 ) -> Workspace:
-    """A workspace but for its links, which depend on where the copy finally lies."""
+    """Make a workspace without its links, which depend on where the copy finally lies."""
     root, folder, records = root.resolve(), folder.resolve(), records.resolve()
     kept_out = _inside(root, keep_out)
     with ThreadPoolExecutor(1) as meanwhile:
@@ -95,7 +98,7 @@ def copy_files(
         choose = partial(select, root, limit_mb, share, kept_out + _inside(root, [folder, records]))
         selection = choose()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _require_room(folder, 3 * selection.size)
+    require_room(folder, 3 * selection.size)
     # What is kept out is part of the name, so that no record holds it from an earlier start.
     project = short_name(root, *kept_out)
     with locked(records, project):
@@ -118,14 +121,14 @@ def copy_files(
         workspace = open_workspace(folder)
         workspace.copy.mkdir()
         objects = packs(start.record)
-    _check_out(workspace, objects)
+    check_out(workspace, objects)
     if os.name == "nt":  # git writes long paths that cody may not reach: learn it before spending
         os.lstat(workspace.copy / max(selection.stamps, key=len, default=""))
     return workspace
 
 
-def _check_out(workspace: Workspace, objects: Iterable[Path]) -> None:
-    """From the record rather than the user's tree, so that the two cannot differ."""
+def check_out(workspace: Workspace, objects: Iterable[Path]) -> None:
+    """Write the start into the copy: from the record, so that the two cannot differ."""
     git_dir = workspace.copy / ".git"
     make_repository(git_dir)
     (git_dir / "refs/heads/main").write_bytes(workspace.start.commit.encode() + b"\n")
@@ -136,8 +139,24 @@ def _check_out(workspace: Workspace, objects: Iterable[Path]) -> None:
     with ThreadPoolExecutor(1) as meanwhile:
         checkout = meanwhile.submit(git.run, "read-tree", "--reset", "-u", "HEAD")
         for pack in objects:  # not hard links: the worker could write through those
-            shutil.copyfile(pack, git_dir / "objects/pack" / pack.name)
+            _clone(pack, git_dir / "objects/pack" / pack.name)
     checkout.result()
+
+
+def _clone(source: Path, target: Path) -> None:
+    """Copy a file. Btrfs, XFS, APFS and ReFS share its blocks until one of the two is written."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with source.open("rb") as old, target.open("wb") as new, suppress(OSError):
+            fcntl.ioctl(new, _FICLONE, old.fileno())
+            return
+    elif sys.platform == "darwin":
+        import ctypes
+
+        if ctypes.CDLL(None).clonefile(os.fsencode(source), os.fsencode(target), 0) == 0:
+            return
+    shutil.copy2(source, target)  # which clones on Windows, from Python 3.12
 
 
 def _inside(root: Path, paths: Iterable[str | Path]) -> list[str]:
@@ -151,7 +170,7 @@ def _literal_rule(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)
 
 
-def _require_room(folder: Path, needed: int) -> None:
+def require_room(folder: Path, needed: int) -> None:
     free = shutil.disk_usage(folder).free
     if needed > free:
         sizes = {"needed": size_label(needed), "free": size_label(free)}

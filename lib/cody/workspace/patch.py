@@ -143,6 +143,17 @@ def restore_copy(workspace: Workspace) -> None:
             bring_back(workspace)
 
 
+def write_changes(
+    workspace: Workspace, before: Collection[str], after: Mapping[str, Entry]
+) -> None:
+    """Put a patch's files, whose contents the run's folder holds, into a fresh copy."""
+    for path in before:
+        remove_folder(workspace.copy / path)
+    remove_if_empty(workspace.copy, {parent for path in before for parent in parents(path)})
+    for path, entry in after.items():
+        overwrite(workspace.copy, path, Blobs(workspace.folder).path(entry), entry.mode)
+
+
 def overwrite(copy: Path, path: str, blob: Path, mode: str) -> None:
     """Write a file into a copy, removing whatever is in the way."""
     for parent in parents(path):
@@ -189,6 +200,7 @@ def _store(
 def _start_of(workspace: Workspace) -> dict[str, Entry]:
     if not is_folder(status_of(workspace.copy)) or not workspace.start.record.is_dir():
         raise CodyError(msg("workspace.copy_gone", folder=workspace.folder), code="no_copy")
+    os.chmod(workspace.copy, 0o755)  # a worker's `chmod 000 .` must not cost the user the patch
     return read_tree(workspace.start.record, workspace.start.commit)
 
 

@@ -18,11 +18,18 @@ from cody.workspace.entries import (
     make_parents,
     mode_of,
     parents,
-    remove_if_empty,
     status_within,
 )
 from cody.workspace.links import link_shared
-from cody.workspace.patch import DIFF, MANIFEST, Patch, freeze, load_patch, overwrite
+from cody.workspace.patch import (
+    DIFF,
+    MANIFEST,
+    Patch,
+    freeze,
+    load_patch,
+    restore_copy,
+    write_changes,
+)
 from cody.workspace.removal import remove_folder
 from cody.workspace.safety import differing
 from cody.workspace.stack import Conflict, Layer, Stacker
@@ -72,12 +79,7 @@ def _merge(trial: Workspace, layer: Layer, *, with_markers: bool) -> None:
     attempt = stacker.put(stacker.base, layer)
     if attempt.unmergeable or (attempt.conflicts and not with_markers):
         raise Conflict(layer.run_id, attempt.conflicts, attempt.unmergeable)
-    before, after = stacker.sides(attempt.stack)
-    for path in before:
-        remove_folder(trial.copy / path)
-    remove_if_empty(trial.copy, {parent for path in before for parent in parents(path)})
-    for path, entry in after.items():
-        overwrite(trial.copy, path, stacker.blobs.path(entry), entry.mode)
+    write_changes(trial, *stacker.sides(attempt.stack))
 
 
 def _in_the_way(trial: Workspace, on: Sequence[Layer]) -> list[str]:
@@ -89,6 +91,8 @@ def _in_the_way(trial: Workspace, on: Sequence[Layer]) -> list[str]:
 
 def _carry_over(workspace: Workspace, trial: Workspace, ignored: Sequence[str]) -> None:
     """Bring along what the worker wrote and the patch lacks, since the old copy will be deleted."""
+    if workspace.copy.exists():
+        restore_copy(workspace)
     for path in (name.removesuffix("/") for name in ignored):
         status = status_within(workspace.copy, path)
         if status is None or path in trial.shared or differing(trial.copy, {}, [path]):
@@ -102,8 +106,7 @@ def _carry_over(workspace: Workspace, trial: Workspace, ignored: Sequence[str]) 
 
 
 def _take_over(workspace: Workspace, trial: Workspace) -> None:
-    """A kill in here leaves a whole patch and no copy, which the next rebase mends."""
-    Blobs(workspace.folder).folder.mkdir(exist_ok=True)
+    """Move the trial into the run's folder. A kill leaves a whole patch for the next rebase."""
     Blobs(workspace.folder).folder.mkdir(exist_ok=True)
     for blob in Blobs(trial.folder).folder.glob("*"):
         replace(blob, Blobs(workspace.folder).folder / blob.name)

@@ -18,7 +18,7 @@ from cody.workspace.stored import explained, load, locked
 
 
 def remove_folder(path: Path) -> None:
-    """Also one that is read-only or already gone, or a file or link in its place."""
+    """Delete a folder, also a read-only or missing one, or a file or link in its place."""
     with explained(msg("workspace.doing_remove", path=path)):
         folders = []
         for name, status in _walk(path):
@@ -37,7 +37,7 @@ def folder_size(path: Path) -> int:
 
 
 def drop_unused_records(records: Path, runs_folder: Path) -> int:
-    """Deletes the records of starts whose copies are all gone, and returns the bytes freed."""
+    """Delete the records of starts whose runs are all gone, and return the bytes freed."""
     freed = 0
     for project in {record.stem for record in records.glob("*.[0-9]*")}:
         with locked(records, project):
@@ -56,8 +56,7 @@ def _used_records(runs_folder: Path) -> set[str]:
     used = set()
     for file in found:
         with suppress(CodyError):  # a run that cannot be opened has no use for its record
-            if file.with_name("copy").exists():
-                used.add(Path(load(file)["record"]).name)
+            used.add(Path(load(file)["record"]).name)
     return used
 
 
