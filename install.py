@@ -40,6 +40,7 @@ os.environ.pop("CODY_AGENT_STATE", None)
 usual = user_folders()
 print(json.dumps([__version__, TESTED_VERSION, state, [usual.config, usual.state]]))
 """
+BASE_PYTHON = "import sys; print(sys._base_executable)"
 
 
 class Stop(Exception):
@@ -170,7 +171,20 @@ def pin_hooks(plugin: Path, python: Path, folders: list[str]) -> None:
         for hook in (hook for group in groups for hook in group["hooks"]):
             hook["command"] = str(python)
             hook["args"][4:] = ["--folders", *folders]  # after -I -S LAUNCHER NAME
+    fail_closed(manifest["hooks"]["PreToolUse"][0]["hooks"], python)
     write_json(plugin / "hooks/hooks.json", manifest)
+
+
+def fail_closed(hooks: list[dict[str, Any]], python: Path) -> None:
+    """Make a guarded project block, and name the fix, once an upgrade has removed this Python."""
+    script, guard = "${CLAUDE_PLUGIN_ROOT}/lib/cody/hooks/fail_closed", hooks[0]
+    if not WINDOWS:
+        guard.update(command="/bin/sh", args=[f"{script}.sh", str(python), *guard["args"]])
+        return
+    # cmd would reread the guard's arguments as a command line, so here it only looks on.
+    base = run(python, "-I", "-X", "utf8", "-c", BASE_PYTHON, doing="start Python").strip()
+    arguments = ["/d", "/c", "call", f"{script}.cmd".replace("/", "\\"), base]
+    hooks.append({**guard, "command": "cmd.exe", "args": arguments})
 
 
 def publish(draft: Path, places: Places) -> None:

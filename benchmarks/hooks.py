@@ -1,4 +1,4 @@
-"""The CPU time of the gate, the tail, Stop and the status line.
+"""The CPU time of all the hooks that Claude Code waits for at an event, and of the status line.
 
 Each is the median of interleaved starts, children included. ccusage and ccstatusline are fetched
 from npm once, and run offline with their default settings and caches on the same short session.
@@ -6,7 +6,9 @@ from npm once, and run offline with their default settings and caches on the sam
 
 from __future__ import annotations
 
+import json
 import math
+import re
 import resource
 import shutil
 import statistics
@@ -17,28 +19,39 @@ from pathlib import Path
 
 from cody.core.clock import now
 from cody.core.files import MB
-from tests.hooks.host import ATTENDED, LAUNCHER, PAYLOADS, Host
+from tests.hooks.host import ATTENDED, LAUNCHER, PAYLOADS, Host, recorded
 from tests.run import npm_tools
-from tests.support import TOOLS, User
+from tests.support import ROOT, TOOLS, User
 
 ROUNDS = 75
 BARE = "python -I -S -c pass"
+FAIL_CLOSED = ["/bin/sh", str(ROOT / "lib/cody/hooks/fail_closed.sh")]  # as install.py pins it
 RIVALS = ["ccusage@20.0.24", "ccstatusline@2.2.30"]
 # npm's `ccusage` is a Node script that starts a compiled program. No Python can match that alone.
 NATIVE = "ccusage's compiled program without its launcher"
 TASK = "Read src/parser.py and its tests, and fix the handling of empty lines. Do not push. " * 12
 AGENT = {"subagent_type": "cody:worker-sonnet-high", "prompt": TASK}
-# The hook, its payload, changes to it, and what shows that it did all its work.
-HOOKS = {
-    "gate": ("gate", "pre_tool_use_agent", {"tool_input": AGENT}, b"cody run"),
-    "tail": ("tail", "user_prompt_submit", {}, b"36,606"),
-    "Stop": ("tail", "stop", {"last_assistant_message": "It prints hello."}, b"36,606"),
-    "status line": ("status_line", "statusline", {}, b"API $"),
-    # These two start for every shell call, and almost always have nothing to do.
-    "idle consent hook": ("consent", "pre_tool_use_bash", {}, b""),
-    "idle wake-up hook": ("wake", "post_tool_use_bash", {}, b""),
+# An event's payload, changes to it, and what shows that its hooks did all their work.
+EVENTS = {
+    "a prompt": ("user_prompt_submit", {}, b"36,606"),
+    "a rerouted delegation": ("pre_tool_use_agent", {"tool_input": AGENT}, b"cody run"),
+    "before a Bash call": ("pre_tool_use_bash", {}, b""),
+    "after a Bash call": ("post_tool_use_bash", {}, b""),
+    "Stop": ("stop", {"last_assistant_message": "It prints hello."}, b"36,606"),
+    "status line": ("statusline", {}, b"API $"),
 }
-LARGE = ("gate", "tail", "Stop", "status line")
+LARGE = ("a prompt", "a rerouted delegation", "Stop", "status line")
+
+
+def awaited_hook(payload: str) -> str:
+    """The name of the one hook that the host waits for, as the plugin registers it."""
+    if payload == "statusline":
+        return "status_line"
+    groups = json.loads((ROOT / "hooks" / "hooks.json").read_bytes())["hooks"]
+    event, tool = recorded(payload)["hook_event_name"], recorded(payload).get("tool_name", "")
+    matching = (group for group in groups[event] if re.search(group.get("matcher", ""), tool))
+    (hook,) = (hook for group in matching for hook in group["hooks"] if "asyncRewake" not in hook)
+    return hook["args"][3]
 
 
 def cpu_seconds(command: list[str], payload: bytes, env: dict[str, str], proof: bytes) -> float:
@@ -92,11 +105,14 @@ def medians(hosts: dict[str, Host]) -> dict[tuple[str, str], float]:
     shutil.copy(usual.transcript, project / f"{usual.id}.jsonl")  # where ccusage looks
     starts = {(BARE, "usual"): ([sys.executable, "-I", "-S", "-c", "pass"], b"", env, b"")}
     for size, host in hosts.items():
-        for name, (hook, payload, changes, proof) in HOOKS.items():
+        for name, (payload, changes, proof) in EVENTS.items():
             if size == "large" and name not in LARGE:
                 continue
             given = host.payload(payload, **changes)
-            starts[name, size] = ([*LAUNCHER, hook], given, {**host.user.env, **ATTENDED}, proof)
+            command = [*LAUNCHER, awaited_hook(payload)]
+            if payload.startswith("pre_tool_use"):
+                command[:0] = FAIL_CLOSED
+            starts[name, size] = (command, given, {**host.user.env, **ATTENDED}, proof)
     rivals = {
         (name, "usual"): (command, usual.payload("statusline"), env, b"Opus")
         for name, command in rival_commands().items()
@@ -118,10 +134,11 @@ def measure() -> list[tuple[str, float, float]]:
         )
     usual = {name: seconds for (name, size), seconds in cpu.items() if size == "usual"}
     large = "with a 500 MB transcript and a million charges, against the usual"
-    rivals = {n: math.inf if n == NATIVE else 1.0 for n in usual if n not in (BARE, *HOOKS)}
+    rivals = {n: math.inf if n == NATIVE else 1.0 for n in usual if n not in (BARE, *EVENTS)}
+    reach = {**dict.fromkeys(EVENTS, 2.3), "status line": 1.7}
     line = usual["status line"]
     return [
-        *((f"{name}, against {BARE}", usual[name] / usual[BARE], 2.5) for name in HOOKS),
+        *((f"{name}, against {BARE}", usual[name] / usual[BARE], reach[name]) for name in EVENTS),
         *((f"{name} {large}", cpu[name, "large"] / usual[name], 1.2) for name in LARGE),
-        *((f"status line, against {n}", line / usual[n], reach) for n, reach in rivals.items()),
+        *((f"status line, against {n}", line / usual[n], most) for n, most in rivals.items()),
     ]

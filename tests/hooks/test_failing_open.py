@@ -22,7 +22,7 @@ def assert_harmless(done):
 
 
 @pytest.mark.parametrize(
-    "hook", ["gate", "tail", "status_line", "wake", "consent", "slash", "dialog"]
+    "hook", ["events", "gate", "tail", "status_line", "wake", "consent", "slash", "dialog"]
 )
 def test_bad_input(host, hook):
     host.configure()

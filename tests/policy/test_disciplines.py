@@ -2,7 +2,7 @@ import pytest
 
 from cody.config.project import parse_project
 from cody.core.errors import CodyError
-from cody.hooks import guarding
+from cody.hooks import before_call
 from cody.policy.changeset import judge_layers
 from cody.policy.layers import new_layer
 from cody.workspace.changes import FileChange
@@ -125,7 +125,7 @@ def test_an_entry_that_cannot_be_judged_is_a_config_error(config, cause):
 
 
 def test_a_pattern_that_never_ends_blocks_before_the_host_gives_up(user, monkeypatch):
-    monkeypatch.setattr(guarding, "TIME_LIMIT_S", 1)
+    monkeypatch.setattr(before_call, "TIME_LIMIT_S", 1)
     project = project_with(user, "forbidden-text", pattern="(a+)+b")
     assert project.put("a.txt", "a" * 60) == "deny"
     assert "Simplify" in project.reason

@@ -9,6 +9,7 @@ from cody.config.tiers import tier_named
 from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.files import stamp
+from cody.core.text import folded
 from cody.process.sandbox import why_no_sandbox
 
 
@@ -24,7 +25,7 @@ def hook_settings(config: Config) -> dict[str, Any]:
             "budgets": _budgets(config),
             "files": _paths(config, [*worker.rule_files]),
             "project_files": {
-                name.lower(): _paths(config, [*project.rule_files])
+                folded(name): _paths(config, [*project.rule_files])
                 for name, project in settings.projects.items()
             },
             "copy_limit_mb": settings.copying.limit_mb,

@@ -98,7 +98,7 @@ def _cody_calls(line: str, powershell: bool) -> list[list[str]]:
 
 def _question(folders: Folders, arguments: Sequence[str], effect: str) -> str:
     from cody.core.secrets import mask
-    from cody.hooks.balance import users_language
+    from cody.hooks.snapshot import users_language
     from cody.messages import localized, msg
 
     command = one_line(printable(mask(" ".join(["cody", *arguments]))))

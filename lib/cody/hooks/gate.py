@@ -2,66 +2,47 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from cody.core import fastjson
 from cody.core.clock import now
 from cody.core.files import PROMPT_LIMIT
 from cody.core.money import brief_usd, dollars, usd
 from cody.core.roots import has_policy
 from cody.core.route import Route, host_entrypoint
-from cody.hooks.balance import current_snapshot
+from cody.core.text import folded
 from cody.hooks.delegation import delegation_in
-from cody.hooks.handover import advice, afterwards, command_line, detached
+from cody.hooks.handover import WAIT_SECONDS, command_line, detached
 from cody.hooks.launch import append_to_log, full_python
 from cody.hooks.payload import permission, reply
 from cody.hooks.project import is_too_big_to_copy, project_facts, session_root
 from cody.hooks.session import Session
 from cody.hooks.side_effects import side_effect
+from cody.hooks.snapshot import current_snapshot
+from cody.messages import joined, localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from cody.core.paths import Folders
-    from cody.core.snapshot import Snapshot
     from cody.hooks.delegation import Delegation
+    from cody.hooks.payload import Answer
 
 LOG = "gate.log"
 MARKERS = {"subscription": ("[subscription]", "[구독]"), "small": ("[small]", "[소작업]")}
 _CONSULT = "ask --model opus --effort max --with-rules --allow-questions --caller gate"
-_WORDS = {
-    "intro": (
-        "cody pays for this work from API credit ({room} free above the floor; {target}, at most "
-        "{budget}). The prompt is saved. Run this with Bash instead:",
-        "이 작업은 API 크레딧으로 처리합니다 (하한 위 여유 {room} · {target} · 최대 {budget}). "
-        "프롬프트는 저장해 두었으니 대신 Bash로 다음을 실행하세요:",
-    ),
-    "consult": (
-        "It can take many minutes, so set run_in_background. It sees only the saved prompt.",
-        "오래 걸릴 수 있으니 run_in_background로 실행하세요. 자문은 저장된 프롬프트만 봅니다.",
-    ),
-    "consult_unattended": (
-        "It can take minutes, so give Bash its longest timeout. It sees only the saved prompt.",
-        "오래 걸릴 수 있으니 Bash의 timeout을 최대로 주세요. 자문은 저장된 프롬프트만 봅니다.",
-    ),
-    "SendMessage": (
-        "The worker has not seen that agent's conversation: first add what it needs to the file.",
-        "워커는 그 에이전트의 대화를 모릅니다. 필요한 내용을 먼저 파일에 덧붙이세요.",
-    ),
-    "escape": (
-        "To stay on the subscription, repeat the call with [subscription] in the prompt.",
-        "구독으로 처리하려면 프롬프트에 [구독]을 넣어 다시 호출하세요.",
-    ),
-}
 
 
 def main(folders: Folders) -> int:
-    session = Session(folders)
-    snapshot = current_snapshot(folders)
+    return reply(respond(Session(folders)))
+
+
+def respond(session: Session) -> Answer:
+    snapshot = current_snapshot(session.folders)
     if snapshot is None:
         _log(session, "pass", "no_snapshot")
-        return 0
+        return {}
     gate = snapshot["session"]["gate"]
     work = delegation_in(
         session.payload["tool_name"], session.payload["tool_input"], gate["agents"]
@@ -71,10 +52,10 @@ def main(folders: Folders) -> int:
     facts = {"agent": work.agent, "target": work.target}
     if reason := why_pass(work, gate, route) or _obstacle(session, work, gate):
         _log(session, "pass", reason, **facts)
-    else:
-        reply(permission("deny", _redirection(session, work, snapshot, route)))
-        _log(session, "deny", route.reason, **facts, room_usd=dollars(route.room))
-    return 0
+        return {}
+    redirection = _redirection(session, work, route)
+    _log(session, "deny", route.reason, **facts, room_usd=dollars(route.room))
+    return permission("deny", localized(redirection, snapshot["session"]["language"]))
 
 
 def why_pass(work: Delegation, gate: dict[str, Any], route: Route) -> str | None:
@@ -84,7 +65,7 @@ def why_pass(work: Delegation, gate: dict[str, Any], route: Route) -> str | None
         return "not_mapped"
     if not work.task.strip() or len(work.task.encode(errors="replace")) > PROMPT_LIMIT:
         return "prompt_size"
-    text = work.task.lower()
+    text = folded(work.task)
     for name, markers in MARKERS.items():
         if any(marker in text for marker in markers):
             return f"marked:{name}"
@@ -98,7 +79,7 @@ def why_pass(work: Delegation, gate: dict[str, Any], route: Route) -> str | None
 def _obstacle(session: Session, work: Delegation, gate: dict[str, Any]) -> str | None:
     """What would make `cody` refuse the command, although the credit has room."""
     root = session_root(session)
-    files = [*gate["files"], *gate["project_files"].get(os.path.basename(root).lower(), [])]
+    files = [*gate["files"], *gate["project_files"].get(folded(os.path.basename(root)), [])]
     if work.target not in gate["budgets"] or not all(map(os.path.isfile, files)):
         return "cannot_start:config"
     if work.target == "consult":
@@ -109,7 +90,7 @@ def _obstacle(session: Session, work: Delegation, gate: dict[str, Any]) -> str |
 
 
 def _policy_loads(folders: Folders, root: str) -> bool:
-    """`cody.toml` and the rule files of every layer. The guard has usually compiled them."""
+    """Whether `cody.toml` and all rule files load. The guard has usually compiled them."""
     from cody.policy.cache import cached_policy
 
     project = root if has_policy(root) else None
@@ -122,27 +103,29 @@ def _policy_loads(folders: Folders, root: str) -> bool:
     return not policy["faults"]
 
 
-def _redirection(session: Session, work: Delegation, snapshot: Snapshot, route: Route) -> str:
-    language = snapshot["session"]["language"]
-    words = {key: pair[language == "ko"] for key, pair in _WORDS.items()}
+def _redirection(session: Session, work: Delegation, route: Route) -> str:
+    """Three short lines, since the user sees a denial in red: why, the command, and what next."""
     paths = {"--prompt-file": session.save_text("task", work.task)}
+    notes = [msg("gate.add_context")] if session.payload["tool_name"] == "SendMessage" else []
     if work.target == "consult":
         budget = f"{dollars(route.budget):.12g}"
         command = command_line(*_CONSULT.split(), "--budget", budget, paths=paths)
-        notes = [words["consult" if session.attended else "consult_unattended"]]
+        notes.append(msg("gate.background" if session.attended else "gate.long_timeout"))
     else:
         tier = str(work.target)
         command = detached(session, "run", "--tier", tier, "--caller", "gate", paths=paths)
-        lacks_test = tier in ("L4", "L5") and not project_facts(session)["has_test"]
-        notes = [advice("add_test", language)] * lacks_test + [afterwards(session, language)]
-    if session.payload["tool_name"] == "SendMessage":
-        notes.insert(0, words["SendMessage"])
-    figures = {"room": usd(route.room), "budget": brief_usd(route.budget), "target": work.target}
-    return "\n".join([words["intro"].format(**figures), command, *notes, words["escape"]])
+        if tier in ("L4", "L5") and not project_facts(session)["has_test"]:
+            notes.append(msg("gate.add_test"))
+        waiting = "gate.do_not_wait" if session.attended else "gate.keep_waiting"
+        notes.append(msg(waiting, seconds=WAIT_SECONDS))
+    intro = msg(
+        "gate.intro", room=usd(route.room), target=work.target, budget=brief_usd(route.budget)
+    )
+    return joined("\n", [intro, command, joined(" ", [*notes, msg("gate.escape")])])
 
 
 def _log(session: Session, decision: str, reason: str, **facts: object) -> None:
-    """Never the prompt, which may hold secrets."""
+    """Log a decision, without the prompt, which may hold secrets."""
     entry = {"at": round(now(), 3), "decision": decision, "reason": reason, **facts}
     entry |= {"tool": str(session.payload.get("tool_name"))[:40], "session": session.id[:80]}
-    append_to_log(session.folders, LOG, json.dumps(entry))
+    append_to_log(session.folders, LOG, fastjson.dumps(entry))

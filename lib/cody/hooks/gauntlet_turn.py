@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cody.config.project import PROJECT_FILE, ProjectSettings, load_project, parse_project
 from cody.config.user import load_config
@@ -13,11 +14,14 @@ from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.gauntlet.report import Report
 from cody.gauntlet.tree import Tree
-from cody.hooks.gauntlet_stop import NOTE, may_be_on
-from cody.hooks.payload import reply
+from cody.hooks.launch import log_error
+from cody.hooks.project import GAUNTLET_NOTE, gauntlet_may_be_on
 from cody.hooks.session import Session
 from cody.messages import localized, msg
 from cody.workspace.changes import base_commit
+
+if TYPE_CHECKING:
+    from cody.hooks.payload import Answer
 
 MOST_BLOCKS = 6
 TIME_LIMIT_S = 3300  # the host ends the hook after an hour, and then nobody is told anything
@@ -40,33 +44,32 @@ class Watch:
         return parse_project(self.toml, PROJECT_FILE)
 
 
-def serve(session: Session, root: str) -> None:
+def serve(session: Session, root: str) -> Answer:
     event = session.payload.get("hook_event_name")
+    if event == "UserPromptSubmit":
+        _begin(session, root)
+    if event != "Stop" or _agents_at_work(session):
+        return {}
     try:
-        if event == "UserPromptSubmit":
-            _begin(session, root)
-        elif event == "Stop" and not _agents_at_work(session):
-            _end(session, root)
+        return _end(session, root)
     except Exception as error:
-        if event == "Stop":
-            cause = one_line(mask(str(error) or repr(error)), 400)
-            reply({"systemMessage": _say(session, msg("stop_hook.broken", error=cause))})
-        raise
+        log_error(session.folders)
+        cause = one_line(mask(str(error) or repr(error)), 400)
+        return {"systemMessage": _say(session, msg("stop_hook.broken", error=cause))}
 
 
 def _begin(session: Session, root: str) -> None:
-    """A background agent's result arrives as a prompt too, so unjudged work keeps its start."""
+    """Record the tree at a prompt, unless work is still unjudged: agents' results prompt too."""
     watch = _watch(session, root)
     if watch and watch.settled:
         watch.base = _base(watch)
         watch.start, watch.settled = Tree.read(Path(watch.root), watch.base).fingerprint, False
-    session.remember(NOTE, asdict(watch) if watch else {})
+    session.remember(GAUNTLET_NOTE, asdict(watch) if watch else {})
 
 
-def _end(session: Session, root: str) -> None:
+def _end(session: Session, root: str) -> Answer:
     if not (watch := _watch(session, root)):
-        _mention_trust(session, root)
-        return
+        return _mention_trust(session, root)
     _count_from_this_turn(session, watch)
     if watch.start is None:  # turned on in the middle of this turn
         watch.base, watch.start = _base(watch), ""
@@ -78,16 +81,17 @@ def _end(session: Session, root: str) -> None:
         watch.start = tree.fingerprint
     else:
         watch.blocks += 1
-    session.remember(NOTE, asdict(watch))  # first: a block that is not counted could be endless
-    if report:
-        _answer(session, watch, report)
+    session.remember(
+        GAUNTLET_NOTE, asdict(watch)
+    )  # first: a block that is not counted could be endless
+    return _answer(session, watch, report) if report else {}
 
 
 def _watch(session: Session, root: str) -> Watch | None:
-    """An agent that leaves the project's folder is still judged in it."""
-    note = session.recall(NOTE)
+    """The session's watch, if the gauntlet is on. It stays with a project that the agent left."""
+    note = session.recall(GAUNTLET_NOTE)
     watch = Watch(**note) if note else None
-    if watch is None or (watch.settled and watch.root != root and may_be_on(root)):
+    if watch is None or (watch.settled and watch.root != root and gauntlet_may_be_on(root)):
         watch = Watch(root, "")
     if (toml := _trusted_text(session, watch.root)) is not None:
         watch.toml = toml
@@ -109,7 +113,7 @@ def _base(watch: Watch) -> str | None:
 
 
 def _agents_at_work(session: Session) -> bool:
-    """A shell in the background, such as a development server, may never end."""
+    """Whether an agent still works. A background shell does not count: it may never end."""
     return any(
         task.get("status") in ("running", "pending") and task.get("type") in _AGENTS
         for task in session.payload.get("background_tasks") or ()
@@ -138,7 +142,7 @@ def _judge(session: Session, watch: Watch, tree: Tree) -> Report:
     return report
 
 
-def _answer(session: Session, watch: Watch, report: Report) -> None:
+def _answer(session: Session, watch: Watch, report: Report) -> Answer:
     outcome = "passed" if report.ok else "gave_up" if watch.settled else "block"
     rounds = {"round": watch.blocks, "most": MOST_BLOCKS}
     text = _say(session, msg(f"stop_hook.{outcome}", **rounds, report=report.text()))
@@ -146,15 +150,16 @@ def _answer(session: Session, watch: Watch, report: Report) -> None:
         text += printable("".join(f"\n{note}" for note in report.notes))
     if _trusted_text(session, watch.root) is None:
         text += "\n" + _say(session, msg("stop_hook.pinned"))
-    reply({"systemMessage": text} if watch.settled else {"decision": "block", "reason": text})
+    return {"systemMessage": text} if watch.settled else {"decision": "block", "reason": text}
 
 
-def _mention_trust(session: Session, root: str) -> None:
+def _mention_trust(session: Session, root: str) -> Answer:
     project = load_project(Path(root), session.folders)
     gauntlet = project.settings.gauntlet
     if gauntlet and gauntlet.stop_hook and not session.recall("gauntlet-off"):
         session.remember("gauntlet-off", {"mentioned": True})
-        reply({"systemMessage": _say(session, msg("stop_hook.untrusted"))})
+        return {"systemMessage": _say(session, msg("stop_hook.untrusted"))}
+    return {}
 
 
 def _say(session: Session, message: str) -> str:

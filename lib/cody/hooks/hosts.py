@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 import sys
 
-from cody.hooks.payload import permission, reply
+from cody.hooks.payload import permission
 from cody.policy.calls import read_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.hooks.payload import Payload
+    from cody.hooks.payload import Answer, Payload
     from cody.policy.calls import Call
-
-IN_A_TERMINAL = "The user can make the change, or run `cody guard witness` in their own terminal."
 
 
 class Claude:
+    """Claude Code. The other hosts differ from it in details."""
+
     name = "claude"
     can_ask = True
     project_variable = "CLAUDE_PROJECT_DIR"
-    way_out = "If the user wants it all the same, they can type /cody-witness."
+    way_out = "guard.type_witness"  # the message that ends a denial
 
     def __init__(self, payload: Payload) -> None:
         self.payload = payload
@@ -48,23 +48,29 @@ class Claude:
             call.unreadable = "The hook's input names no tool."
         return call
 
-    def deny(self, reason: str) -> int:
-        reply(permission("deny", reason))
-        return 0
+    def call_succeeded(self) -> bool:
+        return self.event == "posttooluse"
 
-    def ask(self, reason: str) -> None:
-        reply(permission("ask", reason))
+    def deny(self, reason: str) -> Answer:
+        return permission("deny", reason)
 
-    def let_pass(self, allowed: bool, advice: str, warning: str) -> None:
-        """`advice` is for the model, `warning` for the user."""
-        answer = permission("allow", "A cody rule allows it.") if allowed else {}
+    def ask(self, reason: str) -> Answer:
+        return permission("ask", reason)
+
+    def tell(self, text: str) -> Answer:
+        """The answer that shows a text to the user and to the model, after a call."""
+        output = {"hookEventName": self.field("hook_event_name"), "additionalContext": text}
+        return {"hookSpecificOutput": output, "systemMessage": text}
+
+    def let_pass(self, allowed: str, advice: str, warning: str) -> Answer:
+        """`allowed` says why nobody need be asked. `advice` is for the model, not `warning`."""
+        answer = permission("allow", allowed) if allowed else {}
         if advice:
             output = answer.setdefault("hookSpecificOutput", {"hookEventName": "PreToolUse"})
             output["additionalContext"] = advice
         if warning:
             answer["systemMessage"] = warning
-        if answer:
-            reply(answer)
+        return answer
 
 
 class Codex(Claude):
@@ -72,7 +78,7 @@ class Codex(Claude):
 
     name = "codex"
     can_ask = False
-    way_out = IN_A_TERMINAL
+    way_out = "guard.witness_in_terminal"
 
     def folders(self) -> list[str]:
         """Its `cwd` is the `workdir` that the model chose. Hooks start where the session did."""
@@ -83,8 +89,8 @@ class Codex(Claude):
         call.powershell = sys.platform == "win32"  # under the name Bash
         return call
 
-    def let_pass(self, allowed: bool, advice: str, warning: str) -> None:
-        super().let_pass(False, advice, warning)
+    def let_pass(self, allowed: str, advice: str, warning: str) -> Answer:
+        return super().let_pass("", advice, warning)
 
 
 class Grok(Claude):
@@ -92,7 +98,7 @@ class Grok(Claude):
 
     name = "grok"
     project_variable = "GROK_WORKSPACE_ROOT"
-    way_out = IN_A_TERMINAL
+    way_out = "guard.witness_in_terminal"
 
     def field(self, name: str) -> object:
         first, *rest = name.split("_")
@@ -107,16 +113,16 @@ class Grok(Claude):
             call.unreadable = "The input was cut short, so it cannot be judged. Send less at once."
         return call
 
-    def deny(self, reason: str) -> int:
-        reply({"decision": "deny", "reason": reason})
+    def deny(self, reason: str) -> Answer:
         sys.stderr.buffer.write(reason.encode(errors="replace") + b"\n")
-        return 2
+        return {"decision": "deny", "reason": reason}
 
-    def ask(self, reason: str) -> None:
-        reply({"decision": "ask", "reason": reason})
+    def ask(self, reason: str) -> Answer:
+        return {"decision": "ask", "reason": reason}
 
-    def let_pass(self, allowed: bool, advice: str, warning: str) -> None:
+    def let_pass(self, allowed: str, advice: str, warning: str) -> Answer:
         sys.stderr.buffer.write("\n".join(filter(None, (advice, warning))).encode(errors="replace"))
+        return {}
 
 
 def host_of(payload: Payload, arguments: list[str]) -> Claude:

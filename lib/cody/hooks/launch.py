@@ -4,11 +4,17 @@
 An error that escapes a hook is logged and blocks nothing, so a guard catches its own.
 """
 
+from __future__ import annotations
+
 import os
 import sys
 
 from cody.core.files import MB
 from cody.core.paths import Folders, relocated_folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
 
 LOG_LIMIT = 1 * MB
 
@@ -39,6 +45,10 @@ def log_error(folders: Folders) -> None:
     append_to_log(folders, "hook-errors.log", mask(traceback.format_exc()))
 
 
+def load_hook(name: str) -> ModuleType:
+    return __import__("cody.hooks." + name, fromlist=["main"])
+
+
 def _folders() -> Folders:
     folders = relocated_folders()
     if sys.argv[1:2] == ["--folders"]:
@@ -57,7 +67,7 @@ def main() -> int:
     try:
         name = sys.argv.pop(1)
         folders = _folders()
-        code: int = __import__("cody.hooks." + name, fromlist=["main"]).main(folders)
+        code: int = load_hook(name).main(folders)
     except Exception:
         if folders:
             log_error(folders)

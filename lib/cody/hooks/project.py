@@ -1,4 +1,4 @@
-"""What a hook needs to know of the session's project before it recommends `cody run`."""
+"""What hooks need to know of the session's project, found cheaply."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from cody.hooks.session import Session
 
+GAUNTLET_NOTE = "gauntlet"
 MOST_FILES = 20_000
 
 
@@ -23,7 +24,7 @@ def session_root(session: Session) -> str:
 
 
 def project_facts(session: Session) -> dict[str, Any]:
-    """`has_test`. Only a new or edited `cody.toml`, or trust, takes the slow path."""
+    """Whether the project `has_test`. It is remembered until `cody.toml` or the trust changes."""
     root = session_root(session)
     if not os.path.exists(os.path.join(root, "cody.toml")):
         return {"has_test": False}
@@ -52,7 +53,7 @@ def _read_facts(session: Session, root: str) -> dict[str, Any]:
 
 
 def is_too_big_to_copy(root: str, limit_mb: float) -> bool:
-    """Only a folder without git has a limit. One that is too big to count is over it."""
+    """Whether a folder without git is over the limit, or has too many files to count."""
     if repository_root(root):
         return False
     files, size = 0, 0
@@ -62,3 +63,12 @@ def is_too_big_to_copy(root: str, limit_mb: float) -> bool:
         if files > MOST_FILES or size > limit_mb * MB:
             return True
     return False
+
+
+def gauntlet_may_be_on(root: str) -> bool:
+    """Whether `cody.toml` seems to set `stop_hook`. Parsing it would cost more than the hook."""
+    try:
+        with open(os.path.join(root, "cody.toml"), "rb") as file:
+            return b"stop_hook=true" in file.read(MB).translate(None, b" \t\"'")
+    except OSError:
+        return False

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from cody.hooks.balance import current_snapshot
 from cody.hooks.figures import DIM, YELLOW, session_figures
 from cody.hooks.session import Session, read_note
+from cody.hooks.snapshot import current_snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

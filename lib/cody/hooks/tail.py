@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from cody.hooks.balance import current_snapshot, unmentioned_config_fault
 from cody.hooks.context import learn_window
 from cody.hooks.figures import TAIL_MARK, session_figures
 from cody.hooks.payload import reply
 from cody.hooks.session import Session
+from cody.hooks.snapshot import current_snapshot, unmentioned_config_fault
 from cody.hooks.transcript import turn_used_tools, wait_for_answer
 from cody.messages import localized, msg
 

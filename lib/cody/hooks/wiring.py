@@ -41,7 +41,7 @@ class Wiring:
     wanted: dict[str, Any]
 
     def write(self) -> Path | None:
-        """The backup, if there was a file."""
+        """Write the file, and return its backup if there was one."""
         file, backup, mode = self.file.resolve(), None, 0o644
         if file.exists():
             backup = Path(shutil.copy2(file, f"{self.file}.bak"))
@@ -114,10 +114,12 @@ def _without_cody(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _group(host: str, event: str, name: str, seconds: int, folders: Folders) -> dict[str, Any]:
-    """Codex approves a hook by its definition, so nothing in it may depend on cody's version."""
+    """One hook's entry. Codex approves it by its text, so that must not change with cody."""
     places = [Path(place).as_posix() for place in (sys.executable, folders.config, folders.state)]
     words = [places[0], "-I", "-S", LAUNCHER.as_posix(), name, "--folders", *places[1:]]
     words += ["--host", host] if name == "guard" else []
+    if event == "PreToolUse" and host != "codex" and sys.platform != "win32":
+        words[:0] = ["/bin/sh", LAUNCHER.with_name("fail_closed.sh").as_posix()]
     hook: dict[str, Any] = {"type": "command", "command": words[0], "args": words[1:]}
     if host != "claude":
         hook = {"type": "command", "command": _shell_line(words)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from cody.core.text import folded as folded
+from cody.core.text import folded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

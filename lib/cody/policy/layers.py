@@ -117,6 +117,7 @@ class _Compiler:
             "notes": [],
             "log": default_log(folders),
             "witness_minutes": WITNESS_MINUTES,
+            "language": "en",
             "sources": {},
         }
         for folder in managed_folders():
@@ -168,6 +169,7 @@ class _Compiler:
         guard = config.settings.guard if config else None
         folders = [Path(self.folders.config, "rules")]
         if config:
+            self.policy["language"] = config.settings.language
             folders += map(config.path, config.settings.rules.folders)
             if guard and guard.log:
                 self.policy["log"] = os.path.normpath(config.path(guard.log))

@@ -60,4 +60,5 @@ class Policy(TypedDict):
     notes: list[str]
     log: str
     witness_minutes: float
+    language: str  # the user's, so that the guard needs no other file to speak it
     sources: dict[str, list[int] | None]  # the stamp of each file that it was made from

@@ -8,6 +8,7 @@ from cody.core.roots import GUARDED_MARK as GUARDED_MARK
 from cody.core.roots import PROJECT_FILE as PROJECT_FILE
 from cody.core.roots import PROJECT_RULES as PROJECT_RULES
 from cody.core.roots import project_roots as project_roots
+from cody.core.text import folded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def session_state(folders: Folders, session: str, kind: str) -> str:
 
 
 def absolute(path: str, folder: str) -> str:
-    """`..` is left for `spellings`, since after a link it leads elsewhere than it seems to."""
+    """The path from `folder`. `..` stays, since after a link it leads elsewhere than it seems."""
     if os.name == "nt" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
         path = f"{path[1]}:/{path[3:]}"  # as Git Bash writes a drive
     nameable = path.replace("\0", "").encode(errors="replace").decode()
@@ -43,7 +44,7 @@ def absolute(path: str, folder: str) -> str:
 
 
 def spellings(path: str) -> list[str]:
-    """As it is written, with the links above it followed, and with all links followed."""
+    """The path as written, with the links above it followed, and with all links followed."""
     folder, name = os.path.split(path)
     forms = (path, os.path.join(os.path.realpath(folder), name), os.path.realpath(path))
     return list(dict.fromkeys(map(os.path.normpath, forms)))
@@ -51,8 +52,6 @@ def spellings(path: str) -> list[str]:
 
 def relative(path: str, folder: str) -> str | None:
     """The way from `folder` down to `path`, in any letter case. None if it lies elsewhere."""
-    from cody.policy.globs import folded
-
     names, above = (each.rstrip(os.sep).split(os.sep) for each in (path, folder))
     if folded("/".join(names[: len(above)])) != folded("/".join(above)):
         return None

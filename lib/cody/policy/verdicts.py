@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from cody.core import clock
 from cody.core.files import MB
 from cody.core.logs import append_line, last_lines, rotate
-from cody.core.secrets import mask
 from cody.core.text import one_line
 from cody.policy.cache import known_logs
 from cody.policy.findings import PASSED, Finding
@@ -47,6 +45,10 @@ def rotate_default_log(folders: Folders) -> None:
 
 def record(policy: Policy, surface: str, subject: str, findings: Sequence[Finding]) -> None:
     """Log each finding, or `passed` if there is none. A failed write changes no verdict."""
+    import json
+
+    from cody.core.secrets import mask
+
     for finding in findings or [Finding(PASSED, "", "")]:
         verdict: Verdict = {
             "at": clock.now(),

@@ -231,8 +231,8 @@ def test_elsewhere_a_fault_blocks_nothing_and_the_rest_still_holds(user):
 def test_a_guard_that_cannot_load_blocks_only_a_set_up_project(user, monkeypatch):
     project = Project(user, FILES | GUARDED)
     assert project.send(b"{not json") == "deny"
-    monkeypatch.setitem(sys.modules, "cody.hooks.guarding", None)
-    assert project.shell("ls") == "deny" and "cody.hooks.guarding" in project.reason
+    monkeypatch.setitem(sys.modules, "cody.hooks.before_call", None)
+    assert project.shell("ls") == "deny" and "cody.hooks.before_call" in project.reason
     (project.root / ".cody" / "guarded").unlink()
     with pytest.raises(ImportError):  # which the launcher logs, and lets the call through
         project.shell("ls")
