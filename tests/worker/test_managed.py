@@ -1,12 +1,16 @@
 """Managed settings that would take the worker past the meter or the guard."""
 
 import json
+import shutil
+import subprocess
+import sys
 
 import pytest
 
 from cody.core.errors import CodyError
+from cody.testing.api import Turn
 from cody.worker import managed
-from tests.support import write_files
+from tests.support import bash, done, pinned_claude, require, write_files
 
 MAIN, LATER = "managed-settings.json", "managed-settings.d/50-team.json"
 GATEWAY = {"env": {"ANTHROPIC_BASE_URL": "https://gateway.example"}}
@@ -38,3 +42,61 @@ def test_what_can_be_seen_is_refused(tmp_path, monkeypatch, files, for_a_run, fo
             return error.code
 
     assert (refusal(True), refusal(False)) == (for_a_run, for_an_ask)
+
+
+def under_managed_settings(user, settings, program):
+    """A script that runs `program` with these settings in an /etc that it alone sees."""
+    if sys.platform != "linux":
+        pytest.skip("needs mount namespaces")
+    require(shutil.which("unshare"), "unshare is missing")
+    layer, script = user.folder / "etc", user.folder / "managed"
+    write_files(layer, {f"claude-code/{MAIN}": json.dumps(settings)})
+    mount = f'mount -t overlay overlay -o "lowerdir={layer}:/etc" /etc'
+    script.write_text(
+        f'#!/bin/sh\nexec unshare -rm sh -c \'{mount} && exec "$@"\' - {program} "$@"\n'
+    )
+    script.chmod(0o755)
+    tried = subprocess.run(["unshare", "-rm", "sh", "-c", mount], capture_output=True, text=True)
+    require(not tried.returncode, f"cannot mount an overlay: {tried.stderr}")
+    return script
+
+
+def manage_claude_alone(scenario, settings):
+    """cody cannot read these, as with settings that come from a server or the registry."""
+    script = under_managed_settings(scenario.user, settings, pinned_claude())
+    scenario.configure(f'[worker]\nclaude = "{script}"')
+
+
+def test_a_run_is_refused_before_anything_is_held(scenario):
+    python = under_managed_settings(scenario.user, OWN_HOOKS, sys.executable)
+
+    words = (python, "-I", "-m", "cody", "run", "a task", "--json")
+    refused = json.loads(scenario.user.run(*words, cwd=scenario.repo, expect=2).stdout)
+
+    assert refused["code"] == "unguarded" and "allowManagedHooksOnly" in refused["error"]
+    assert not scenario.api.requests and not (scenario.user.state / "runs").exists()
+
+
+def test_a_worker_is_stopped_at_the_first_reply_that_the_meter_did_not_see(scenario, serve):
+    elsewhere = serve(lambda body: bash("sleep 20"))
+    manage_claude_alone(scenario, {"env": {"ANTHROPIC_BASE_URL": elsewhere.url}})
+
+    run = scenario.run(expect=1)
+
+    assert (run["status"], run["stop_reason"]) == ("failed", "unmetered")
+    assert (len(elsewhere.requests), len(scenario.api.requests)) == (1, 0)
+
+    elsewhere = serve([Turn(text="An answer.")])
+    manage_claude_alone(scenario, {"env": {"ANTHROPIC_BASE_URL": elsewhere.url}})
+    asked = scenario.json("ask", "a question", expect=1)
+    assert "did not pass cody's meter" in asked["err"]
+
+
+@pytest.mark.parametrize("settings", [OWN_HOOKS, {"sandbox": {"enabled": False}}])
+def test_a_worker_without_its_guard_is_stopped(scenario, settings):
+    manage_claude_alone(scenario, settings)
+
+    run = scenario.run(bash("touch made", delay=20), done(), expect=1)
+
+    assert (run["stop_reason"], run["files"]) == ("unguarded", [])
+    assert "sandbox" in settings or not scenario.api.requests

@@ -24,7 +24,7 @@ from cody.runs.orders import FollowUp, Prompt, Watcher
 from cody.runs.plan import known_effort
 from cody.runs.recovery import settle
 from cody.services import Services
-from cody.store.records import Emergency, Question, Record, Run
+from cody.store.records import Emergency, Question, Record, Run, StoredText
 from cody.worker.claude import CannotStart, find_claude
 from cody.worker.launch import text_launch
 from cody.worker.stream import Answer, Observed, split_questions
@@ -45,6 +45,7 @@ class AskResult(Record):
     reason: str | None = None  # why the API route was not taken
     status: str = "failed"
     questions: list[Question] = []
+    warnings: list[StoredText] = []
 
 
 def ask(
@@ -84,6 +85,7 @@ def result_of(services: Services, run: Run) -> AskResult:
         run_id=run.id,
         cost_usd=dollars(run.cost),
         usage=services.ledger.rows.usage_of(run.id)._asdict(),
+        warnings=run.warnings,
         status=run.public_status,
         questions=run.questions if run.status == "waiting" else [],
     )

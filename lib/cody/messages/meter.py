@@ -19,6 +19,12 @@ MESSAGES = {
         "API가 보고한 {field} 항목의 가격을 알 수 없어 비용이 실제보다 낮을 수 있습니다. "
         "Console의 잔액과 비교한 뒤 `cody ledger anchor`로 바로잡으세요.",
     ),
+    "safety_refusal": (
+        "The model's safeguards refused the request{category}, and cody never changes the model "
+        "by itself. Start again with other words, or with another --model.",
+        "모델의 안전장치가 요청을 거부했습니다{category}. cody는 임의로 모델을 바꾸지 않습니다. "
+        "표현을 바꾸거나 다른 --model로 다시 시작하세요.",
+    ),
     "ended": ("The run has ended.", "실행이 끝났습니다."),
     "not_covered": (
         "The API refused the credit: {advice}.",

@@ -12,7 +12,6 @@ MOST_PAGES = 600  # the API refuses more
 _UNPACKED_LIMIT = 32 * MB
 _PAGE = re.compile(rb"/Type\s*/Page\b")
 _COUNT = re.compile(rb"/Count\s+(\d{1,9})")
-_PACKED_OBJECTS = re.compile(rb"/ObjStm\b.{0,1000}?stream\r?\n", re.DOTALL)
 
 
 def most_pages(encoded: str) -> int:
@@ -29,11 +28,11 @@ def most_pages(encoded: str) -> int:
 
 def _with_packed_objects(pdf: bytes) -> bytes:
     """The file and the contents of its object streams, where newer PDFs keep their pages."""
-    starts = [match.end() for match in _PACKED_OBJECTS.finditer(pdf)]
     unpacked = bytearray()
-    for start, end in zip(starts, [*starts[1:], len(pdf)], strict=False):
+    for part in pdf.split(b"/ObjStm")[1:]:
         stream = zlib.decompressobj()
-        unpacked += stream.decompress(pdf[start:end], _UNPACKED_LIMIT)
+        packed = part.partition(b"stream")[2].lstrip(b"\r\n")
+        unpacked += stream.decompress(packed, _UNPACKED_LIMIT)
         if not stream.eof or len(unpacked) > _UNPACKED_LIMIT:
             raise ValueError("an object stream is cut short or too large")
     return pdf + unpacked

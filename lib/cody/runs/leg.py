@@ -7,7 +7,9 @@ import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
+from cody.config.work import ASK_MAX_TOKENS, Effort, TierName
 from cody.core import clock
 from cody.core.bugs import Bug, as_cody_error
 from cody.core.errors import CodyError
@@ -24,6 +26,7 @@ from cody.services import Services
 from cody.store.records import Emergency, Question, Run, StopReason
 from cody.worker.claude import CannotStart, Launch, drive
 from cody.worker.launch import Conversation
+from cody.worker.managed import Unguarded, Unmetered, refuse_overrides
 from cody.worker.stream import Observed
 
 ANSWER_WITHIN = 72 * clock.HOUR
@@ -119,13 +122,31 @@ class Leg:
             run.conversations[run.stage] = str(uuid.uuid4())
             self.services.runs.save(run)
         known_as = run.conversations[run.stage]
-        return Conversation(claude, self.folder.private, run.model, run.effort, known_as, resumed)
+        private, longest = self.folder.private, self._max_tokens()
+        return Conversation(claude, private, run.model, run.effort, known_as, resumed, longest)
+
+    def _max_tokens(self) -> int:
+        settings, run = self.services.config.settings, self.run
+        if run.kind == "ask":
+            return settings.ask.max_tokens or ASK_MAX_TOKENS[cast(Effort, run.effort)]
+        return settings.tiers[cast(TierName, run.tier or settings.worker.tier)].max_tokens
 
     @contextlib.contextmanager
     def metering(self) -> Iterator[Meter]:
+        """A meter for one start of `claude`. What it noticed goes into the record."""
         assert self.spender, "a leg has its hold before it spends"
-        with Meter(self.spender, self.services.live, self.folder.private / "bound.json") as meter:
-            yield meter
+        try:
+            refuse_overrides(needs_hooks=False)
+        except Unmetered as error:
+            raise CutShort("unmetered", str(error)) from None
+        meter = Meter(self.spender, self.services.live, self.folder.private / "bound.json")
+        try:
+            with meter:
+                yield meter
+        finally:
+            self.run.rate_limited += meter.rate_limited
+            for warning in meter.warnings:
+                self.run.warn(warning)
 
     def observer(self) -> Observed:
         return Observed(on_step=self._step)
@@ -137,23 +158,20 @@ class Leg:
         self.stop_if_cancelled()
         started = time.monotonic()
         due: CutShort | None = None
+        observed.sandboxed = launch.sandboxed
 
         def why_stop(last_line: float) -> str | None:
             nonlocal due
-            due = self._due_stop(started, last_line, meter)
+            due = _escape(launch, observed, meter) or self._due_stop(started, last_line, meter)
             return due.why if due else None
 
         warm_up = meter.warm_up if meter else lambda: None
         drive(launch, prompt, observed, tree=self.run.id, why_stop=why_stop, once_started=warm_up)
         self._time_left -= time.monotonic() - started
-        if due:
-            raise due
-        if meter and meter.refusal and not observed.completed:
-            raise CutShort(_stop_reason(meter.refusal), str(meter.refusal))
-        if not observed.started:
-            raise CannotStart(msg("runs.claude_did_not_start", error=observed.error))
+        if cut := due or _escape(launch, observed, meter):
+            raise cut
         if not observed.completed:
-            raise CutShort("worker_error", log.shortened(observed.error, log.STEP_LIMIT))
+            raise _why_incomplete(observed, meter)
 
     def _due_stop(self, started: float, last_line: float, meter: Meter | None) -> CutShort | None:
         now = time.monotonic()
@@ -174,7 +192,29 @@ class Leg:
         self.watcher.on_step(step)
 
 
+def _escape(launch: Launch, observed: Observed, meter: Meter | None) -> CutShort | None:
+    """The stop for a `claude` that turns out to work past the meter or outside its sandbox."""
+    if meter and observed.last_reply and not meter.has_relayed(observed.last_reply):
+        return CutShort("unmetered", msg("managed.unmetered_reply"))
+    if launch.sandboxed and not observed.sandboxed:
+        return CutShort("unguarded", msg("managed.sandbox_off"))
+    return None
+
+
+def _why_incomplete(observed: Observed, meter: Meter | None) -> Exception:
+    if meter and meter.refusal:
+        return CutShort(_stop_reason(meter.refusal), str(meter.refusal))
+    if not observed.started:
+        return CannotStart(msg("runs.claude_did_not_start", error=observed.error))
+    if observed.refused:
+        category = f" ({observed.refusal_category})" if observed.refusal_category else ""
+        return CutShort("refusal", msg("meter.safety_refusal", category=category))
+    return CutShort("worker_error", log.shortened(observed.error, log.STEP_LIMIT))
+
+
 def _stop_reason(refusal: CodyError) -> StopReason:
+    if isinstance(refusal, Unguarded):
+        return "unguarded"
     if isinstance(refusal, RouteClosed | NotCovered):
         return "route_closed"
     return "budget" if isinstance(refusal, BudgetSpent) else "error"

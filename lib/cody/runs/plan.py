@@ -20,6 +20,7 @@ from cody.runs.rule_files import project_instructions
 from cody.runs.sandbox import available_sandboxes
 from cody.store.records import Run
 from cody.worker.claude import find_claude
+from cody.worker.managed import refuse_overrides
 from cody.workspace.listing import find_root
 
 
@@ -43,6 +44,7 @@ def trusted_gauntlet(project: Project) -> Gauntlet | None:
 
 def plan_leg(config: Config, run: Run) -> Plan:
     available_sandboxes(config)
+    refuse_overrides(needs_hooks=True)
     project = load_project(Path(run.root), config.folders)
     roles = load_roles(run.roles, project, config.folders)
     instructions = project_instructions(project.root, run.started_in)

@@ -38,6 +38,9 @@ StopReason = Literal[
     "unanswered",
     "worker_error",  # Claude Code or the API gave up
     "no_answer",
+    "refusal",  # by the model's safeguards
+    "unmetered",  # Claude Code's managed settings lead past the meter
+    "unguarded",  # they switch off the worker's hook or its sandbox
     "error",  # cody met a fault that the reason names, with its fix
     "bug",
 ]
@@ -137,6 +140,7 @@ class Run(Record):
 
     finished: bool = False  # the worker gave its last answer, and nothing cut it short
     stop_reason: StopReason | None = None
+    rate_limited: int = 0  # replies that told of a rate limit or an overload, in all legs
     reason: StoredText = ""  # why it failed or stopped
     refused: bool = False  # the API route closed before its last leg had spent anything
     summary: str = ""

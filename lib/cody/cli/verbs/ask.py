@@ -59,6 +59,6 @@ def command(
     if result.questions:
         say(question_lines(result.questions), err=True)
         warn(msg("cli.ask_has_questions", run=result.run_id))
-    if result.err:
-        warn(result.err)
+    for problem in filter(None, [*result.warnings, result.err]):
+        warn(problem)
     return 8 if result.questions else int(not result.ok)
