@@ -19,14 +19,12 @@ from typing import IO, Any
 
 import psutil
 
+from cody.process import tree_mark
+
 if sys.platform == "win32":
     from cody.process.job import CREATE_SUSPENDED, job_around
 
 Stream = int | IO[Any]
-
-
-def _mark(name: str) -> str:
-    return "CODY_TREE_" + name.upper().replace("-", "_")
 
 
 def _apart(suspended: bool) -> dict[str, Any]:
@@ -53,7 +51,7 @@ def start(
         command,
         shell=isinstance(command, str),
         cwd=cwd,
-        env={**env, _mark(tree): "1"} if tree else env,
+        env={**env, tree_mark(tree): "1"} if tree else env,
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,
@@ -112,7 +110,7 @@ def watch_parent() -> Callable[[], bool]:
 
 
 def _members(name: str, root: subprocess.Popen[bytes] | None) -> set[psutil.Process]:
-    mark = _mark(name)
+    mark = tree_mark(name)
     found = set()
     for pid in psutil.pids():
         with contextlib.suppress(psutil.Error, OSError):
