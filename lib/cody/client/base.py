@@ -17,7 +17,8 @@ from cody.core.paths import Folders
 from cody.core.roots import has_policy, is_repository, project_root
 from cody.messages import joined, msg
 from cody.notify.updates import after_change
-from cody.runs.recovery import recover
+from cody.runs.moved import follow_project
+from cody.runs.recovery import journals_folder, recover
 from cody.services import Services
 from cody.store.records import Run
 from cody.store.runs import Wanted
@@ -68,6 +69,8 @@ class ClientBase:
             with self._opening:
                 self._services = services = self._services or Services(load_config(self.folders))
             services.live.config = services.config.current()
+            if any(journals_folder(self.folders).glob("*.json")):
+                self._follow(services)
             for news in recover(services):
                 self._on_notice(news)
             yield services
@@ -89,7 +92,10 @@ class ClientBase:
 
     def _find(self, services: Services, run_id: str, wanted: Wanted = "any") -> Run:
         if run_id.strip().lower() != "last":
-            return services.runs.find(run_id)
+            found = services.runs.find(run_id).id
+            self._follow(services, None if wanted == "any" else found)
+            return services.runs.find(found)
+        self._follow(services)
         project = self._own_project(services)
         if run := services.runs.last(project, wanted):
             return run
@@ -98,6 +104,10 @@ class ClientBase:
         if project and services.runs.last(None, wanted):
             raise CodyError(msg("records.none_here"), code="no_such_run")
         raise CodyError(msg("records.no_run_yet"), code="no_such_run")
+
+    def _follow(self, services: Services, named: str | None = None) -> None:
+        for news in follow_project(services, self._project(), named):
+            self._on_notice(news)
 
     def _own_project(self, services: Services) -> str | None:
         """The project that the user stands in. A folder without git is one if a run works on it."""

@@ -7,7 +7,7 @@ import sys
 _CONTROLS = dict.fromkeys(
     [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
     "\ufffd",
-)
+) | dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")  # the bytes of a file name that is not UTF-8
 
 
 def printable(text: str) -> str:

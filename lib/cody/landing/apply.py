@@ -127,11 +127,14 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
         state.require(run, "rebase")
         before = folder.workspace(run)
         project = load_project(before.root, services.folders)
-        workspace, patch = rebase(before, load_patch(before), **vars(copy_options(config, project)))
+        if not run.finished and before.copy.exists():
+            folder.freeze_patch(run)  # the copy may hold more, as when the patch was too large
+        workspace, patch = rebase(
+            *(before, load_patch(before)),
+            **vars(copy_options(config, project)),
+            before_swap=lambda: _void_evidence(services, run),
+        )
         record_patch(run, patch)
-        # The same patch on another tree has yet to be tested.
-        run.tests = None
-        run.gauntlet = run.gauntlet and run.gauntlet.model_copy(update={"patch_hash": ""})
         run.use_test_command(test)
         state.move(run, "rebase")
         services.runs.save(run)
@@ -143,6 +146,13 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
         run.findings = content_findings(config, project, workspace).findings
         services.runs.save(run)
         return run
+
+
+def _void_evidence(services: Services, run: Run) -> None:
+    """Even the same patch has yet to be tested on another tree."""
+    run.tests = None
+    run.gauntlet = run.gauntlet and run.gauntlet.model_copy(update={"patch_hash": ""})
+    services.runs.save(run)
 
 
 @contextlib.contextmanager

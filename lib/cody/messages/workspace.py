@@ -138,6 +138,10 @@ MESSAGES = {
         "{root} is gone. Run this command in the project's new place, or move it back.",
         "{root} 폴더가 없습니다. 프로젝트를 옮긴 곳에서 이 명령을 실행하거나 제자리로 옮기세요.",
     ),
+    "followed": (
+        "{old} is now {new}, so its runs work there.",
+        "{old} 폴더가 {new}(으)로 옮겨져서, 그 실행들은 이제 새 위치에서 작업합니다.",
+    ),
     "cut_short": (
         "An earlier apply or undo here was cut short. Run this command again.",
         "앞선 적용 또는 되돌리기가 중간에 끊겼습니다. 이 명령을 다시 실행하세요.",

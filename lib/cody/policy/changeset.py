@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cody.core.paths import Folders
+from cody.core.roots import project_roots
 from cody.policy import protected
 from cody.policy.calls import as_text
 from cody.policy.disciplines import Change, Observed, judge_disciplines
 from cody.policy.findings import BLOCKED, Finding, binding, distinct
 from cody.policy.layers import compile_policy, without_faults
 from cody.policy.model import Layer, Policy
-from cody.policy.places import project_roots, relative
+from cody.policy.places import relative
 from cody.workspace.changes import FileChange
 
 

@@ -16,13 +16,10 @@ from cody.config.user import Config, load_config
 from cody.core.errors import CodyError
 from cody.core.files import read_text, stamp
 from cody.core.paths import Folders
-from cody.core.roots import project_root, project_roots
+from cody.core.roots import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES, project_root, project_roots
 from cody.policy.cache import MANAGED_VARIABLE, keep_policy
 from cody.policy.model import Layer, Policy
 from cody.policy.places import (
-    GUARDED_MARK,
-    PROJECT_FILE,
-    PROJECT_RULES,
     guard_state,
     is_guarded,
     relative,

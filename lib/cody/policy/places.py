@@ -1,13 +1,10 @@
-"""Where a path really leads, and which project it belongs to."""
+"""Where a path really leads, and where the guard keeps its state."""
 
 from __future__ import annotations
 
 import os
 
-from cody.core.roots import GUARDED_MARK as GUARDED_MARK
-from cody.core.roots import PROJECT_FILE as PROJECT_FILE
-from cody.core.roots import PROJECT_RULES as PROJECT_RULES
-from cody.core.roots import project_roots as project_roots
+from cody.core.roots import GUARDED_MARK
 from cody.core.text import folded
 
 TYPE_CHECKING = False

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from cody.core import clock
 from cody.runs.folder import Busy, RunFolder
+from cody.runs.recovery import journals_folder
 from cody.services import Services
 from cody.store.records import Run
+from cody.workspace.apply import unsettled_runs
 from cody.workspace.removal import drop_unused_records, folder_size
 
 _SPARED = ("queued", "running", "waiting")
@@ -24,18 +26,19 @@ class OldRun:
 
 
 def old_runs(services: Services, days: float) -> list[OldRun]:
-    found = []
+    found, unsettled = [], unsettled_runs(journals_folder(services.folders))
     for run in services.runs.newest():
         folder = RunFolder(services.folders, run.id)
         is_old = (run.ended_at or run.created_at) <= clock.now() - days * clock.DAY
-        if is_old and run.status not in _SPARED and folder.path.exists():
+        is_needed = run.status in _SPARED or run.id in unsettled
+        if is_old and not is_needed and folder.path.exists():
             talk = folder_size(folder.private) if folder.private.exists() else 0
             found.append(OldRun(run, folder, folder_size(folder.path), talk))
     return found
 
 
 def remove(services: Services, old: list[OldRun]) -> list[OldRun]:
-    """Returns those that went: one that was taken up again meanwhile stays."""
+    """Delete the runs' folders, and return those that went. One taken up again meanwhile stays."""
     removed = []
     for each in old:
         with contextlib.suppress(Busy), each.folder.owned(patience=0.2):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -115,6 +115,19 @@ def finish_interrupted(journals: Path, was_recorded: Callable[[str, Action], boo
     return notes
 
 
+def journal_file(journals: Path, root: Path) -> Path:
+    return journals / f"{short_name(root)}.json"
+
+
+def unsettled_runs(journals: Path) -> set[str]:
+    """The runs whose stored files are the only way back for a half-changed project."""
+    runs = set()
+    for file in journals.glob("*.json"):
+        with suppress(CodyError, LookupError):
+            runs.add(Path(load(file)["run_folder"]).name)
+    return runs
+
+
 def _locked(journal: Path) -> AbstractContextManager[None]:
     """The locks lie apart, so that an empty folder of journals means nothing is to be done."""
     return locked(Path(f"{journal.parent}-locks"), journal.stem)
@@ -124,7 +137,7 @@ def _locked(journal: Path) -> AbstractContextManager[None]:
 def _exclusive(
     workspace: Workspace, patch: Patch, journals: Path, action: Action
 ) -> Iterator[Path]:
-    file = journals / f"{short_name(workspace.root)}.json"
+    file = journal_file(journals, workspace.root)
     with explained(msg(f"workspace.doing_{action}")), _locked(file):
         if not workspace.root.is_dir():
             raise Refused(msg("workspace.project_gone", root=workspace.root), code="project_gone")

@@ -110,6 +110,7 @@ def copy_files(
         own_rules = "\n".join([*CACHES, *map(_literal_rule, selection.shared), ""])
         fields = {
             "root": str(root),
+            "inode": root.stat().st_ino,  # by which the project is recognised after a move
             "shared": selection.shared,
             "withheld": sorted(selection.withheld),
             "head": head.result(),

@@ -11,12 +11,13 @@ from cody.config.project import load_project
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.core.paths import Folders
+from cody.core.roots import project_roots
 from cody.core.text import one_line
 from cody.hooks.wiring import FILES, has_plugin, is_wired
 from cody.policy.layers import policy_at
 from cody.policy.loosening import loosenings
 from cody.policy.model import Discipline, Layer, Policy
-from cody.policy.places import project_roots, relative
+from cody.policy.places import relative
 from cody.policy.prefix import pattern_text
 from cody.policy.protected import POLICY_FILES
 from cody.policy.witnessing import Witness

@@ -15,16 +15,16 @@ from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
+from cody.core.roots import PROJECT_FILE
 from cody.core.text import count, one_line
 from cody.policy.baseline import audit
 from cody.policy.changeset import judge_changes
 from cody.policy.findings import ADVISED, BLOCKED, UNATTRIBUTED, VERDICTS, WITNESSED, Finding
 from cody.policy.layers import policy_at, without_faults
-from cody.policy.places import PROJECT_FILE
 from cody.policy.verdicts import read_verdicts, record
 from cody.policy.witnessing import Witness
 from cody.workspace.changes import range_changes, staged_changes
-from cody.workspace.listing import find_root
+from cody.workspace.git import repository_of
 
 COLOURS = {BLOCKED: "red", UNATTRIBUTED: "red", ADVISED: "yellow", WITNESSED: "cyan"}
 SET_FOR_AN_AGENT = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GROK_WORKSPACE_ROOT")
@@ -54,7 +54,7 @@ def check(staged: bool, commits: str | None, enforce: str, as_json: bool) -> int
     root = Path(policy["root"])
     if not (root / PROJECT_FILE).is_file():
         raise CodyError(f"{root} has no {PROJECT_FILE} to judge by. `cody init` writes one.")
-    top = find_root(root)
+    top = repository_of(root) or root
     changes = staged_changes(top) if commits is None else range_changes(top, commits)
     findings = judge_changes(folders, policy, top, changes)
     if enforce == "block":

@@ -6,16 +6,16 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say
-from cody.cli.roots import own_root
 from cody.config.project import load_project
 from cody.config.user import load_config, user_folders
 from cody.core.paths import PACKAGE, Folders
+from cody.core.roots import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES
 from cody.gauntlet.propose import proposed_settings
 from cody.hooks.wiring import FILES, Wiring, has_plugin, plan_wiring
 from cody.policy.baseline import Baseline, audit
 from cody.policy.layers import policy_at, policy_of
 from cody.policy.loosening import loosenings
-from cody.policy.places import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES
+from cody.workspace.listing import find_root
 
 TEMPLATES = Path(PACKAGE, "policy", "shipped")
 TO_APPROVE = {
@@ -37,7 +37,7 @@ TO_APPROVE = {
 @json_option
 def command(hosts: tuple[str, ...], as_json: bool) -> None:
     """Set this project up for rules and guards. A file that is there is kept."""
-    root, folders = own_root("."), user_folders()
+    root, folders = find_root(Path.cwd()), user_folders()
     # Whatever can fail comes first: a policy that does not load would block every call.
     policy_of(load_config(folders), load_project(root, folders))
     by_plugin = has_plugin()

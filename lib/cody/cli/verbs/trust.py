@@ -6,11 +6,11 @@ import click
 
 from cody.cli.options import confirm, json_option
 from cody.cli.output import print_json, row, say
-from cody.cli.roots import own_root
 from cody.config.project import PROJECT_FILE, distrust, load_project, trust
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.policy.loosening import loosenings
+from cody.workspace.listing import find_root
 
 
 @click.command()
@@ -25,7 +25,7 @@ from cody.policy.loosening import loosenings
 @json_option
 def command(repo: str, yes: bool, revoke: bool, as_json: bool) -> None:
     """Let this project's commands and `allow` rules count, until its policy changes."""
-    root, folders = own_root(repo), user_folders()
+    root, folders = find_root(Path(repo)), user_folders()
     if revoke:
         distrust(root, folders)
         return _report(root, False, [], as_json)
