@@ -10,7 +10,11 @@ def change(path, before, after):
 
 
 def rules(*changes, **settings):
-    return [finding.rule for finding in judge_content(changes, **settings)]
+    return [finding.rule for finding in judge_content(changes, **settings) if finding.blocking]
+
+
+def verdicts(*changes):
+    return [finding.verdict for finding in judge_content(changes)]
 
 
 @pytest.mark.parametrize(
@@ -27,8 +31,8 @@ def rules(*changes, **settings):
         ("sql-drop", "drop table users;"),
         ("sql-drop", 'cursor.execute("ALTER TABLE users DROP COLUMN name")'),
         ("rm-rf", "sudo rm -r -f $DIR"),
-        ("rm-rf", '"clean": "rm -fr dist"'),
-        ("rm-rf", "Remove-Item build -Recurse -Force"),
+        ("rm-rf", '"clean": "rm -fr ~/dist"'),
+        ("rm-rf", "Remove-Item $env:HOME -Recurse -Force"),
         ("deploy", "npx wrangler deploy"),
         ("deploy", "kubectl apply -f prod.yaml"),
         ("schtasks", "SCHTASKS /Create /TN nightly"),
@@ -108,3 +112,63 @@ def test_users_add_rules_and_switch_them_off():
     mine = ContentRule(id="no-print", pattern=r"\bprint\(", why="use the log", paths="src/")
     changes = [change(path, None, "print(1); git push") for path in ("src/a.py", "b.py")]
     assert rules(*changes, more=[mine], off=["Git-Push"]) == ["no-print"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Makefile", "clean:\r\n\trm -rf build\r\n"),
+        ("Makefile", "clean:\n\t@rm -rf ./build/ *.egg-info .pytest_cache 2>/dev/null || true"),
+        ("package.json", '  "clean": "rm -rf dist",'),
+        ("package.json", '{"clean": "rm -rf dist && tsc", "test": "jest"}'),
+        ("Dockerfile", "RUN apt-get update \\\n && rm -rf /var/lib/apt/lists/* \\\n && true"),
+        ("clean.ps1", "Remove-Item build -Recurse -Force"),
+        ("clean.cmd", "rd /s /q out\\빌드"),
+        ("clean.sh", 'cd "$(dirname "$0")"\nrm -rf "${OUT:?}/cache" "build"'),
+        ("tasks.py", 'subprocess.run(["rm", "-rf", "build"], check=True)'),
+        ("db/002_users.down.sql", "DROP TABLE users;"),
+        ("db/002.sql", "-- +goose Up\nCREATE TABLE a (b int);\n-- +goose Down\nDROP TABLE a;"),
+        ("versions/1.py", 'def upgrade(): ...\ndef downgrade():\n    op.execute("DROP TABLE a")'),
+        ("migrations/1.js", 'exports.down = (db) => db.raw("DROP TABLE a");'),
+    ],
+)
+def test_an_ordinary_chore_is_only_noted(path, text):
+    assert verdicts(change(path, None, text)) == ["advised"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"rm -rf {target}" for target in ("/", "/*", "~", "~/x", "$HOME", '"$DIR"/', "$(OUT)")),
+        *(f"rm -rf {target}" for target in ("..", "a/../..", ".", "*", ".git", "/usr", "/tmp/..")),
+        *("rm -rf build /", "rm -rf build \\\n  /", "rm -rf build; rm -rf ~", 'rm -rf "a" ~'),
+        *("cd ~ && rm -rf Documents", "cd $DIR\nrm -rf build", "ls | xargs rm -rf build"),
+        *("rd /s /q C:\\Users", "rd /s /q %OUT%", 'os.system("rm -rf build/" + name)'),
+        *('run(["rm", "-rf", "build", home])', 'os.system(f"rm -rf {out}")'),
+        "-- +goose Down\nSELECT 1;\n-- +goose Up\nDROP TABLE a;",
+        "-- +goose Down\nDROP DATABASE shop;",
+    ],
+)
+def test_a_deletion_that_may_reach_further_stays_a_finding(text):
+    assert verdicts(change("script", None, text)) == ["blocked"]
+
+
+def test_only_a_new_test_may_be_skipped_and_only_under_a_condition():
+    old, new = "def test_old():\n    pass\n", "def test_new():\n    pass\n"
+    unless = '@unittest.skipUnless(sys.platform == "win32", "Windows")\n'
+    inside = 'def test_new():\n    if WINDOWS:\n        pytest.skip("POSIX")\n'
+    in_class = "class New(TestCase):\n    def test_new(self): ...\n"
+    whole_file = "pytestmark = pytest.mark.skipif(WINDOWS)\n"
+
+    def verdict(after):
+        return verdicts(change("test_a.py", old, after))
+
+    for after in (old + unless + new, old + inside, unless + in_class + old):
+        assert verdict(after) == ["advised"]
+    assert verdicts(change("test_a.py", None, whole_file + new)) == ["advised"]
+    for after in (unless + old + new, unless + new, whole_file + old + new):
+        assert verdict(after) == ["blocked"]
+    assert verdict(old + "@pytest.mark.skip\n" + new) == ["blocked"]
+    assert verdict(old + inside.replace("test_new", "fixture")) == ["blocked"]
+    moved = [change("test_a.py", old + new, new), change("test_b.py", None, unless + old)]
+    assert verdicts(*moved) == ["blocked"]

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS, failure, gate, judge
 from tests.support import write_files
@@ -33,6 +35,39 @@ def test_mutmut_judges_only_the_changed_method_whatever_the_project_excludes(use
     write_files(repo, {"src/shop/cart.py": cart.replace("2", "3"), "tests/test_cart.py": test})
     report = judge(user, repo, PRINTS_A_PASS, changed=True, crap=False, mutants="mutmut")
     assert (report.ok, gate(report, "mutants").summary) == (True, "1 of 1 killed")
+
+
+PRICE = "def is_bulk(count):\n    return count > 9\n"
+CHECKS = "\n\ndef test_bulk():\n    assert is_bulk(10)\n"
+
+
+def mutated(user, source, module, more=""):
+    shop.need(user, "mutmut")
+    tests = f"from {module} import is_bulk\n{CHECKS}{more}"
+    repo = user.repo({source: PRICE, "tests/test_price.py": tests})
+    report = judge(user, repo, PRINTS_A_PASS, crap=False, mutants="mutmut")
+    return failure(report, "mutants").splitlines()
+
+
+def test_mutmut_on_code_that_is_imported_from_another_folder(user):
+    assert mutated(user, "packages/shop/lib/shop/price.py", "shop.price") == [
+        "1 of 2 survived",
+        "packages/shop/lib/shop/price.py:2  no test notices "
+        "`return count > 9` -> `return count >= 9`",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("module", "more", "fix", "lines"),
+    [
+        ("src.price", "", 'set pythonpath = ["src"]', 1),
+        ("price", "def test_slow():\n    assert False\n", "pytest_add_cli_args", 2),
+    ],
+)
+def test_where_mutmut_cannot_work_the_fix_is_named(user, module, more, fix, lines):
+    said = mutated(user, "src/price.py", module, more)
+    assert fix in said[0]
+    assert len(said) == lines
 
 
 def test_stryker_mutates_the_changed_lines_whatever_the_project_excludes(user):

@@ -117,6 +117,18 @@ def test_a_new_duplicate_fails_but_not_an_old_one_or_one_in_the_tests(user):
     ]
 
 
+def test_shared_import_lines_are_no_duplicate_but_the_code_after_them_is(user):
+    shop.need(user, "jscpd")
+    imports = "".join(f'import {{ a{n}, b{n} }} from "./part{n}";\n' for n in range(7))
+    imports += 'import {\n  one,\n  two,\n  three,\n  four,\n  five,\n} from "./numbers";\n'
+    repo = user.repo({"a.ts": imports + "export const a = 1;\n", "b.ts": imports + "f(a1);\n"})
+    assert judge(user, repo, PRINTS_A_PASS, crap=False, duplicates=True).ok
+    code = imports + shop.function("javascript", "same", range(6))
+    write_files(repo, {"a.ts": code, "b.ts": code})
+    report = judge(user, repo, PRINTS_A_PASS, crap=False, duplicates=True)
+    assert "a.ts:15  22 lines are the same as b.ts:15" in failure(report, "duplicates")
+
+
 def test_source_that_jscpd_does_not_read(user):
     shop.need(user, "jscpd")
     repo = user.repo({"a.py": f"# jscpd:ignore-start\n{OLD}# jscpd:ignore-end\n"})

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cody.checks.stored import stored_findings
 from cody.config.project import Project
 from cody.config.user import Config
+from cody.core.findings import Finding
 from cody.core.secrets import mask
-from cody.store.records import Finding, Run
+from cody.messages import msg
+from cody.store.records import Run
 from cody.workspace.apply import drift, unsafe_paths
 from cody.workspace.copy import Workspace
 from cody.workspace.git import current_head
-from cody.workspace.patch import load_patch, patch_changes
+from cody.workspace.patch import Patch, load_patch, patch_changes
 
 DRIFT = "drift-file"
 REVIEW = "review-missing"
 CLOSED = "not-applicable"
 UNSAFE = "unsafe-path"
-NEVER_FORCED = (DRIFT, REVIEW, CLOSED, UNSAFE)
+CHANGED = "patch-changed"
+NEVER_FORCED = (DRIFT, REVIEW, CLOSED, UNSAFE, CHANGED)
 
 
 @dataclass
@@ -27,7 +31,7 @@ class Checked:
     notes: list[str] = field(default_factory=list)  # shown, and no obstacle
 
     def as_json(self) -> dict[str, object]:
-        findings = [finding.model_dump() for finding in self.findings]
+        findings = [finding.as_json() for finding in self.findings]
         return {"ok": not findings, "findings": findings, "notes": self.notes}
 
 
@@ -37,18 +41,30 @@ def check(
     checked = content_findings(config, project, workspace)
     checked.findings[:0] = stored_findings(run)
     if run.needs_review and not reviewed:
-        message = f"a patch of tier {run.tier} is for a person to read first; then pass --reviewed"
+        message = msg("checks.review_missing", tier=run.tier)
         checked.findings.append(Finding(rule=REVIEW, message=message))
     patch = load_patch(workspace)
+    checked.findings += _mismatches(run, workspace, patch)
     for path in unsafe_paths(workspace, patch):
-        message = "leads out of the repository, or into .git"
+        message = msg("checks.unsafe_path")
         checked.findings.append(Finding(rule=UNSAFE, path=path, message=message))
     for path in drift(workspace, patch):
-        message = f"has changed since the copy; merge with `cody rebase {run.id}`"
+        message = msg("checks.drift", run=run.id)
         checked.findings.append(Finding(rule=DRIFT, path=path, message=message))
     if current_head(workspace.root) != workspace.head:
-        checked.notes.append("HEAD has moved since the copy was made.")
+        checked.notes.append(msg("checks.head_moved"))
     return checked
+
+
+def _mismatches(run: Run, workspace: Workspace, patch: Patch) -> Iterator[Finding]:
+    """What would be applied must be what the run has shown, and what its evidence is for."""
+    if patch.hash != run.patch_hash:
+        yield Finding(rule=CHANGED, message=msg("checks.patch_changed", run=run.id))
+        return
+    now = (workspace.start.commit, run.test_command or "")
+    evidence = filter(None, map(run.current, (run.tests, run.gauntlet)))
+    if any(it.start and (it.start, it.command) != now for it in evidence):
+        yield Finding(rule="tests-missing", message=msg("result.finding_untested", run=run.id))
 
 
 def content_findings(config: Config, project: Project, workspace: Workspace) -> Checked:
@@ -59,13 +75,10 @@ def content_findings(config: Config, project: Project, workspace: Workspace) -> 
     changes = patch_changes(workspace, load_patch(workspace))
     mine, theirs = config.settings.check, project.settings.check
     off = [*mine.off, *(theirs.off if project.trusted else ())]
-    checked = Checked(judge_content(changes, [*mine.rules, *theirs.rules], off))
-    for verdict in judge_changes(config.folders, policy_of(config, project), project.root, changes):
-        finding = Finding(
-            rule=verdict.rule, path=verdict.path, line=verdict.line, message=mask(verdict.message)
-        )
-        if verdict.blocking:
-            checked.findings.append(finding)
-        else:
-            checked.notes.append(finding.describe())
-    return checked
+    found = judge_content(changes, [*mine.rules, *theirs.rules], off)
+    for finding in judge_changes(config.folders, policy_of(config, project), project.root, changes):
+        if (masked := mask(finding.message)) != finding.message:
+            finding.message = masked
+        found.append(finding)
+    notes = [finding.describe() for finding in found if not finding.blocking]
+    return Checked([finding for finding in found if finding.blocking], notes)

@@ -9,11 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from cody.checks.lost_tests import TEST_FILE, lost_tests
+from cody.checks.chores import is_chore
 from cody.config.work import ContentRule
+from cody.core.findings import ADVISED, Finding
 from cody.core.secrets import SECRET
+from cody.gauntlet.reading import as_text
+from cody.gauntlet.weakening import is_test_file, lost_tests
+from cody.messages import msg
 from cody.policy.globs import matches
-from cody.store.records import Finding
 from cody.workspace.changes import FileChange
 
 LINE_JUDGED = 2_000  # characters; beyond them a line is data, and is searched for secrets alone
@@ -22,13 +25,13 @@ MOST_FINDINGS = 200
 _PATHS = {
     "secret-file": (
         r"(^|/)(\.env(\.(?!(.*\.)?(example|sample|template|dist)$)[^/]*)?$|\.secrets([./]|$))",
-        "is a file for secrets",
+        msg("checks.secret_file"),
     ),
     "agent-settings": (
         r"(^|/)(\.(claude|codex|grok|cursor|gemini|cody|husky|githooks|git-hooks)/|"
         r"(\.mcp\.json|\.claude\.json|cody\.toml|\.pre-commit-config\.ya?ml|\.?lefthook\.ya?ml"
         r"|hooks/hooks\.json)$)",
-        "changes an agent's settings, a hook or cody's own policy",
+        msg("checks.agent_settings"),
     ),
 }
 _START = (
@@ -47,31 +50,31 @@ _DEPLOY = (
     r"|eb|gcloud\s+\w+|aws\s+\w+|supabase\s+functions)\s+deploy|ansible-playbook)\b"
 )
 _COMMANDS = {
-    "git-push": (rf"{_GIT}push\b", "pushes to a remote"),
+    "git-push": (rf"{_GIT}push\b", msg("checks.git_push")),
     "git-add-all": (
         rf"{_GIT}add{_OPTIONS}\s+(?:-A|--all|\.)(?![\w./])",
-        "stages every file, secrets too",
+        msg("checks.git_add_all"),
     ),
     "rm-rf": (
         rf"rm(?={_OPTIONS}\s+(?:-[a-z]*r|--recursive))(?={_OPTIONS}\s+(?:-[a-z]*f|--force))"
         r"|Remove-Item\b.*-Recurse|(?:rd|rmdir)\s+(?:/q\s+)?/s\b",
-        "deletes a whole folder without asking",
+        msg("checks.rm_rf"),
     ),
-    "deploy": (_DEPLOY, "deploys or publishes"),
-    "schtasks": (r"schtasks(?:\.exe)?\s+/|Register-ScheduledTask\b", "changes scheduled tasks"),
+    "deploy": (_DEPLOY, msg("checks.deploy")),
+    "schtasks": (r"schtasks(?:\.exe)?\s+/|Register-ScheduledTask\b", msg("checks.schtasks")),
     "reg": (
         r"reg(?:\.exe)?\s+(?:add|delete|import|restore|load)\b",
-        "changes the Windows registry",
+        msg("checks.reg"),
     ),
     "heredoc-write": (
         r"""cat\s*>>?\s*[^\s<]+\s*<<|cat\s*<<-?\s*['"\\]?\w+['"]?\s*(?:>(?!&)|\|\s*(?:sudo\s+)?tee)"""
         r"|tee\s[^<|]+<<",
-        "writes a file by heredoc",
+        msg("checks.heredoc"),
     ),
     "sql-drop": (
         r"""(?:ALTER\s+TABLE\s+\S+\s+)?DROP\s+(?:TABLE|DATABASE|SCHEMA|COLUMN|INDEX|VIEW)\s"""
         r"|TRUNCATE\s+TABLE\s",
-        "destroys data in a database",
+        msg("checks.sql_drop"),
     ),
 }
 _COMMAND = re.compile(
@@ -95,18 +98,31 @@ _ASSIGNED_SECRET = re.compile(
 def judge_content(
     changes: Sequence[FileChange], more: Sequence[ContentRule] = (), off: Sequence[str] = ()
 ) -> list[Finding]:
+    """What blocks the patch comes first, and then what is only worth a note."""
     findings = [found for change in changes for found in _judge_file(change, more)]
     findings += lost_tests(changes)
+    findings.sort(key=lambda found: not found.blocking)
     switched_off = {rule.lower() for rule in off}
     return [found for found in findings if found.rule.lower() not in switched_off][:MOST_FINDINGS]
 
 
 def _judge_file(change: FileChange, more: Sequence[ContentRule]) -> Iterator[Finding]:
     yield from _judge_paths(change)
+    found = list(_judge_lines(change, more))
+    lines = as_text(change.after).split("\n") if found else []
+    for finding in found[:MOST_FINDINGS]:
+        if is_chore(finding.rule, change.path, lines, finding.line or 1):
+            finding.verdict = ADVISED
+    yield from found
+
+
+def _judge_lines(change: FileChange, more: Sequence[ContentRule]) -> Iterator[Finding]:
     own = [rule for rule in more if matches(change.path, rule.paths)]
     is_document = _DOCUMENT.search(change.path)
     # A test often holds a command as data. There it counts only on a line that runs something.
-    is_test = TEST_FILE.search(change.path) and _PROGRAM.search(change.path)
+    is_test = (is_test_file(change.path) or change.path.endswith(".rs")) and _PROGRAM.search(
+        change.path
+    )
     for number, line in change.added_lines():
         is_code = bool(_RUNS_TEXT.search(line[:LINE_JUDGED])) if is_test else not is_document
         for rule, why in dict(_judge_line(line, own, is_code)).items():
@@ -119,13 +135,13 @@ def _judge_paths(change: FileChange) -> Iterator[Finding]:
             if re.search(pattern, path, re.IGNORECASE):
                 yield Finding(rule=rule, path=path, message=why)
     if change.after is None:
-        yield Finding(rule="deleted-file", path=change.path, message="is deleted")
+        yield Finding(rule="deleted-file", path=change.path, message=msg("checks.deleted"))
 
 
 def _judge_line(line: str, own: list[ContentRule], is_code: bool) -> Iterator[tuple[str, str]]:
     start = line[:LINE_JUDGED].removeprefix("\ufeff")
     if SECRET.search(line) or _ASSIGNED_SECRET.search(start):
-        yield "secret", "holds what looks like a key or a token"
+        yield "secret", msg("checks.secret")
     yield from ((rule.id, rule.why) for rule in own if re.search(rule.pattern, start))
     if is_code and not _COMMENT.match(start):
         for found in _COMMAND.finditer(_LIST_GAP.sub(" ", " ".join(start.split()))):

@@ -51,6 +51,17 @@ def compare(before: SuiteResult, after: SuiteResult, command: str) -> Comparison
     return _both_failed(before, after, command, lost)
 
 
+def new_tests_notice(before: SuiteResult, on_old: SuiteResult, after: SuiteResult) -> bool | None:
+    """Whether a patch's tests fail `on_old` source for a cause that it mends. None if unclear."""
+    if on_old.ok or before.ok:
+        return not on_old.ok
+    if {*on_old.failed} - {*before.failed, *after.failed}:
+        return True if before.names_all_failures else None
+    # A changed test that failed before too is not told from an unchanged one.
+    has_more_tests = (on_old.ran or 0) > (before.ran or 0)
+    return False if has_more_tests and not on_old.doubt else None
+
+
 def _both_failed(before: SuiteResult, after: SuiteResult, command: str, lost: int) -> Comparison:
     old, new = Counter(before.failed), Counter(after.failed)
     return Comparison(

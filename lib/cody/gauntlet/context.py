@@ -15,9 +15,11 @@ from pathlib import Path
 from cody.config.gauntlet import Gauntlet
 from cody.config.project import ProjectSettings
 from cody.config.work import Copy
+from cody.core.suites import SuiteResult
 from cody.gauntlet.copies import copy_again, present
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.tools import find_tool, how_to_get, search_path
+from cody.messages import msg
 from cody.process.environment import without_secrets
 from cody.process.shell import Finished, Shell, quoted_for_shell
 from cody.workspace.copy import Workspace, create_workspace
@@ -34,6 +36,7 @@ class GateContext:
     scratch: Path
     files: Sequence[str]  # the project's, as they were before any tool ran
     workspace: Workspace | None = None  # None in the user's own tree
+    baseline: SuiteResult | None = None  # of the tests at a run's start
     copying: Copy = field(default_factory=Copy)
     started: float = field(default_factory=time.monotonic)
 
@@ -44,7 +47,7 @@ class GateContext:
     def new_folder(self, name: str) -> Path:
         """Empty, so that no report in it can be left over from another run."""
         if self.scratch.resolve() != self.scratch:
-            raise CannotJudge("a command has put a link in place of the gauntlet's own folder")
+            raise CannotJudge(msg("gauntlet.folder_replaced"))
         return Path(tempfile.mkdtemp(prefix=name + "-", dir=self.scratch))
 
     def tool(self, name: str) -> str:
@@ -61,10 +64,10 @@ class GateContext:
             command, self.started + limit - time.monotonic()
         )
         if finished.exit_code is None:
-            reason = f"stopped before its end; gauntlet.timeout_s is {limit:g}"
+            reason = msg("gauntlet.timed_out", limit=limit)
             raise CannotJudge(reason, finished.output)
         if finished.could_not_start:
-            raise CannotJudge("a program is missing; `cody doctor` names it", finished.output)
+            raise CannotJudge(msg("gauntlet.program_missing"), finished.output)
         return finished
 
     def on_a_copy(self) -> GateContext:

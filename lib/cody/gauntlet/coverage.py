@@ -11,6 +11,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain, relative
+from cody.messages import msg
 
 
 class Piece(NamedTuple):
@@ -29,7 +30,7 @@ _GO_BLOCK = re.compile(r"(.+):(\d+)\.(\d+),\d+\.\d+ (\d+) (\d+)")
 def read_coverage(reports: Iterable[str], root: Path, sources: Collection[str]) -> Coverage:
     """Reports are merged. Files that are no source are left out."""
     coverage: Coverage = defaultdict(dict)
-    with parsing("the coverage report"):
+    with parsing(msg("gauntlet.coverage_report")):
         for text in reports:
             for path, piece, ran in _rows(text.lstrip(), root, sources):
                 if path in sources:

@@ -7,11 +7,13 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cody.core.text import count
+from cody.core.findings import Finding
 from cody.gauntlet.context import GateContext
+from cody.gauntlet.imports import without_imports
 from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain, relative
-from cody.gauntlet.report import CannotJudge, Finding, Verdict, status
+from cody.gauntlet.report import CannotJudge, Verdict, status
 from cody.gauntlet.scope import Scope
+from cody.messages import msg
 
 REPORT = "jscpd-report.json"
 _CODE_LINE = re.compile(r"^[ \t]*(?=.*[=({:])\w[^'\"#\n]*$", re.MULTILINE)
@@ -28,19 +30,40 @@ def judge_duplicates(context: GateContext, scope: Scope) -> Verdict:
     if not scanned:
         return _nothing_scanned(context, scope)
     # The newer side of a clone is the one to mend, so it comes first.
-    pairs = [sorted(pair, key=lambda span: not scope.is_new(*span)) for pair in clones]
-    findings = [
-        Finding(
-            new.path,
-            new.first,
-            f"{new.last - new.first + 1} lines are the same as {old.path}:{old.first}",
-        )
-        for new, old in sorted(pairs)
-        if scope.is_new(*new)
-    ]
-    found = f"{len(findings):,}" if findings else "none"
-    summary = f"{found}{'' if scope.everything else ' new'} in {count(len(scope.sources), 'file')}"
+    pairs = sorted(
+        sorted(pair, key=lambda span: not scope.is_new(*span))
+        for pair in filter(None, (_without_imports(pair, context) for pair in clones))
+    )
+    findings = [_finding(new, old) for new, old in pairs if scope.is_new(*new)]
+    found = f"{len(findings):,}" if findings else msg("gauntlet.none")
+    summary = (
+        msg("gauntlet.duplicates", found=found, n=len(scope.sources))
+        if scope.everything
+        else msg("gauntlet.new_duplicates", found=found, n=len(scope.sources))
+    )
     return Verdict("duplicates", status(not findings), summary, findings)
+
+
+def _finding(new: Span, old: Span) -> Finding:
+    message = msg("gauntlet.same_lines", n=new.last - new.first + 1, path=old.path, line=old.first)
+    return Finding(rule="duplicates", message=message, path=new.path, line=new.first)
+
+
+def _without_imports(pair: list[Span], context: GateContext) -> list[Span] | None:
+    """The clone from its first line of code, or None if too little is left without its imports."""
+    span, settings = pair[0], context.settings
+    text = read_plain(context.root, span.path, SOURCE_LIMIT)
+    code = without_imports(text)[span.first - 1 : span.last]
+    if code == text.split("\n")[span.first - 1 : span.last]:
+        return pair
+    kept = [at for at, line in enumerate(code) if line.strip()]
+    if len(kept) < settings.duplicate_lines or _tokens(code) < settings.duplicate_tokens:
+        return None
+    return [side._replace(first=min(side.first + kept[0], side.last)) for side in pair]
+
+
+def _tokens(lines: list[str]) -> int:
+    return len(re.findall(r"\w+|\S", " ".join(lines)))
 
 
 def _nothing_scanned(context: GateContext, scope: Scope) -> Verdict:
@@ -49,10 +72,9 @@ def _nothing_scanned(context: GateContext, scope: Scope) -> Verdict:
     for path in scope.sources:
         # Only lines that look like code count: a comment or a string is one token to jscpd.
         lines = _CODE_LINE.findall(read_plain(context.root, path, SOURCE_LIMIT))
-        tokens = len(re.findall(r"\w+|\S", " ".join(lines)))
-        if len(lines) > settings.duplicate_lines and tokens > 2 * settings.duplicate_tokens:
-            raise CannotJudge(f"jscpd read no source file, not even {path}")
-    return Verdict("duplicates", "pass", "every file is too short to hold one")
+        if len(lines) > settings.duplicate_lines and _tokens(lines) > 2 * settings.duplicate_tokens:
+            raise CannotJudge(msg("gauntlet.jscpd_read_nothing", path=path))
+    return Verdict("duplicates", "pass", msg("gauntlet.too_short"))
 
 
 def _scan(context: GateContext, scope: Scope) -> tuple[int, list[list[Span]]]:
@@ -68,8 +90,8 @@ def _scan(context: GateContext, scope: Scope) -> tuple[int, list[list[Span]]]:
     options += ["--reporters", "json", "--no-gitignore", "--max-size", str(SOURCE_LIMIT)]
     finished = context.run([context.tool("jscpd"), *options])
     if not is_plain_file(folder, REPORT):
-        raise CannotJudge("jscpd wrote no report", finished.output)
-    with parsing("jscpd's report"):
+        raise CannotJudge(msg("gauntlet.no_report", tool="jscpd"), finished.output)
+    with parsing(msg("gauntlet.report_of", tool="jscpd")):
         report = json.loads(read_plain(folder, REPORT))
         clones = [
             [_span(clone[side], context.root) for side in ("firstFile", "secondFile")]
@@ -77,7 +99,7 @@ def _scan(context: GateContext, scope: Scope) -> tuple[int, list[list[Span]]]:
         ]
         scanned = int(report["statistics"]["total"]["sources"])
     if stray := {span.path for pair in clones for span in pair} - {*scope.sources}:
-        raise CannotJudge(f"jscpd's report names {min(stray)}, which is no source file")
+        raise CannotJudge(msg("gauntlet.jscpd_stray", path=min(stray)))
     return scanned, clones
 
 

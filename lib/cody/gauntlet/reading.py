@@ -10,6 +10,7 @@ from xml.etree.ElementTree import ParseError
 
 from cody.core.files import MB, size_label
 from cody.gauntlet.report import CannotJudge
+from cody.messages import msg
 
 REPORT_LIMIT = 200 * MB
 SOURCE_LIMIT = 2 * MB
@@ -23,10 +24,10 @@ def is_plain_file(folder: Path, name: str) -> bool:
 
 def read_plain(folder: Path, name: str, limit: int = REPORT_LIMIT) -> str:
     if not is_plain_file(folder, name):
-        raise CannotJudge(f"{name} is missing, or is not a plain file")
+        raise CannotJudge(msg("gauntlet.not_a_file", name=name))
     with open(folder / name, "rb") as file:
         if os.fstat(file.fileno()).st_size > limit:
-            raise CannotJudge(f"{name} is larger than the limit of {size_label(limit)}")
+            raise CannotJudge(msg("gauntlet.too_large", name=name, limit=size_label(limit)))
         return as_text(file.read(limit))
 
 
@@ -57,4 +58,4 @@ def parsing(what: str) -> Iterator[None]:
         TypeError,
         ValueError,
     ) as error:
-        raise CannotJudge(f"{what} is damaged or of an unknown format ({error})") from None
+        raise CannotJudge(msg("gauntlet.damaged", what=what, error=error)) from None

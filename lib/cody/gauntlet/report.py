@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
+from cody.core import findings as found
 from cody.core.secrets import mask
+from cody.core.suites import SuiteResult
 from cody.core.text import printable
+from cody.messages import joined, localized, msg
 
 FINDINGS_SHOWN = 10
 OUTPUT_LINES = 25
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_FRAME = re.compile(r"\s+(at |File )|Traceback|Node\.js v")
+_ERRORS = [re.compile(sign) for sign in (r"^(FAILED|ERROR) \S", r"\bERROR\b|error:|^\S*Error\b")]
 
 Status = Literal["pass", "fail", "skip"]
 LABELS: dict[Status, str] = {"pass": "ok", "fail": "FAIL", "skip": "skip"}
@@ -26,11 +31,9 @@ class CannotJudge(Exception):
         self.output = output
 
 
-@dataclass(frozen=True)
-class Finding:
-    path: str
-    line: int
-    message: str
+class Finding(found.Finding):
+    def __init__(self, path: str, line: int, message: str) -> None:
+        super().__init__(rule="crap", message=message, path=path, line=line)
 
 
 @dataclass(frozen=True)
@@ -38,14 +41,21 @@ class Verdict:
     gate: str
     status: Status
     summary: str
-    findings: Sequence[Finding] = ()
+    findings: Sequence[found.Finding] = ()
     output: str = ""  # the last lines that a failing tool printed
+    result: SuiteResult | None = None  # of the tests gate
+    only_old_failures: bool = False  # the tests fail, but none that passed at the start
+
+    def as_json(self) -> dict[str, Any]:
+        findings = [{"path": f.path, "line": f.line, "message": f.message} for f in self.findings]
+        fields = {"gate": self.gate, "status": self.status, "summary": self.summary}
+        return {**fields, "findings": findings, "output": self.output}
 
     def details(self) -> Iterator[str]:
         for finding in self.findings[:FINDINGS_SHOWN]:
-            yield f"{finding.path}:{finding.line}  {finding.message}"
+            yield joined("  ", [finding.place, finding.message])
         if len(self.findings) > FINDINGS_SHOWN:
-            yield f"and {len(self.findings) - FINDINGS_SHOWN:,} more; --json lists them all"
+            yield msg("gauntlet.more", n=len(self.findings) - FINDINGS_SHOWN)
         yield from (f"| {line}" for line in self.output.splitlines())
 
 
@@ -54,26 +64,41 @@ class Report:
     scope: str  # what was judged, and why
     verdicts: Sequence[Verdict]
     notes: Sequence[str] = ()
-    title: str = "Gauntlet"
+    title: str = msg("gauntlet.title")
 
     @property
     def ok(self) -> bool:
         return all(verdict.status != "fail" for verdict in self.verdicts)
 
     @property
+    def only_old_failures(self) -> bool:
+        """Whether it fails for tests alone that failed at the start too."""
+        failed = [verdict for verdict in self.verdicts if verdict.status == "fail"]
+        return bool(failed) and all(verdict.only_old_failures for verdict in failed)
+
+    @property
+    def result(self) -> SuiteResult | None:
+        return next((verdict.result for verdict in self.verdicts if verdict.result), None)
+
+    @property
     def tests_passed(self) -> bool | None:
         return next((v.status == "pass" for v in self.verdicts if v.gate == "tests"), None)
 
-    def text(self) -> str:
-        lines = [f"{self.title} {'passed' if self.ok else 'failed'}: {self.scope}"]
+    def text(self, language: str = "en") -> str:
+        outcome = msg("gauntlet.passed") if self.ok else msg("gauntlet.failed")
+        title, outcome_word, scope = (
+            localized(it, language) for it in (self.title, outcome, self.scope)
+        )
+        lines = [f"{title} {outcome_word}: {scope}"]
         for verdict in self.verdicts:
-            lines.append(f"  {LABELS[verdict.status]:<5} {verdict.gate:<11} {verdict.summary}")
-            lines += (f"        {line}" for line in verdict.details())
-        lines += (f"  note  {note}" for note in self.notes)
+            summary = localized(verdict.summary, language)
+            lines.append(f"  {LABELS[verdict.status]:<5} {verdict.gate:<11} {summary}")
+            lines += (f"        {localized(line, language)}" for line in verdict.details())
+        lines += (f"  note  {localized(note, language)}" for note in self.notes)
         return printable(mask("\n".join(lines)))
 
     def as_json(self) -> dict[str, Any]:
-        gates = [{**asdict(v), "findings": list(map(asdict, v.findings))} for v in self.verdicts]
+        gates = [verdict.as_json() for verdict in self.verdicts]
         return {"ok": self.ok, "scope": self.scope, "gates": gates, "notes": list(self.notes)}
 
 
@@ -85,6 +110,13 @@ def colourless(output: str) -> str:
     return _COLOUR.sub("", output)
 
 
-def last_lines(output: str) -> str:
+def last_lines(output: str, most: int = OUTPUT_LINES) -> str:
     lines = [line.rstrip()[:200] for line in colourless(output).splitlines() if line.strip()]
-    return "\n".join(lines[-OUTPUT_LINES:])
+    return "\n".join(lines[-most:])
+
+
+def last_error(output: str) -> str:
+    """The one line that says most about why a tool gave up, without its traceback."""
+    lines = [line for line in last_lines(output, 200).split("\n") if not _FRAME.match(line)]
+    telling = (line for sign in _ERRORS for line in reversed(lines) if sign.search(line))
+    return next(telling, lines[-1] if lines else "")

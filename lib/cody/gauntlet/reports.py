@@ -15,6 +15,7 @@ from cody.gauntlet.functions import is_code
 from cody.gauntlet.layout import is_source, is_test
 from cody.gauntlet.reading import is_plain_file, parsing, read_plain
 from cody.gauntlet.report import CannotJudge
+from cody.messages import msg
 
 JUNIT = "junit.xml"
 _COVERAGE = """lcov.info coverage.lcov coverage.xml cobertura-coverage.xml cover.out
@@ -30,17 +31,18 @@ class Reports:
 
     @classmethod
     def expect(cls, context: GateContext) -> Reports:
-        """Of tests that are about to run."""
+        """Note which reports exist already, before the tests run."""
         usual = [prefix + name for prefix in ("", "coverage/") for name in _COVERAGE.split()]
         places = [context.settings.coverage] if context.settings.coverage else usual
         stamps = {place: stamp(context.root / place) for place in places}
         return cls(context.root, context.new_folder("reports"), stamps)
 
+    def junit(self) -> list[str]:
+        return [read_plain(self.folder, JUNIT)] if is_plain_file(self.folder, JUNIT) else []
+
     def counts(self) -> Counts | None:
-        if not is_plain_file(self.folder, JUNIT):
-            return None
         with parsing(JUNIT):
-            return counts_in_junit(read_plain(self.folder, JUNIT))
+            return next(map(counts_in_junit, self.junit()), None)
 
     def coverage(self, sources: Iterable[str]) -> Coverage:
         return read_coverage(self._coverage_texts(), self.root, {*sources})
@@ -56,7 +58,7 @@ class Reports:
         for name in (JUNIT, *_COVERAGE.split()):
             written = stamp(self.folder / name)
             if written and written[0] < os.lstat(self.root / edited).st_mtime_ns:
-                raise CannotJudge(f"{name} is stale: {edited} is newer; run the tests again")
+                raise CannotJudge(msg("gauntlet.older_than_code", name=name, edited=edited))
 
     def _coverage_texts(self) -> list[str]:
         files = [(self.folder, name) for name in _COVERAGE.split()]
@@ -64,5 +66,5 @@ class Reports:
         if found := [read_plain(*file) for file in files if is_plain_file(*file)]:
             return found
         if stale := next((place for place, old in self.earlier.items() if old), None):
-            raise CannotJudge(f"{stale} is stale: the tests did not write it in this run")
-        raise CannotJudge("the tests wrote no coverage; have them write {reports}/lcov.info")
+            raise CannotJudge(msg("gauntlet.stale", name=stale))
+        raise CannotJudge(msg("gauntlet.no_coverage"))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cody.config.gauntlet import Gauntlet
 from cody.core.errors import CodyError
+from cody.core.suites import SuiteResult
 from cody.core.text import one_line
 from cody.gauntlet.context import GateContext, temporary_folder
 from cody.gauntlet.copies import files_of
@@ -18,6 +19,7 @@ from cody.gauntlet.report import CannotJudge, Report, Verdict, last_lines
 from cody.gauntlet.reports import Reports
 from cody.gauntlet.scope import Scope, find_scope
 from cody.gauntlet.suite import judge_earlier_tests, judge_tests
+from cody.messages import joined, msg
 from cody.process.shell import Shell
 from cody.workspace.changes import FileChange
 from cody.workspace.copy import Workspace
@@ -32,17 +34,19 @@ def run_gauntlet(
     *,
     scratch: Path,
     workspace: Workspace | None = None,
+    baseline: SuiteResult | None = None,
 ) -> Report:
     """Judge the project in `shell.cwd`: what `changes` touch or, with None, all of it.
 
     A worker's copy comes with its `workspace`, and a confined shell can write in `scratch`.
+    With the `baseline` of the tests before the changes, the report tells old failures from new.
     """
     if shell.confinement and not workspace:
         raise ValueError("a confined copy's git is not trusted, so its workspace is needed")
     files = files_of(workspace, changes or ()) if workspace else project_files(shell.cwd)
     with temporary_folder(scratch) as folder:
         return run_gates(
-            GateContext(settings, test_command, shell, folder, files, workspace), changes
+            GateContext(settings, test_command, shell, folder, files, workspace, baseline), changes
         )
 
 
@@ -53,7 +57,7 @@ def run_gates(
     try:
         scope = find_scope(context, changes)
     except CannotJudge as error:
-        return Report("nothing was judged", [Verdict("source", "fail", str(error))])
+        return Report(msg("gauntlet.nothing_judged"), [Verdict("source", "fail", str(error))])
     verdicts = [*_gates_on_tests(context, scope, earlier)]
     if context.settings.duplicates:
         verdicts.append(attempt("duplicates", lambda: judge_duplicates(context, scope)))
@@ -80,9 +84,10 @@ def _gates_on_tests(context: GateContext, scope: Scope, earlier: Path | None) ->
     if context.settings.mutates:
         gates["mutants"] = partial(judge_mutants, context, scope)
     for gate, judge in gates.items():
-        # Failing tests would kill every mutant, and leave coverage short.
-        waiting = Verdict(gate, "skip", "waits for passing tests")
-        yield attempt(gate, judge) if tests.status == "pass" else waiting
+        # Failing tests would kill every mutant, and new failures leave coverage short.
+        can_judge = tests.status == "pass" or (tests.only_old_failures and gate == "crap")
+        waiting = Verdict(gate, "skip", msg("gauntlet.waits"))
+        yield attempt(gate, judge) if can_judge else waiting
 
 
 def _judge_crap(scope: Scope, reports: Reports, limit: float) -> Verdict:
@@ -94,8 +99,10 @@ def _judge_command(context: GateContext, command: str) -> Verdict:
     try:
         finished = context.run(command)
     except CannotJudge as error:
-        return Verdict("command", "fail", f"{name}: {error}", output=last_lines(error.output))
+        return Verdict(
+            "command", "fail", joined(": ", [name, str(error)]), output=last_lines(error.output)
+        )
     if finished.ok:
         return Verdict("command", "pass", name)
-    summary = f"{name} exited with {finished.exit_code}"
+    summary = msg("gauntlet.exited", name=name, code=finished.exit_code)
     return Verdict("command", "fail", summary, output=last_lines(finished.output))

@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.core.text import count
 from cody.gauntlet.context import GateContext
 from cody.gauntlet.functions import Function, functions_in
 from cody.gauntlet.layout import is_source, is_stray
 from cody.gauntlet.reading import SOURCE_LIMIT, as_text, is_plain_file, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.weakening import opt_outs, weakened_test
+from cody.messages import msg
 from cody.workspace.changes import FileChange
 
 
@@ -44,22 +44,22 @@ class Scope:
 
 def find_scope(context: GateContext, changes: Sequence[FileChange] | None) -> Scope:
     root, settings, sources = context.root, context.settings, _sources(context)
-    whole = f"all {count(len(sources), 'source file')}"
+    whole = msg("gauntlet.scope_all", n=len(sources))
     if changes is None:
         return Scope(whole, sources, _analyse(root, sources))
     known = set(sources)
     changed = {change.path: change for change in changes if change.path in known}
     notes = [*opt_outs(changed.values())[:10], *_strays(changes, context)[:10]]
     if test := weakened_test(changes, settings):
-        label = f"{whole}, because a test was changed or removed in {test}"
+        label = msg("gauntlet.scope_widened", whole=whole, test=test)
         return Scope(label, sources, _analyse(root, sources), notes=notes)
     functions = {
         path: _changed_functions(found, changed[path])
         for path, found in _analyse(root, list(changed)).items()
     }
     added = {path: frozenset(n for n, _ in c.added_lines()) for path, c in changed.items()}
-    label = f"the changes in {count(len(changed), 'source file')}"
-    return Scope(label if changed else "no source file changed", sources, functions, added, notes)
+    label = msg("gauntlet.scope_changes", n=len(changed))
+    return Scope(label if changed else msg("gauntlet.scope_none"), sources, functions, added, notes)
 
 
 def _sources(context: GateContext) -> list[str]:
@@ -70,18 +70,14 @@ def _sources(context: GateContext) -> list[str]:
     for place in settings.source:
         alone = settings.model_copy(update={"source": [place]})
         if not any(is_source(path, alone) for path in sources):
-            raise CannotJudge(f"there is no source file in {place}; check gauntlet.source")
+            raise CannotJudge(msg("gauntlet.no_source", place=place))
     return sources
 
 
 def _strays(changes: Sequence[FileChange], context: GateContext) -> list[str]:
     """Moving code out of the source is the easiest way past every gate."""
     new = (c.path for c in changes if c.after and (c.before is None or c.renamed_from))
-    return [
-        f"{path} is new and not judged: it lies outside gauntlet.source"
-        for path in new
-        if is_stray(path, context.settings)
-    ]
+    return [msg("gauntlet.stray", path=path) for path in new if is_stray(path, context.settings)]
 
 
 def _analyse(root: Path, paths: Sequence[str]) -> dict[str, list[Function]]:

@@ -20,38 +20,41 @@ from cody.gauntlet.run import attempt
 from cody.gauntlet.scope import find_scope
 from cody.gauntlet.seeded_faults import Language, language_of
 from cody.gauntlet.suite import judge_tests
+from cody.messages import msg
 from cody.workspace.changes import FileChange
 
-_NOTHING_TO_PLANT_IN = "a fault can be planted only in Python, JavaScript, TypeScript or Go {}"
+_TITLE = msg("gauntlet.self_test")
 
 
 def self_test(context: GateContext) -> Report:
     copy, settings = context.on_a_copy(), context.settings
     baseline = attempt("tests", lambda: judge_tests(copy, Reports.expect(copy)))
     if baseline.status != "pass":
-        return Report("the tests must first pass on a copy", [baseline], title="Self-test")
+        return Report(msg("gauntlet.pass_first"), [baseline], title=_TITLE)
     trials: list[tuple[str, str, object, Callable[[GateContext], Verdict]]] = [
-        ("tests", "a failing test", True, _failing_test),
-        ("crap", "a complex untested function", settings.crap, _complex_function),
-        ("mutants", "a removed test", settings.mutates, _removed_test),
-        ("duplicates", "a duplicate", settings.duplicates, _duplicate),
+        ("tests", msg("gauntlet.fault_test"), True, _failing_test),
+        ("crap", msg("gauntlet.fault_crap"), settings.crap, _complex_function),
+        ("mutants", msg("gauntlet.fault_mutants"), settings.mutates, _removed_test),
+        ("duplicates", msg("gauntlet.fault_duplicate"), settings.duplicates, _duplicate),
     ]
     verdicts = [
         attempt(gate, partial(_trial, fault, plant, copy))
         if is_set
-        else Verdict(gate, "skip", "this gate is off")
+        else Verdict(gate, "skip", msg("gauntlet.gate_off"))
         for gate, fault, is_set, plant in trials
     ]
-    notes = ["nothing is planted for gauntlet.commands"] if settings.commands else []
-    return Report("one fault for each gate, planted in a copy", verdicts, notes, "Self-test")
+    notes = [msg("gauntlet.commands_not_planted")] if settings.commands else []
+    return Report(msg("gauntlet.self_test_scope"), verdicts, notes, _TITLE)
 
 
 def _trial(fault: str, plant: Callable[[GateContext], Verdict], copy: GateContext) -> Verdict:
     """A gate that cannot judge raises, and so has caught nothing."""
     verdict = plant(copy)
     if verdict.status == "fail":
-        return Verdict(verdict.gate, "pass", f"caught {fault}")
-    return Verdict(verdict.gate, "fail", f"missed {fault}, and said: {verdict.summary}")
+        return Verdict(verdict.gate, "pass", msg("gauntlet.caught", fault=fault))
+    return Verdict(
+        verdict.gate, "fail", msg("gauntlet.missed", fault=fault, summary=verdict.summary)
+    )
 
 
 def _failing_test(copy: GateContext) -> Verdict:
@@ -103,7 +106,7 @@ def _host(copy: GateContext) -> tuple[str, Language]:
     for path in ranked:
         if language := language_of(path):
             return path, language
-    raise CannotJudge(_NOTHING_TO_PLANT_IN.format("source"))
+    raise CannotJudge(msg("gauntlet.no_source_to_plant_in"))
 
 
 def _test_files(copy: GateContext) -> dict[str, Language]:
@@ -115,7 +118,7 @@ def _test_files(copy: GateContext) -> dict[str, Language]:
         and re.search(language.runnable, read_plain(copy.root, path, SOURCE_LIMIT))
     }
     if not files:
-        raise CannotJudge(_NOTHING_TO_PLANT_IN.format("tests; check gauntlet.test_files"))
+        raise CannotJudge(msg("gauntlet.no_tests_to_plant_in"))
     return files
 
 

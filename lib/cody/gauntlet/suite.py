@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from cody.config.gauntlet import Gauntlet
+from cody.core.suites import compare
 from cody.gauntlet.context import GateContext, with_reports
 from cody.gauntlet.counts import Counts, counts_in_output
 from cody.gauntlet.report import CannotJudge, Verdict, last_lines
 from cody.gauntlet.reports import JUNIT, Reports
+from cody.gauntlet.results import read_result
 from cody.gauntlet.tools import how_to_get
+from cody.messages import msg
 from cody.process.shell import Finished, quoted_for_shell
 
 _PYTEST = re.compile(r"(?:^|[\s/\\])pytest(?:\.exe)?(?:\s|$)")
@@ -20,12 +24,17 @@ _NO_TESTS = 5  # the exit code of pytest and unittest
 def judge_tests(context: GateContext, reports: Reports) -> Verdict:
     command = context.settings.test or context.test_command
     if not command:
-        raise CannotJudge('there is no test command; set test = "..." at the top of cody.toml')
+        raise CannotJudge(msg("gauntlet.no_command"))
     line = with_reports(instrumented(command, context.settings), reports.folder)
     # coverage.py's own data file stays out of the project, where cody asked for the coverage.
     data = {"COVERAGE_FILE": str(reports.folder / "data")} if adds_cov(command) else {}
     finished = context.run(line, **data)
-    return _verdict(finished, reports.counts() or counts_in_output(finished.output))
+    verdict = _verdict(finished, reports.counts() or counts_in_output(finished.output))
+    result, before = read_result(command, finished, context.root, reports.junit()), context.baseline
+    is_old = (
+        before is not None and not result.ok and compare(before, result, command).breaks_nothing
+    )
+    return replace(verdict, result=result, only_old_failures=is_old)
 
 
 def judge_earlier_tests(context: GateContext, reports: Reports) -> Verdict:
@@ -33,7 +42,7 @@ def judge_earlier_tests(context: GateContext, reports: Reports) -> Verdict:
     reports.refuse_if_older_than_code(context)
     if counts := reports.counts():
         return _verdict(Finished(0, "", 0), counts)
-    raise CannotJudge(f"there is no {JUNIT} in {reports.folder}")
+    raise CannotJudge(msg("gauntlet.no_junit", name=JUNIT, folder=reports.folder))
 
 
 def adds_cov(command: str) -> bool:
@@ -70,17 +79,17 @@ def _folders(settings: Gauntlet) -> list[str]:
 
 def _verdict(finished: Finished, counts: Counts | None) -> Verdict:
     if finished.ok and counts and counts.passed and not counts.failed:
-        return Verdict("tests", "pass", f"{counts.passed:,} passed")
+        return Verdict("tests", "pass", msg("gauntlet.tests_passed", n=counts.passed))
     return Verdict("tests", "fail", _cause(finished, counts), output=last_lines(finished.output))
 
 
 def _cause(finished: Finished, counts: Counts | None) -> str:
     if counts and counts.failed:
-        return f"{counts.failed:,} failed, {counts.passed:,} passed"
+        return msg("gauntlet.tests_failed", failed=counts.failed, passed=counts.passed)
     if counts == (0, 0) and finished.exit_code in (0, _NO_TESTS):
-        return "no test ran"
+        return msg("gauntlet.no_test_ran")
     if "unrecognized arguments: --cov" in finished.output:
         return how_to_get("pytest-cov")
     if not finished.ok:
-        return f"the test command exited with {finished.exit_code}"
-    return f"no count of tests in the output; have the test command write {{reports}}/{JUNIT}"
+        return msg("gauntlet.tests_exited", code=finished.exit_code)
+    return msg("gauntlet.no_count", name=JUNIT)

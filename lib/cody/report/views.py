@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from cody.core.findings import Finding
+
 Tone = Literal["plain", "good", "busy", "attention", "bad"]
 
 
@@ -28,7 +30,7 @@ class View:
 
 
 def _as_json(value: object) -> object:
-    if isinstance(value, View):
+    if isinstance(value, View | Finding):
         return value.as_json()
     if isinstance(value, BaseModel):
         return value.model_dump()

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 
 from cody.config.work import REVIEWED_TIERS
+from cody.core.findings import Finding as Finding
 from cody.core.secrets import masked_json
-from cody.messages import from_json, joined, to_json
+from cody.core.suites import Comparison, SuiteResult
+from cody.messages import from_json, to_json
 
 Status = Literal[
     "queued",
@@ -89,17 +91,34 @@ class Evidence(Record):
     patch_hash: str
     passed: bool
     text: str
+    start: str = ""  # the commit in cody's record; format 1 has neither this nor the command
+    command: str = ""
+    comparison: Comparison | None = None  # with the tests on the start alone
+    only_old_failures: bool = False  # it failed, for tests alone that failed on the start too
+    notice_change: bool | None = None  # the patch's own tests fail on the old source
 
 
-class Finding(Record):
-    rule: str
-    message: StoredText
-    path: str | None = None
-    line: int | None = None
+class Baseline(Record):
+    """What the tests did on a start, without any patch."""
 
-    def describe(self) -> str:
-        place = ":".join(str(part) for part in (self.path, self.line) if part)
-        return joined(" ", [f"[{self.rule}]", place and f"{place}:", self.message])
+    start: str
+    command: str
+    result: SuiteResult
+    text: str
+
+
+def _read_finding(stored: Finding | dict[str, Any]) -> Finding:
+    if isinstance(stored, Finding):
+        return stored
+    message, path = from_json(stored["message"]), stored.get("path") or ""
+    return Finding(rule=stored["rule"], message=message, path=path, line=stored.get("line"))
+
+
+def _write_finding(finding: Finding) -> object:
+    return masked_json({**finding.as_json(), "message": to_json(finding.message)})
+
+
+StoredFinding = Annotated[Finding, PlainValidator(_read_finding), PlainSerializer(_write_finding)]
 
 
 class Run(Record):
@@ -126,6 +145,7 @@ class Run(Record):
     emergency: Emergency | None = None
     route: Literal["api", "subscription"] = "api"
     test_command: str | None = None
+    accept_old_failures: bool = False
     roles: list[str] = []
     rule_files: list[str] = []
     allow_questions: bool = True
@@ -153,10 +173,11 @@ class Run(Record):
     patch: str | None = None  # the path of the readable diff
     files: list[ChangedFile] = []
     ignored: list[str] = []
+    baseline: Baseline | None = None
     tests: Evidence | None = None
     gauntlet: Evidence | None = None
     review: Evidence | None = None
-    findings: list[Finding] = []
+    findings: list[StoredFinding] = []
     forced: str | None = None  # the reason given to `--force-check`
     commit: str | None = None
     applied_at: float | None = None
@@ -198,6 +219,12 @@ class Run(Record):
 
     def current(self, evidence: Evidence | None) -> Evidence | None:
         return evidence if evidence and evidence.patch_hash == self.patch_hash else None
+
+    def is_refuted_by(self, evidence: Evidence | None) -> bool:
+        """Whether the evidence is against the patch. Old failures are not, once accepted."""
+        if not (evidence := self.current(evidence)) or evidence.passed:
+            return False
+        return not (self.accept_old_failures and evidence.only_old_failures)
 
     @property
     def tests_passed(self) -> bool | None:

@@ -9,7 +9,8 @@ from typing import Any
 from cody.core.text import one_line
 from cody.gauntlet.mutants.mutant import Fate, Mutant
 from cody.gauntlet.reading import is_plain_file, parsing, read_plain, relative
-from cody.gauntlet.report import CannotJudge
+from cody.gauntlet.report import CannotJudge, last_error
+from cody.messages import msg
 from cody.process.shell import Finished
 
 REPORT = "mutants.json"
@@ -31,8 +32,12 @@ _FATES: dict[str, Fate] = {
 
 def read_mutants(folder: Path, root: Path, run: Finished) -> list[Mutant]:
     if not is_plain_file(folder, REPORT):
-        raise CannotJudge("the mutation tester wrote no report", run.output)
-    with parsing("the mutation report"):
+        if "failed tests in the initial test run" in run.output:
+            raise CannotJudge(msg("gauntlet.stryker_tests_fail"))
+        raise CannotJudge(
+            msg("gauntlet.no_report", tool=msg("gauntlet.mutation_tester")), last_error(run.output)
+        )
+    with parsing(msg("gauntlet.mutation_report")):
         files = json.loads(read_plain(folder, REPORT))["files"] or {}
         if isinstance(files, dict):
             return [_stryker(relative(n, root), m) for n in files for m in files[n]["mutants"]]

@@ -6,18 +6,23 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cody.config.gauntlet import Gauntlet
-from cody.core.text import count
+from cody.core.findings import Finding
 from cody.gauntlet.context import GateContext, with_reports
 from cody.gauntlet.mutants import gremlins, mutmut, stryker
 from cody.gauntlet.mutants.formats import read_mutants
 from cody.gauntlet.mutants.mutant import Mutant
-from cody.gauntlet.report import CannotJudge, Finding, Verdict, status
+from cody.gauntlet.report import CannotJudge, Verdict, status
 from cody.gauntlet.reports import Reports
 from cody.gauntlet.scope import Scope
 from cody.gauntlet.suite import judge_tests
+from cody.messages import joined, msg
 
 _DRIVERS = {"mutmut": mutmut, "stryker": stryker, "gremlins": gremlins}
-_ALIVE = {"survived": "no test notices", "uncovered": "no test reaches", "unknown": "not run:"}
+_ALIVE = {
+    "survived": msg("gauntlet.survived"),
+    "uncovered": msg("gauntlet.uncovered"),
+    "unknown": msg("gauntlet.not_run"),
+}
 
 
 def can_mutate(path: str, settings: Gauntlet) -> bool:
@@ -27,41 +32,53 @@ def can_mutate(path: str, settings: Gauntlet) -> bool:
 def judge_mutants(context: GateContext, scope: Scope) -> Verdict:
     settings = context.settings
     if not (files := _files_to_mutate(scope, settings)):
-        return Verdict("mutants", "pass", "nothing to mutate has changed")
+        return Verdict("mutants", "pass", msg("gauntlet.nothing_to_mutate"))
     if settings.mutants:
         context.tool(settings.mutants)  # before the work of copying
     mutants = _mutate(context.on_a_copy(), scope, files)
     if mutants and not {mutant.path for mutant in mutants} & {*scope.sources}:
-        raise CannotJudge("the mutation report names no source file; check gauntlet.source")
+        raise CannotJudge(msg("gauntlet.mutants_stray"))
     judged = [mutant for mutant in mutants if scope.holds(mutant.path, mutant.line)]
     if not judged and not _may_be_none(scope, files, mutants, settings):
-        raise CannotJudge("no mutant was made, though there is code to mutate")
+        raise CannotJudge(msg("gauntlet.no_mutant_made"))
     return verdict_on(judged, settings.survivors)
 
 
 def verdict_on(mutants: Sequence[Mutant], allowed: int) -> Verdict:
     if not mutants:
-        return Verdict("mutants", "pass", "the changed lines give no mutant")
+        return Verdict("mutants", "pass", msg("gauntlet.no_mutant"))
     fates = Counter(mutant.fate for mutant in mutants)
     tried = len(mutants) - fates["void"]
     # One endless loop is a kill. Nothing but timeouts means that the tests never got to run.
     if not tried or fates["timeout"] == tried > 1:
-        raise CannotJudge(f"the tests came to a result on none of {count(len(mutants), 'mutant')}")
+        raise CannotJudge(msg("gauntlet.no_result", n=len(mutants)))
     alive = [m for m in sorted(mutants) if m.fate in _ALIVE]
-    findings = [Finding(m.path, m.line, f"{_ALIVE[m.fate]} {m.change}") for m in alive]
+    findings = [
+        Finding(
+            rule="mutants",
+            message=joined(" ", [_ALIVE[m.fate], m.change]),
+            path=m.path,
+            line=m.line,
+        )
+        for m in alive
+    ]
     passed = len(alive) <= allowed and not fates["unknown"]
     summary = _summary(len(alive), tried, allowed)
     return Verdict("mutants", status(passed), summary, () if passed else findings)
 
 
 def _summary(alive: int, tried: int, allowed: int) -> str:
-    outcome = f"{alive:,} of {tried:,} survived" if alive else f"{tried:,} of {tried:,} killed"
-    return f"{outcome} (limit {allowed})" if allowed else outcome
+    outcome = (
+        msg("gauntlet.survivors", alive=alive, tried=tried)
+        if alive
+        else msg("gauntlet.all_killed", tried=tried)
+    )
+    return msg("gauntlet.with_limit", outcome=outcome, limit=allowed) if allowed else outcome
 
 
 def _files_to_mutate(scope: Scope, settings: Gauntlet) -> list[str]:
     if not any(can_mutate(path, settings) for path in scope.sources):
-        raise CannotJudge(f"{settings.mutants} can mutate no source file; check gauntlet.mutants")
+        raise CannotJudge(msg("gauntlet.wrong_mutator", tool=settings.mutants))
     return [path for path in scope.functions if can_mutate(path, settings) and _due(path, scope)]
 
 
@@ -76,7 +93,7 @@ def _mutate(copy: GateContext, scope: Scope, files: list[str]) -> list[Mutant]:
         return mutants
     baseline = judge_tests(copy, Reports.expect(copy))
     if baseline.status != "pass":
-        reason = f"the tests fail on an unchanged copy ({baseline.summary}); see copy.share"
+        reason = msg("gauntlet.copy_fails", summary=baseline.summary)
         raise CannotJudge(reason, baseline.output)
     folder = copy.new_folder("mutants")
     finished = copy.run(with_reports(copy.settings.mutants_command or "", folder))

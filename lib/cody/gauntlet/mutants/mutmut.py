@@ -16,14 +16,17 @@ import tomlkit
 from cody.core.files import write_atomically
 from cody.core.text import one_line
 from cody.gauntlet.context import GateContext
+from cody.gauntlet.mutants.import_roots import move_to_src
 from cody.gauntlet.mutants.mutant import Fate, Mutant
 from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain
-from cody.gauntlet.report import CannotJudge
+from cody.gauntlet.report import CannotJudge, last_error
 from cody.gauntlet.scope import Scope
+from cody.messages import msg
 
 SUFFIXES = (".py",)
 _FOLDER = "cody-mutants"
 _NOTHING_COVERED = "could not find any test case for any mutant"
+_TESTS_FAILED = re.compile("failed to collect stats|Failed to run clean test|BadTestExecution")
 _NARROWING = """paths_to_mutate only_mutate do_not_mutate do_not_mutate_patterns
     disable_mutation_types mutate_only_covered_lines"""
 _FATES: dict[int | None, Fate] = {  # by the exit code of the mutant's tests
@@ -37,17 +40,28 @@ _FATES: dict[int | None, Fate] = {  # by the exit code of the mutant's tests
 
 def run(context: GateContext, scope: Scope, files: list[str]) -> list[Mutant]:
     program = context.tool("mutmut")
-    with parsing("mutmut's config"):
-        _configure(context, files)
+    places = move_to_src(context, files)
+    with parsing(msg("gauntlet.mutmut_config")):
+        _configure(context, [*places.values()])
     finished = context.run([program, "run", *_names(scope, files)])
-    if not all(is_plain_file(context.root, _results(path)) for path in files):
-        raise CannotJudge("mutmut wrote no report", finished.output)
+    if not all(is_plain_file(context.root, _results(place)) for place in places.values()):
+        raise CannotJudge(msg("gauntlet.no_report", tool="mutmut"), last_error(finished.output))
     unrun: Fate = "uncovered" if _NOTHING_COVERED in finished.output else "unknown"
-    with parsing("the report of mutmut, which must be 3.10 or newer,"):
-        mutants = [mutant for path in files for mutant in _read(context.root, path, unrun)]
+    with parsing(msg("gauntlet.mutmut_report")):
+        mutants = [
+            mutant._replace(path=path)
+            for path, place in places.items()
+            for mutant in _read(context.root, place, unrun)
+        ]
     if any(m.fate == "unknown" and scope.holds(m.path, m.line) for m in mutants):
-        raise CannotJudge("mutmut did not run every mutant", finished.output)
+        raise CannotJudge(_why_unfinished(finished.output), last_error(finished.output))
     return mutants
+
+
+def _why_unfinished(output: str) -> str:
+    if _TESTS_FAILED.search(output):
+        return msg("gauntlet.mutmut_tests_fail")
+    return msg("gauntlet.mutmut_unfinished")
 
 
 def _names(scope: Scope, files: list[str]) -> list[str]:
@@ -61,7 +75,7 @@ def _names(scope: Scope, files: list[str]) -> list[str]:
 def _configure(context: GateContext, files: list[str]) -> None:
     """The project's own config says how to test. What is mutated is for cody to say."""
     # mutmut tests in a folder of its own, which needs all that the tests may read.
-    root, tops = context.root, sorted({path.split("/")[0] for path in context.files})
+    root, tops = context.root, sorted({path.split("/")[0] for path in (*context.files, *files)})
     lists = {"source_paths": files, "also_copy": [t for t in tops if not os.path.islink(root / t)]}
     project = tomlkit.parse(_text(root, "pyproject.toml"))
     table: Any = project.get("tool", {}).get("mutmut")

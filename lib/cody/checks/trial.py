@@ -1,0 +1,103 @@
+"""Tells tests that fail for their surroundings, which no worker can mend, from red tests."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from cody.config.gauntlet import Gauntlet
+from cody.core.errors import CodyError
+from cody.core.suites import SuiteResult
+from cody.core.text import one_line
+from cody.gauntlet.report import colourless
+from cody.gauntlet.tools import find_tool, how_to_get
+from cody.messages import msg
+from cody.process.shell import Finished, Shell
+
+_NEVER_BEGAN = re.compile(r".*: (No module named \S+|[Ss]yntax error.*)")
+# Each as the system words it, and not as source code in a traceback would.
+_SIGNS = {
+    "suites.no_network": re.compile(
+        r"Temporary failure in name resolution|Name or service not known|nodename nor servname"
+        r"|getaddrinfo (failed|EAI_AGAIN|ENOTFOUND)|[Nn]etwork is unreachable|connect ENETUNREACH"
+        r"|Could not resolve host|dial tcp: lookup |Tunnel connection failed|request to .* failed"
+    ),
+    "suites.refused": re.compile(
+        r"(\]|:) [Cc]onnection refused|connect ECONNREFUSED|WinError 10061|Connect call failed"
+        r"|Failed to connect to \S+ port"
+    ),
+    "suites.read_only": re.compile(r"(\]|:) [Rr]ead-only file system"),
+}
+_NOT_FOUND = re.compile(r"No such file|ENOENT|not found|[Cc]an(not|'t) (find|open|cd)|not exist")
+_UPWARD_PATH = re.compile(r"[\w./-]{0,200}\.\./[\w./-]+")
+_LINES_READ = 2_000
+
+
+def require_gate_tools(gauntlet: Gauntlet, shell: Shell) -> None:
+    for tool in filter(None, ("jscpd" if gauntlet.duplicates else None, gauntlet.mutants)):
+        if not find_tool(tool, shell.cwd, shell.env):
+            raise _stop(_missing_tool(tool))
+
+
+def require_start(command: str, finished: Finished) -> None:
+    """Raise if the command, or a plugin that it names, is not there."""
+    if "unrecognized arguments: --cov" in finished.output:
+        raise _stop(_missing_tool("pytest-cov"))
+    if _could_not_start(command, finished):
+        cause = one_line(finished.output[-300:], 300)
+        raise CodyError(
+            msg("suites.cannot_start", cause=cause),
+            code="tests_cannot_run",
+        )
+
+
+def require_environment(
+    command: str, finished: Finished, result: SuiteResult, copy: Path, root: Path
+) -> None:
+    """Raise if no test passed, none got as far as an assertion, and the output shows why."""
+    if result.ok or result.passed or "AssertionError" in finished.output:
+        return
+    lines = [line[:500] for line in colourless(finished.output).splitlines()[-_LINES_READ:]]
+    for key, sign in _SIGNS.items():
+        if line := next(filter(sign.search, reversed(lines)), None):
+            raise _stop(msg(key, line=one_line(line, 200)))
+    suspects = [command, *filter(_NOT_FOUND.search, lines)]
+    if path := next(_paths_outside(suspects, copy, root), None):
+        raise _stop(msg("suites.leaves_copy", path=path))
+
+
+def names_folder(command: str, folder: Path) -> bool:
+    spelled = command.replace("\\ ", " ").replace("\\", "/").replace("~", Path.home().as_posix())
+    return folder.as_posix().casefold() in spelled.casefold()
+
+
+def _stop(cause: str) -> CodyError:
+    return CodyError(msg("suites.nothing_spent", cause=cause), code="tests_cannot_run")
+
+
+def _missing_tool(name: str) -> str:
+    return msg("suites.missing_tool", how=how_to_get(name))
+
+
+def _paths_outside(lines: list[str], copy: Path, root: Path) -> Iterator[str]:
+    """Paths that lead somewhere from the user's folder, and nowhere from the copy."""
+    for line in lines:
+        line = line.replace("\\\\", "/").replace("\\", "/")
+        for ups, folder in enumerate([copy, *copy.parents[:3]]):
+            line = line.replace(f"{folder.as_posix()}/", "../" * ups)
+        for path in map(os.path.normpath, _UPWARD_PATH.findall(line)):
+            if os.path.exists(root / path) and not os.path.exists(copy / path):
+                yield from [path] if path.startswith("..") else []
+
+
+def _could_not_start(command: str, finished: Finished) -> bool:
+    if sys.platform == "win32" and finished.exit_code == 1:
+        # cmd.exe says so only in the user's language, and quotes the program's name.
+        program = command.split()[0]
+        return finished.output.startswith(f"'{program}'") and not shutil.which(program)
+    alone = _NEVER_BEGAN.fullmatch(finished.output.strip()[:1_000])
+    return finished.could_not_start or (not finished.ok and alone is not None)
