@@ -1,4 +1,4 @@
-"""200 kills at random moments, 16 runs at once, and a flood. A broken promise ends it."""
+"""200 kills, 16 runs at once, and a flood. A broken promise ends it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 
 from benchmarks.scenarios import new_scenario
-from tests.runs.faults import LargePatch, crowd, kill_in_a_run
+from tests.runs.faults import APPLY_POINTS, LargePatch, crowd, kill_in_a_run
 from tests.runs.scenario import MEND, billed
 from tests.support import bash, done
 
@@ -26,7 +26,8 @@ def main(seed: int) -> None:
     with new_scenario() as scenario:
         patch = LargePatch(scenario)
         left = Counter(
-            " ".join(patch.kill_next_verb(chance.uniform(0, 0.15))) for _ in range(2 * KILLS)
+            " ".join(patch.kill_next_verb(point, chance.randint(1, visits)))
+            for point, visits in chance.choices(list(APPLY_POINTS.items()), k=2 * KILLS)
         )
     print(f"{2 * KILLS} kills of apply and undo: {dict(left)}", flush=True)
     with new_scenario() as scenario:

@@ -11,7 +11,7 @@ from cody.core.clock import now
 from cody.core.money import parse_usd
 from cody.services import Services
 from cody.store.ledger_rows import NO_USAGE
-from tests.support import ROOT
+from tests.support import ROOT, write_files
 
 PAYLOADS = Path(__file__).with_name("payloads")
 LAUNCHER = (sys.executable, "-I", "-S", str(ROOT / "hooks" / "launch.py"))
@@ -38,7 +38,7 @@ class Host:
     def __init__(self, user):
         self.user = user
         self.project = user.folder / "my 프로젝트"
-        (self.project / ".git").mkdir(parents=True)
+        write_files(self.project, {".git/HEAD": "ref: refs/heads/main\n"})
         self.transcript = user.home / "transcript.jsonl"
         self.id = recorded("stop")["session_id"]
 

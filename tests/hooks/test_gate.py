@@ -141,7 +141,7 @@ def test_a_folder_too_big_to_copy_stays_on_the_subscription(host):
     host.configure(more="[copy]\nlimit_mb = 0.001")
     write_files(host.project, {"big": b"x" * 5000})
     assert delegate(host)
-    (host.project / ".git").rmdir()
+    (host.project / ".git/HEAD").unlink()
     assert delegate(host) is None
 
 

@@ -1,17 +1,24 @@
-"""Kills at random moments, and crowds. The tests do a few, and `benchmarks.faults` many."""
+"""Kills and crowds, for the tests and for `benchmarks.faults`."""
 
 import contextlib
-import os
 import time
-from pathlib import Path
 
 import psutil
 
 from cody.testing.api import Turn
+from tests.points import fault
 from tests.runs.scenario import MEND, TESTS, billed, ending
 from tests.support import bash, done, tree_bytes, until, write_files
 
 FILES = 150
+# With how often an apply or undo of the large patch reaches each.
+APPLY_POINTS = {
+    "journal_written": 1,
+    "file_removed": FILES // 3,
+    "file_written": 2 * FILES // 3,
+    "files_written": 1,
+    "recorded": 1,
+}
 
 
 def kill_in_a_run(scenario, victim, seconds):
@@ -27,7 +34,20 @@ def kill_in_a_run(scenario, victim, seconds):
         with contextlib.suppress(psutil.Error):
             process.kill()
     supervisor.wait(120)
+    return _left_by_kill(scenario, before, known)
 
+
+def kill_at(scenario, point):
+    """Kill the supervisor at a named point. Returns as `kill_in_a_run` does."""
+    before, known = tree_bytes(scenario.repo), len(scenario.json("runs")["runs"])
+    scenario.turns.clear()
+    with fault(scenario.user, point):
+        scenario.script(MEND, done())
+        scenario.cody("run", "a task", "--test", TESTS, expect=None)
+    return _left_by_kill(scenario, before, known)
+
+
+def _left_by_kill(scenario, before, known):
     runs = scenario.json("runs", "--limit", "999")["runs"]
     assert "running" not in [run["status"] for run in runs]
     until(lambda: not scenario.leftovers(), 5)
@@ -58,16 +78,11 @@ class LargePatch:
         assert len(self.trees["after"].items() ^ self.trees["before"].items()) > FILES
         self.state = "after"
 
-    def kill_next_verb(self, seconds):
-        """That long after its journal appears. Returns the verb, and whether it took effect."""
+    def kill_next_verb(self, point, visit=1):
+        """Kill `apply` or `undo` at a named point. Returns the verb, and whether it took effect."""
         scenario, verb = self.scenario, "undo" if self.state == "after" else "apply"
-        journals = Path(scenario.user.state, "journals")
-        process = scenario.start(verb, self.id)
-        while process.poll() is None and not os.listdir(journals):
-            time.sleep(0.001)
-        time.sleep(seconds)
-        process.kill()
-        process.wait()
+        with fault(scenario.user, f"apply.{point}", visit=visit):
+            scenario.cody(verb, self.id, expect=None)
 
         status = scenario.json("show", self.id, expect=None)["status"]
         before, self.state = self.state, "after" if status == "applied" else "before"

@@ -1,28 +1,36 @@
 """The short form of `python -m benchmarks.faults`, and faults of the machine."""
 
 import json
-import random
 import shutil
 import sys
 
-import pytest
-
-from tests.runs.faults import LargePatch, kill_in_a_run
-from tests.runs.scenario import MEND, TESTS, billed
+from tests.runs.faults import LargePatch, kill_at, workers_of
+from tests.runs.scenario import HANG, MEND, TESTS, billed, ending
 from tests.support import bash, done, require, require_sandbox, tree_bytes
 
 
-@pytest.mark.parametrize("victim", ["supervisor", "worker"])
-def test_a_kill_at_a_random_moment_of_a_run(scenario, victim):
-    status = kill_in_a_run(scenario, victim, random.Random(victim).uniform(0.3, 2))
-    assert status in (None, "orphan", "failed", "ready")
+def test_kills_of_the_supervisor_at_named_points(scenario):
+    left = [kill_at(scenario, point) for point in ("leg.held", "copy.listed", "leg.recorded")]
+    assert left == [None, "orphan", "ready"]
 
 
-def test_kills_at_random_moments_of_apply_and_undo(scenario):
+def test_a_killed_worker_fails_the_run_and_its_work_is_kept(scenario):
+    scenario.script(MEND, HANG)
+    supervisor = scenario.start("run", "a task")
+    scenario.await_script()
+    (worker,) = workers_of(supervisor)
+    worker.kill()
+    _, run = ending(supervisor)
+    assert (run["status"], run["files"]) == ("failed", ["cart.py"])
+    assert scenario.spent() >= billed(scenario.api)
+
+
+def test_kills_of_apply_and_undo_at_named_points(scenario):
     require_sandbox()
-    patch, chance = LargePatch(scenario), random.Random(0)
-    for _ in range(3):
-        patch.kill_next_verb(chance.uniform(0, 0.1))
+    patch = LargePatch(scenario)
+    assert patch.kill_next_verb("file_written", 70) == ("undo", "rolled back")
+    assert patch.kill_next_verb("recorded") == ("undo", "completed")
+    assert patch.kill_next_verb("files_written") == ("apply", "rolled back")
 
 
 def test_a_huge_file_fails_the_run_with_its_name_and_can_be_revised_away(scenario):
