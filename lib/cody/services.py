@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import json
 import os
 from typing import TYPE_CHECKING
@@ -11,14 +12,17 @@ from cody.config.for_hooks import hook_settings
 from cody.config.live import LiveConfig
 from cody.config.user import Config
 from cody.core import snapshot
+from cody.core.errors import CodyError
 from cody.core.files import write_atomically
 from cody.credit.ledger import Ledger
 from cody.store.database import Database
 from cody.store.records import Run
 from cody.store.runs import RunRecords
+from cody.store.sharing import is_sharing
 
 if TYPE_CHECKING:
     from cody.core.snapshot import LiveRun, Snapshot
+    from cody.credit.shared import SharedLedger
 
 
 class Services:
@@ -28,8 +32,14 @@ class Services:
         self.folders = config.folders
         self.live = LiveConfig(config)
         self.database = Database(config.folders.ledger)
-        self.ledger = Ledger(self.database, self.live, self._publish_at_commit)
-        self.runs = RunRecords(self.database, self._publish_at_commit)
+        self._local = Ledger(self.database, self.live, self._publish_at_commit)
+        self.runs = RunRecords(self.database, self._local.costs, self._publish_at_commit)
+        self._shared: SharedLedger | None = None
+        try:
+            self.shared_ledger()
+        except CodyError:
+            self.close()
+            raise
 
     def __enter__(self) -> Services:
         return self
@@ -38,11 +48,36 @@ class Services:
         self.close()
 
     def close(self) -> None:
+        if self._shared:
+            self._shared.close()
         self.database.close()
 
     @property
+    def ledger(self) -> Ledger:
+        return self.shared_ledger() or self._local
+
+    def shared_ledger(self) -> SharedLedger | None:
+        """The shared ledger, if this machine uses one now. Nothing is sent to it."""
+        with contextlib.suppress(CodyError):
+            self.live.refresh()
+        is_shared = self.live.ledger_url or is_sharing(self.database)
+        if is_shared and not self._shared:
+            from cody.credit.shared import SharedLedger
+
+            self._shared = SharedLedger(self.database, self.live, self._publish_at_commit)
+        elif self._shared and not is_shared:
+            self._shared.close()
+            self._shared = None
+        return self._shared
+
+    @property
     def config(self) -> Config:
-        return self.live.config
+        """The user's config, with a shared ledger's `[credit]` in place of the file's."""
+        config = self.live.config
+        if not self._shared:
+            return config
+        settings = config.settings.model_copy(update={"credit": self._shared.credit})
+        return dataclasses.replace(config, settings=settings)
 
     @property
     def key(self) -> str | None:

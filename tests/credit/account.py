@@ -13,7 +13,7 @@ from cody.core.money import USD
 from cody.credit.pricing import Quote
 from cody.credit.spending import Spender
 from cody.services import Services
-from cody.store.ledger_rows import Usage
+from cody.store.money_types import NO_LABELS, Labels, Usage
 from cody.store.records import Run
 
 SEOUL = 'timezone = "Asia/Seoul"'
@@ -62,13 +62,15 @@ class Account:
     def balance(self):
         return self.ledger.route().standing["balance"] / USD
 
-    def spender(self, dollars, run_id=None, emergency=None):
+    def spender(self, dollars, run_id=None, emergency=None, labels=NO_LABELS):
         run_id = run_id or f"{next(self._numbers):08x}"
-        return Spender(self.ledger, self.ledger.hold(run_id, nano(dollars), emergency))
+        return Spender(self.ledger, self.ledger.hold(run_id, nano(dollars), emergency, labels))
 
     def spend(self, dollars, emergency=None, **record):
         """A whole run of one request."""
-        spender = self.spender(dollars, emergency=emergency)
+        tier = record.get("tier", "L2") or record.get("kind", "run")
+        labels = Labels(record.get("project", ""), tier, record.get("model", ""))
+        spender = self.spender(dollars, emergency=emergency, labels=labels)
         permit = spender.reserve(
             request_for(nano(dollars), record.get("model", "claude-sonnet-5-6"))
         )

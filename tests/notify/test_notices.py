@@ -36,8 +36,7 @@ def hook(service):
 
 def send_due(account, ended=None):
     """What `after_change` and its sender do, in this process and at the test's time."""
-    with account.ledger.changing():
-        queue_notices(account.services, ended)
+    queue_notices(account.services, ended)
     deliver(account.services, Outbox(account.ledger.database).claim(account.now))
 
 

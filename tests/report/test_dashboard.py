@@ -14,7 +14,7 @@ from cody.policy.verdicts import default_log, record
 from cody.report.dashboard import activity, figures
 from cody.report.dashboard.page import write_dashboard
 from cody.store import records
-from cody.store.ledger_rows import Usage
+from cody.store.money_types import Usage
 from cody.testing.api import Turn
 from tests.credit.account import FIXED, MONTHLY, seoul
 from tests.report.picture import three_weeks
@@ -139,7 +139,8 @@ def test_the_line_steps_at_charges_anchors_and_topups(account):
         step()
         account.now += DAY
     ledger.topup(50 * USD)
-    points = figures.history(account.services, seoul("2026-10-08"), account.now + HOUR, 220 * USD)
+    with ledger.history() as history:
+        points = figures.balances(history, seoul("2026-10-08"), account.now + HOUR, 220 * USD)
     assert list(dict.fromkeys(amount // USD for _, amount in points)) == [200, 190, 170, 220]
 
 

@@ -84,7 +84,7 @@ def result_of(services: Services, run: Run) -> AskResult:
         route=run.route,
         run_id=run.id,
         cost_usd=dollars(run.cost),
-        usage=services.ledger.rows.usage_of(run.id)._asdict(),
+        usage=services.ledger.usage_of(run.id)._asdict(),
         warnings=run.warnings,
         status=run.public_status,
         questions=run.questions if run.status == "waiting" else [],

@@ -68,7 +68,7 @@ class ClientBase:
         try:
             with self._opening:
                 self._services = services = self._services or Services(load_config(self.folders))
-            services.live.config = services.config.current()
+            services.live.config = services.live.config.current()
             if any(journals_folder(self.folders).glob("*.json")):
                 self._follow(services)
             for news in recover(services):

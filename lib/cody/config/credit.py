@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import date, datetime, time, tzinfo
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -114,6 +114,10 @@ class Credit(Section):
     @property
     def zone(self) -> tzinfo | None:
         return _zone(self.timezone)
+
+    def as_written(self) -> dict[str, Any]:
+        """The keys that differ from their defaults, as the config would have them."""
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
     def bounds(self, now: float) -> tuple[float | None, list[float]]:
         """When the cycle around `now` starts, and when it and its renewals expire."""

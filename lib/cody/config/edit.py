@@ -13,6 +13,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from cody.config.base import CONFIG_LIMIT, parse_toml
+from cody.config.credit import Credit
 from cody.config.user import Config, parse_settings
 from cody.core.errors import CodyError
 from cody.core.files import read_text, write_atomically
@@ -56,6 +57,18 @@ def set_values(folders: Folders, values: Mapping[str, Any]) -> None:
     else:
         if "credit.enabled" in values:
             Path(folders.off_switch).unlink(missing_ok=True)
+
+
+def edited_credit(credit: Credit, values: Mapping[str, Any]) -> Credit:
+    """The `[credit]` table with some keys changed, which are named as in the config."""
+    document = tomlkit.parse(tomlkit.dumps({"credit": credit.as_written()}))
+    for key, value in values.items():
+        _put(document, key, value)
+    return parse_settings(tomlkit.dumps(document), "credit").credit
+
+
+def is_credit_key(key: str) -> bool:
+    return _parts(key)[0] == "credit"
 
 
 def _write_values(folders: Folders, values: Mapping[str, Any]) -> None:

@@ -1,10 +1,15 @@
-"""The one file that holds the API key. It may be a `.env` that other programs share."""
+"""The one file that holds the API key and a shared ledger's URL. It may be a shared `.env`.
+
+What the file lacks may come from the environment, as in a CI job.
+"""
 
 from __future__ import annotations
 
 import io
+import os
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
@@ -12,10 +17,15 @@ from dotenv.parser import parse_stream
 from cody.config.base import CONFIG_LIMIT
 from cody.core.errors import CodyError
 from cody.core.files import read_text, write_atomically
-from cody.core.secrets import remember
+from cody.core.secrets import KEY_NAME as KEY_NAME
+from cody.core.secrets import URL_NAME, remember
+from cody.messages import msg
 
-KEY_NAME = "ANTHROPIC_CREDIT_API_KEY"
 _KEY_SHAPE = re.compile(r"[\w.~+/=-]{8,1000}", re.ASCII)
+# A second @, or a / in the password, would make part of the password pass for the host.
+_URL_SHAPE = re.compile(r"postgres(ql)?://([^@/\s]*@)?[^@?\s]*(\?\S*)?")
+_PASSWORD = re.compile(r"://[^:@/]*:([^@]+)@|[?&]password=([^&]+)")
+_piped: dict[str, str] = {}
 
 
 def read_secrets(key_file: Path) -> dict[str, str]:
@@ -26,8 +36,45 @@ def read_secrets(key_file: Path) -> dict[str, str]:
     return {name.upper(): value.strip() for name, value in values.items() if value}
 
 
+def outside_secrets(key_file: Path) -> dict[str, str]:
+    """The key and the URL, where the file has none and the environment or a pipe gave one."""
+    given, in_file = {**os.environ, **_piped}, read_secrets(key_file)
+    found = {name: given.get(name, "").strip() for name in (KEY_NAME, URL_NAME)}
+    return {name: value for name, value in found.items() if value and name not in in_file}
+
+
+def accept_piped(secrets: dict[str, str]) -> None:
+    """Take the `outside_secrets` of the process that started this one."""
+    _piped.update(secrets)
+
+
+def read_ledger_url(key_file: Path) -> str | None:
+    url = (read_secrets(key_file) | outside_secrets(key_file)).get(URL_NAME)
+    _remember_url(url or "")
+    return url
+
+
+def typed_url(typed: str) -> str:
+    """The URL, alone or as a provider shows it: quoted, in a `.env` line or after `psql`."""
+    url = re.sub(r"^((export\s+)?\w+\s*=|psql\s)\s*", "", typed.strip()).strip("'\"")
+    url = re.sub(r"(?i)^(postgres(ql)?)(\+\w+)?://", lambda it: f"{it[1].lower()}://", url)
+    _remember_url(url)
+    if not _URL_SHAPE.fullmatch(url):
+        raise CodyError(msg("shared.bad_url"), code="bad_url")
+    return url
+
+
+def _remember_url(url: str) -> None:
+    remember(url)
+    for password in map("".join, _PASSWORD.findall(url)):
+        # Masking a plain word, such as "postgres", would garble paths and messages.
+        is_word = password.isalpha() and len(password) < 16
+        for secret in (f":{password}@",) if is_word else (password, unquote(password)):
+            remember(secret)
+
+
 def read_key(key_file: Path) -> str | None:
-    key = read_secrets(key_file).get(KEY_NAME)
+    key = (read_secrets(key_file) | outside_secrets(key_file)).get(KEY_NAME)
     if key and not _KEY_SHAPE.fullmatch(key):
         raise CodyError(f"{KEY_NAME} in {key_file} is not a key. Replace it with `cody key set`.")
     remember(key or "")
@@ -47,7 +94,11 @@ def typed_key(typed: str) -> str:
 
 
 def write_key(key_file: Path, key: str) -> None:
-    """All other lines keep their bytes, and only the owner may read the file."""
+    write_secret(key_file, KEY_NAME, key)
+
+
+def write_secret(key_file: Path, name: str, value: str | None) -> None:
+    """Set or remove one line. The others keep their bytes, and only the owner may read them."""
     target = key_file.resolve()
     before = ""
     if target.exists():
@@ -58,8 +109,9 @@ def write_key(key_file: Path, key: str) -> None:
     kept = "".join(
         line.original.string
         for line in parse_stream(io.StringIO(before.removeprefix(mark), newline=""))
-        if (line.key or "").upper() != KEY_NAME
+        if (line.key or "").upper() != name
     )
     if kept and not kept.endswith("\n"):
         kept += newline
-    write_atomically(target, f"{mark}{kept}{KEY_NAME}={key}{newline}".encode(), durable=True)
+    added = f"{name}={value}{newline}" if value else ""
+    write_atomically(target, f"{mark}{kept}{added}".encode(), durable=True)

@@ -7,7 +7,7 @@ import os
 
 from cody.config.base import CONFIG_LIMIT, parse_toml
 from cody.config.credit import Credit
-from cody.config.key import read_key
+from cody.config.key import read_key, read_ledger_url
 from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.files import read_text, stamp
@@ -20,33 +20,41 @@ class LiveConfig:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.key: str | None = None
-        self.key_stamp: list[int] | None = None
+        self.ledger_url: str | None = None
+        self.key_stamp: list[int] | None = []  # never a file's, so that the first refresh reads
         self.problem: str | None = None
-        self._switched_off = False
+        self.is_switched_off = False
 
     def refresh(self) -> None:
         """Read again whichever file was edited. Raises CodyError if one does not load."""
-        self._switched_off = os.path.exists(self.config.folders.off_switch)
+        self.is_switched_off = os.path.exists(self.config.folders.off_switch)
         try:
             try:
                 self.config = self._current_config()
             finally:
                 if (seen := stamp(self.config.key_file)) != self.key_stamp:
+                    self.ledger_url = read_ledger_url(self.config.key_file)
                     self.key, self.key_stamp = read_key(self.config.key_file), seen
         except CodyError as error:
             self.problem = str(error)
-            self._switched_off |= _says_off(self.config.folders.config_file)
+            self.is_switched_off |= _says_off(self.config.folders.config_file)
             raise
         self.problem = None
 
     @property
     def credit(self) -> Credit:
         credit = self.config.settings.credit
-        return credit.model_copy(update={"enabled": False}) if self._switched_off else credit
+        return credit.model_copy(update={"enabled": False}) if self.is_switched_off else credit
 
     @property
     def has_key(self) -> bool:
         return self.key is not None
+
+    def forget_switch(self) -> None:
+        """Remove the file of a `cody off` that a shared ledger now knows of."""
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(self.config.folders.off_switch)
+        self.is_switched_off = False
 
     def _current_config(self) -> Config:
         """An editor that saves a file empties or removes it for a moment, which is no edit."""

@@ -17,6 +17,15 @@ if TYPE_CHECKING:
         at: float
         utc_offset: int  # seconds, in the user's zone at that instant
 
+    class Membership(TypedDict):
+        """This machine's member of a shared ledger."""
+
+        member: str
+        cap: int | None  # for each cycle
+        spent: int
+        held: int
+        synced_at: float  # when the server last gave the figures
+
     class Standing(TypedDict):
         """All that the decision needs, as plain values that stay true while time passes."""
 
@@ -39,6 +48,8 @@ if TYPE_CHECKING:
         day_ends_at: float
         spent_today: int
         emergency_today: int
+        shared: Membership | None
+        away: str | None  # why a shared ledger's server cannot be used
 
 
 ENTRYPOINT_VARIABLE = "CLAUDE_CODE_ENTRYPOINT"
@@ -57,6 +68,8 @@ def is_covered(kind: str, entrypoint: str) -> bool:
 def as_of(standing: Standing, now: float) -> Standing:
     """The standing once the day and cycle boundaries up to `now` have passed."""
     current = standing.copy()
+    member = current.get("shared")
+    member = current["shared"] = member.copy() if member else None
     if now >= current["day_ends_at"]:
         current["spent_today"] = current["emergency_today"] = 0
     if now >= (current.get("blocked_until") or float("inf")):
@@ -69,6 +82,8 @@ def as_of(standing: Standing, now: float) -> Standing:
         current["starts_at"], current["expiries"] = ended["at"], renewals
         current["balance"] = current["grant"]
         current["anchored_at"], current["estimated"] = None, True
+        if member:
+            member["spent"] = 0
     return current
 
 
@@ -89,13 +104,15 @@ class Route:
         entrypoint: str = "",
     ) -> None:
         self.standing = standing = as_of(standing, now)
-        self.budget = budget
+        self.now, self.budget = now, budget
         self.expires_at = standing["expiries"][0]["at"] if standing["expiries"] else None
         left = None if self.expires_at is None else self.expires_at - now
         self.expired = left is not None and left <= 0
         self.burning = left is not None and 0 < left <= standing["burn_seconds"]
         self.floor_kind, self.floor = self._floor_in_force(emergency)
-        self.room = standing["balance"] - standing["held"] - self.floor
+        self.above_floor = self.room = standing["balance"] - standing["held"] - self.floor
+        if (member := standing["shared"]) and member["cap"] is not None:
+            self.room = min(self.room, member["cap"] - member["spent"] - member["held"])
         obstacle = self._obstacle(now, entrypoint)
         self.is_open = obstacle is None
         self.reason = obstacle or self.floor_kind
@@ -113,12 +130,14 @@ class Route:
         starts_at = standing["starts_at"]
         obstacles = (
             ("off", not standing["enabled"]),
+            ("away", standing.get("away")),
             ("expired", self.expired),
             ("not_set_up", standing["grant"] == 0 and standing["balance"] == 0),
             ("not_started", starts_at is not None and now < starts_at),
             (standing["blocked"], standing["blocked"] is not None),
             ("host", not is_covered(standing["kind"], entrypoint)),
-            ("floor", self.room < self.budget),
+            ("floor", self.above_floor < self.budget),
+            ("cap", self.room < self.budget),
             ("no_key", not standing["has_key"]),
         )
         return next((reason for reason, applies in obstacles if applies), None)
@@ -128,6 +147,10 @@ class Route:
         if self.reason == "spend_limit":
             until = time.gmtime(self.standing["blocked_until"])
             return msg("route.spend_limit", until=time.strftime("%Y-%m-%d %H:%M UTC", until))
+        if self.reason == "away":
+            return msg("route.away", problem=self.standing["away"])
+        if self.reason == "cap" and (member := self.standing["shared"]):
+            return _explain_cap(member)
         if self.reason != "floor":
             return msg(f"route.{self.reason}")
         fix = msg("route.add_credit")
@@ -150,6 +173,11 @@ class Route:
             "reserved_usd": dollars(self.standing["held"]),
             "floor_usd": dollars(self.floor),
         }
+
+
+def _explain_cap(member: Membership) -> str:
+    figures = {"cap": brief_usd(member["cap"] or 0), "held": usd(member["held"])}
+    return msg("route.cap", member=member["member"], spent=usd(member["spent"]), **figures)
 
 
 class RouteClosed(CodyError):

@@ -22,6 +22,8 @@ SECRET = re.compile(
     """,
     re.ASCII,
 )
+KEY_NAME = "ANTHROPIC_CREDIT_API_KEY"
+URL_NAME = "CODY_LEDGER_URL"
 MASK = "[masked]"
 _known: set[str] = set()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 from cody.config.credit import Credit
@@ -10,70 +9,60 @@ from cody.core.clock import HOUR
 from cody.core.cycles import day_bounds, days_left, local
 from cody.core.money import USD
 from cody.core.route import Route
-from cody.store.ledger_rows import Anchor, LedgerRows
+from cody.store.history import Figures, History
+from cody.store.money_types import Anchor
 
 if TYPE_CHECKING:
-    from cody.core.route import Expiry, Standing
+    from cody.core.route import Expiry, Membership, Standing
 
 
-def balance(rows: LedgerRows, credit: Credit, starts_at: float | None, now: float) -> int:
+def balance(history: History, credit: Credit, starts_at: float | None, now: float) -> int:
     """The cycle's last anchor or else its grant, plus later top-ups, less later charges."""
-    start = starts_at or 0
-    anchors = rows.anchors(start)
-    if not anchors:
-        charged = _charged_in_cycle(rows, start, now) if start else rows.charged_until()
-        return credit.grant + rows.topped_up(since=start) - charged
-    anchor = anchors[0]
-    charged = rows.charged_until() - rows.charged_until(anchor.last_charge_id)
-    # A figure that the user gave already holds the true cost of the runs before it.
-    given_at = next((given.at for given in anchors if given.source != "cycle"), start)
-    charged -= rows.late_corrections(anchor.last_charge_id, given_at)
-    return anchor.amount + rows.topped_up(after_id=anchor.last_topup_id) - charged
+    return _balance(history.figures(starts_at or 0, now, now), credit, starts_at)
 
 
-def _charged_in_cycle(rows: LedgerRows, start: float, now: float) -> int:
-    """What was written after the cycle's first charge counts, even if the clock had jumped back."""
-    dated = rows.charged_since(start)[0]
-    if not (first := rows.earliest_charge(start, now)):
-        return dated
-    written = rows.charged_until() - rows.charged_until(first - 1)
-    return max(dated, written - rows.late_corrections(first, start))
+def _balance(figures: Figures, credit: Credit, starts_at: float | None) -> int:
+    if figures.anchor_amount is not None:
+        return figures.anchor_amount + figures.topped_up - figures.charged_since_anchor
+    # What was written after the cycle's first charge counts, even if the clock had jumped back.
+    in_cycle = max(figures.dated_in_cycle, figures.written_in_cycle)
+    return credit.grant + figures.topped_up - (in_cycle if starts_at else figures.charged_ever)
 
 
-def standing(rows: LedgerRows, credit: Credit, now: float, *, has_key: bool) -> Standing:
+def standing(history: History, credit: Credit, now: float) -> Standing:
+    """The standing of the credit. The ledger adds this machine's key and block."""
     starts_at, expiries = credit.bounds(now)
     day_starts_at, day_ends_at = day_bounds(now, credit.zone)
-    spent_today, emergency_today = rows.charged_since(day_starts_at)
-    anchors = rows.anchors(starts_at or 0)
-    exact = next((anchor for anchor in anchors if not anchor.estimated), None)
-    still_exact = (
-        exact is not None
-        and exact is anchors[0]
-        and rows.charged_until(exact.last_charge_id) == rows.charged_until()
-    )
-    block = rows.last_event("blocked")
-    if now >= (block.get("until") or math.inf):
-        block = {}
+    figures = history.figures(starts_at or 0, day_starts_at, now)
+    membership: Membership = {
+        "member": history.member,
+        "cap": figures.cap,
+        "spent": figures.member_spent,
+        "held": figures.member_held,
+        "synced_at": now,
+    }
     return {
         "enabled": credit.enabled,
         "kind": credit.kind,
-        "has_key": has_key,
-        "blocked": block.get("cause"),
-        "blocked_until": block.get("until"),
+        "has_key": False,
+        "blocked": None,
+        "blocked_until": None,
         "grant": credit.grant,
-        "balance": balance(rows, credit, starts_at, now),
-        "held": sum(max(0, hold.amount - hold.spent) for hold in rows.open_holds()),
+        "balance": _balance(figures, credit, starts_at),
+        "held": figures.held,
         "floor": credit.floor,
         "emergency_floor": min(credit.emergency.floor, credit.floor),
         "burn_floor": credit.burn.floor,
         "burn_seconds": credit.burn.hours * HOUR if credit.burn.enabled else 0,
         "starts_at": starts_at,
         "expiries": [_expiry(at, credit) for at in expiries],
-        "anchored_at": exact.at if exact else None,
-        "estimated": not still_exact,
+        "anchored_at": figures.exact_anchor_at,
+        "estimated": not figures.anchor_is_exact,
         "day_ends_at": day_ends_at,
-        "spent_today": spent_today,
-        "emergency_today": emergency_today,
+        "spent_today": figures.spent_today,
+        "emergency_today": figures.emergency_today,
+        "away": None,
+        "shared": membership if history.member else None,
     }
 
 
@@ -88,12 +77,12 @@ def _expiry(at: float, credit: Credit) -> Expiry:
     return {"at": at, "utc_offset": int(offset.total_seconds()) if offset else 0}
 
 
-def pace(rows: LedgerRows, route: Route, credit: Credit, now: float) -> int | None:
+def pace(history: History, route: Route, credit: Credit, now: float) -> int | None:
     """What today may use so that the credit lasts until it expires. None if it never does."""
     if route.expires_at is None:
         return None
     if route.burning or route.expired:
-        return max(0, route.room)
+        return max(0, route.above_floor)
     morning = max(day_bounds(now, credit.zone)[0], route.standing["starts_at"] or 0)
-    room_this_morning = route.room + rows.charged_since(morning)[0]
+    room_this_morning = route.above_floor + history.charged_since(morning)
     return max(0, room_this_morning) // days_left(now, route.expires_at, credit.zone)

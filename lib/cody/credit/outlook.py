@@ -6,17 +6,17 @@ from itertools import pairwise
 
 from cody.core.clock import DAY
 from cody.core.route import Route
-from cody.store.ledger_rows import LedgerRows
+from cody.store.history import History
 
 RATE_DAYS = 7
 Point = tuple[float, int]  # an instant, and the balance then
 
 
-def daily_rate(rows: LedgerRows, now: float) -> int:
+def daily_rate(history: History, now: float) -> int:
     """The mean of the last week, or of the time since the first charge, but at least a day."""
     since = now - RATE_DAYS * DAY
-    seconds = max(DAY, now - max(since, rows.first_charge_at()))
-    return max(0, round(rows.charged_since(since)[0] * DAY / seconds))
+    seconds = max(DAY, now - max(since, history.first_charge_at()))
+    return max(0, round(history.charged_since(since) * DAY / seconds))
 
 
 def projection(route: Route, rate: int, now: float, until: float) -> list[Point]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from cody.core import clock
 from cody.core.errors import CodyError
 from cody.core.money import fine_usd
-from cody.core.route import Route, RouteClosed, host_entrypoint
+from cody.core.route import Route, RouteClosed
 from cody.credit.ledger import Ledger
 from cody.credit.pricing import Bill, Quote, cost
-from cody.store.ledger_rows import NO_USAGE, ChargeKind, Hold, Reservation, Usage
+from cody.messages import msg
+from cody.store.ledger_rows import LedgerRows
+from cody.store.money_types import NO_USAGE, ChargeKind, Hold, Reservation, Usage
 
 
 class BudgetSpent(CodyError):
@@ -40,27 +41,22 @@ class Spender:
             # The holds were admitted already. Only requests under way can pass the floor now.
             standing = self.ledger.last_standing()
             standing["held"] = sum(other.amount for other in pending)
-            route = Route(
-                standing,
-                clock.now(),
-                budget=max(1, quote.least),
-                emergency=self.hold.emergency is not None,
-                entrypoint=host_entrypoint(),
-            )
-            if not route.is_open and route.reason != "floor":
+            if member := standing["shared"]:
+                member["held"] = standing["held"]
+            is_emergency = self.hold.emergency is not None
+            route = self.ledger.route_for(standing, max(1, quote.least), is_emergency)
+            if not route.is_open and route.reason not in ("floor", "cap"):
                 raise RouteClosed(route)
             left = sum(h.amount - h.spent for h in rows.open_holds() if h.id == self.hold.id)
             left -= sum(own.amount for own in pending if own.hold_id == self.hold.id)
             if left < route.budget:
-                raise BudgetSpent(
-                    f"The budget is used up: {fine_usd(max(0, left))} is left, and the next "
-                    f"request needs {fine_usd(quote.least)} set aside."
-                )
+                figures = {"left": fine_usd(max(0, left)), "needed": fine_usd(quote.least)}
+                raise BudgetSpent(msg("ledger.budget_spent", **figures), code="budget_spent")
             if not route.is_open:
                 raise RouteClosed(route)
             max_tokens = quote.longest_reply(min(left, route.room))
             amount = quote.worst_case(max_tokens)
-            reservation = rows.add_reservation(clock.now(), self.hold.id, quote.model, amount)
+            reservation = rows.add_reservation(route.now, self.hold.id, quote.model, amount)
             return Permit(quote, reservation, max_tokens)
 
     def charge(self, permit: Permit, usage: Usage | None) -> None:
@@ -75,9 +71,9 @@ class Spender:
         self._close(permit, "estimate" if bill.estimated else "usage", bill.amount, bill.usage)
 
     def block(self, cause: str, until: float | None = None) -> Route:
-        """Close the route for everyone because of the API's answer, and return it as it now is."""
+        """Close the route because of the API's answer, and return it as it now is."""
         self.ledger.block(cause, until)
-        return Route(self.ledger.last_standing(), clock.now(), entrypoint=host_entrypoint())
+        return self.ledger.route_for(self.ledger.last_standing())
 
     def release(self, permit: Permit) -> None:
         """The API refused the request, or never got it."""
@@ -87,28 +83,30 @@ class Spender:
         rows = self.ledger.rows
         with self.ledger.changing():
             if permit.reservation in rows.open_reservations():
-                rows.add_charge(clock.now(), permit.reservation, kind, amount, usage)
+                rows.add_charge(self.ledger.now(), permit.reservation, kind, amount, usage)
                 self.spent += amount
 
 
 def correct(ledger: Ledger, run_id: str, model: str, actual: int | None) -> None:
     """Replace an ended run's estimates: by its `actual` whole cost, or by all of its last hold."""
-    rows = ledger.rows
     with ledger.changing():
-        last = rows.last_hold(run_id)
-        is_running = any(hold.run_id == run_id for hold in rows.open_holds())
-        if is_running or last is None:
-            state = "is still running" if is_running else "used no credit"
-            raise CodyError(f"Run {run_id} {state}, so there is nothing to correct.")
-        hold, settled_at = last
-        measured = rows.cost_of(run_id, "usage")
-        so_far = rows.cost_of(run_id, "usage", "estimate", "correction")
-        if actual is None:
-            earlier_legs = rows.cost_of(run_id, "usage", "estimate") - hold.spent
-            actual = max(so_far, earlier_legs + hold.amount)
-        elif actual < measured:
-            raise CodyError(
-                f"The API itself reported {fine_usd(measured)} for run {run_id}. "
-                "Give the run's whole cost, which is at least that."
-            )
-        rows.add_correction(settled_at, hold.id, model, actual - so_far)
+        add_correction(ledger.rows, run_id, model, actual)
+    ledger.catch_up()
+
+
+def add_correction(rows: LedgerRows, run_id: str, model: str, actual: int | None) -> None:
+    last = rows.last_hold(run_id)
+    is_running = any(hold.run_id == run_id for hold in rows.open_holds())
+    if is_running or last is None:
+        state = "still_running" if is_running else "used_no_credit"
+        raise CodyError(msg(f"ledger.{state}", run=run_id), code=state)
+    hold, settled_at = last
+    measured = rows.cost_of(run_id, "usage")
+    so_far = rows.cost_of(run_id, "usage", "estimate", "correction")
+    if actual is None:
+        earlier_legs = rows.cost_of(run_id, "usage", "estimate") - hold.spent
+        actual = max(so_far, earlier_legs + hold.amount)
+    elif actual < measured:
+        refusal = msg("ledger.below_measured", measured=fine_usd(measured), run=run_id)
+        raise CodyError(refusal, code="below_measured")
+    rows.add_correction(settled_at, hold.id, model, actual - so_far)

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from cody.checks.check import CLOSED, NEVER_FORCED, Checked, check, content_findings
 from cody.checks.evidence import Examiner
 from cody.config.project import load_project
-from cody.core import clock
 from cody.core.errors import CodyError, Refused
 from cody.core.text import one_line
 from cody.messages import msg
@@ -169,5 +168,5 @@ def _record(services: Services, run: Run, action: state.Action) -> None:
     if action == "apply" and run.forced:
         detail |= {"forced": run.forced, "findings": [it.describe() for it in run.findings]}
     with services.database.transaction():
-        services.ledger.rows.add_event(clock.now(), run.status, **detail)
+        services.ledger.note(run.status, **detail)
         services.runs.save(run)

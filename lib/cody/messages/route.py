@@ -48,6 +48,16 @@ MESSAGES = {
         "잔액 {balance} - 예약금 {held}{budget}의 결과가 하한 {floor} 위에 머물지 못합니다. "
         "{fix} 하한을 낮추세요",
     ),
+    "cap": (
+        "{member} may spend {cap} in this cycle, and has spent {spent} and holds {held}. "
+        "Use a smaller --budget, or raise the cap with `cody ledger allow`",
+        "{member} 님의 이번 주기 한도는 {cap}이며, 지출은 {spent}, 예약금은 {held}입니다. "
+        "--budget을 줄이거나 `cody ledger allow`로 한도를 올리세요",
+    ),
+    "away": (
+        "the shared ledger is away. {problem} `cody doctor` tests the connection",
+        "공유 원장을 쓸 수 없습니다. {problem} `cody doctor`로 연결을 점검하세요",
+    ),
     "less_budget": (" - budget {budget}", " - 예산 {budget}"),
     "smaller_budget": ("Use a --budget of at most {most}", "--budget을 {most} 이하로 줄이거나"),
     "add_credit": ("Add credit", "크레딧을 충전하거나"),

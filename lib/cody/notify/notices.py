@@ -14,11 +14,13 @@ from cody.messages import localized, msg
 from cody.report.times import minute
 from cody.runs.state import status_word
 from cody.services import Services
+from cody.store.history import History
 from cody.store.outbox import Outbox
 from cody.store.records import Run
 
 # A topic, which occurrence of it stands now (None if none does), its message, and the figures.
 News = tuple[str, object, str, dict[str, str]]
+_QUIET = ("off", "expired", "not_set_up", "not_started")
 
 
 def worded(notice: str, language: str, **figures: str) -> tuple[str, str]:
@@ -29,19 +31,25 @@ def worded(notice: str, language: str, **figures: str) -> tuple[str, str]:
 
 
 def queue_notices(services: Services, ended: Run | None) -> None:
-    """Inside one transaction, so that of many processes only the first has news."""
-    settings, rows, now = services.config.settings, services.ledger.rows, clock.now()
-    route = services.ledger.route()
+    """Call it outside a transaction. Of all processes and machines, only the first has news."""
+    ledger = services.ledger
+    route, settings = ledger.route(), services.config.settings
 
     def queue(message: str, figures: dict[str, str]) -> None:
         figures |= {"balance": usd(route.standing["balance"]), "floor": brief_usd(route.floor)}
-        Outbox(services.database).add(now, *worded(message, settings.language, **figures))
+        Outbox(services.database).add(clock.now(), *worded(message, settings.language, **figures))
 
-    for topic, occurrence, message, figures in (*_states(services, route), *_events(services, now)):
-        if rows.last_event(f"notice:{topic}").get("about") != occurrence:
-            rows.add_event(now, f"notice:{topic}", about=occurrence)
-            if occurrence is not None:
-                queue(message, figures)
+    def queue_once(found: list[News], *, everyone: bool = True) -> None:
+        wording = {topic: (message, figures) for topic, _, message, figures in found}
+        occurrences = {topic: occurrence for topic, occurrence, _, _ in found}
+        ledger.tell_once(occurrences, lambda topic: queue(*wording[topic]), everyone=everyone)
+
+    if (cause := route.standing["blocked"]) and route.reason not in _QUIET:
+        queue_once([("blocked", ledger.block_number(), cause, {})], everyone=False)
+    if not route.standing["away"]:
+        with ledger.history() as history:
+            found = [*_states(services, route), *_events(history, route.now)]
+        queue_once(found)
     if ended and ended.kind == "run" and settings.notify.run_ended:
         run = services.runs.find(ended.id)
         figures = {"run": run.id, "task": one_line(run.title), "cost": fine_usd(run.cost)}
@@ -51,7 +59,7 @@ def queue_notices(services: Services, ended: Run | None) -> None:
 
 def _states(services: Services, route: Route) -> Iterator[News]:
     settings, standing = services.config.settings, route.standing
-    if route.reason in ("off", "expired", "not_set_up", "not_started"):
+    if route.reason in _QUIET:
         return
     # Holds come back, so they are no news. No run fits in less than the cheapest budget.
     free = standing["balance"] - route.floor
@@ -60,18 +68,16 @@ def _states(services: Services, route: Route) -> Iterator[News]:
         expiry = minute(route.expires_at, settings.credit.zone)
         yield "burn", route.expires_at, "burn", {"expiry": expiry, "free": usd(free)}
     yield "floor", [standing["starts_at"], route.floor] if at_floor else None, "floor", {}
-    if cause := standing["blocked"]:
-        yield "blocked", services.ledger.rows.last_event_id("blocked"), cause, {}
 
 
-def _events(services: Services, now: float) -> Iterator[News]:
+def _events(history: History, now: float) -> Iterator[News]:
     """Of the last day only: switching notices on does not send old news."""
     since = now - clock.DAY
-    if used := services.ledger.rows.last_emergency(since):
+    if used := history.last_emergency(since):
         # A script at the subscription's limit may ask every minute. Once an hour says as much.
         occurrence = used.hold_id if used.cause == "manual" else [used.at // clock.HOUR]
         yield "emergency", occurrence, f"emergency_{used.cause}", {"run": used.run_id}
-    for anchor in services.ledger.rows.anchors(since)[:1]:
+    for anchor in history.anchors(since)[:1]:
         if is_far_off(anchor):
             figures = {"given": usd(anchor.amount), "expected": usd(anchor.expected)}
             yield "anchor", anchor.id, "anchor", figures

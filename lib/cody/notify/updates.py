@@ -37,9 +37,8 @@ def _due_notices(services: Services, ended: Run | None) -> list[int]:
         return []
     from cody.notify.notices import queue_notices
 
-    with services.ledger.changing(publish=False):
-        queue_notices(services, ended)
-        return Outbox(services.database).claim(clock.now())
+    queue_notices(services, ended)
+    return Outbox(services.database).claim(clock.now())
 
 
 def _start_sender(services: Services, notices: list[int]) -> None:

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from cody.core.secrets import mask
+from cody.core.secrets import KEY_NAME, URL_NAME, mask
 
+_OWN = (KEY_NAME, URL_NAME)  # no child gets these, even if the config names them
 _SYSTEM = """PATH TZ SHELL SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT PROGRAMFILES
     PROGRAMFILES(X86) PROGRAMDATA NUMBER_OF_PROCESSORS PROCESSOR_ARCHITECTURE
     PROGRAMW6432 COMMONPROGRAMFILES OS USERNAME CLAUDE_CODE_GIT_BASH_PATH"""
@@ -29,7 +30,7 @@ _UNDER_HOME = {
 
 
 def inherited(names: Iterable[str]) -> dict[str, str]:
-    return {name: os.environ[name] for name in names if name in os.environ}
+    return {name: os.environ[name] for name in names if name in os.environ and name not in _OWN}
 
 
 def system_environment() -> dict[str, str]:
@@ -39,7 +40,7 @@ def system_environment() -> dict[str, str]:
 
 def without_secrets() -> dict[str, str]:
     """The user's environment, for the user's own programs, less each value that holds a key."""
-    return {name: value for name, value in os.environ.items() if mask(value) == value}
+    return {name: value for name, value in inherited(os.environ).items() if mask(value) == value}
 
 
 def isolated_environment(home: Path, temp: Path, more: Iterable[str] = ()) -> dict[str, str]:

@@ -16,32 +16,43 @@ from cody.core.errors import CodyError
 from cody.core.money import dollars
 from cody.core.secrets import mask
 from cody.core.text import printable
+from cody.messages import msg
 from cody.report.times import iso
 from cody.services import Services
-from cody.store import audit
-from cody.store.ledger_rows import Usage
+from cody.store.money_types import Usage
 
 Row = dict[str, Any]
 COLUMNS = (
     *("time", "type", "kind", "amount_usd", "run_id", "project", "caller", "tier", "task", "model"),
     *("emergency", *Usage._fields, "overshoot_usd", "expected_usd", "estimated", "source"),
-    "detail",
+    *("detail", "member"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def rows(services: Services, types: Iterable[str]) -> Generator[Row, None, None]:
     """Oldest first, and all of one moment of the ledger."""
-    zone = services.config.settings.credit.zone
-    with services.database.transaction(writing=False):
-        streams = [audit.entries(services.database, name) for name in types]
+    record_of = functools.lru_cache(maxsize=1024)(functools.partial(_record, services))
+    with services.ledger.history() as history:
+        zone = services.config.settings.credit.zone
+        streams = [history.entries(name) for name in types]
         for entry in heapq.merge(*streams, key=lambda entry: entry["at"]):
             entry["time"] = iso(entry["at"], zone)
             for name in entry.keys() & {"amount", "overshoot", "expected"}:
                 entry[f"{name}_usd"] = dollars(entry[name])
             if "estimated" in entry:
                 entry["estimated"] = bool(entry["estimated"])
+            if entry["type"] == "charge":
+                entry |= record_of(entry["run_id"])
             yield {name: entry[name] for name in COLUMNS if entry.get(name) is not None}
+
+
+def _record(services: Services, run_id: str) -> Row:
+    """What only the machine that did the run knows of it."""
+    run = services.runs.get(run_id)
+    if run is None:
+        return {}
+    return {"project": run.project, "caller": run.caller, "tier": run.tier, "task": run.title}
 
 
 def refuse_own_file(config: Config, path: str | os.PathLike[str]) -> None:
@@ -50,7 +61,7 @@ def refuse_own_file(config: Config, path: str | os.PathLike[str]) -> None:
     for own in (folders.ledger, folders.snapshot, folders.config_file, str(config.key_file)):
         with contextlib.suppress(OSError):
             if os.path.samefile(path, own):
-                raise CodyError(f"{path} is one of cody's own files. Choose another name.")
+                raise CodyError(msg("ledger.own_file", path=path), code="own_file")
 
 
 def write_csv(entries: Iterable[Row], file: TextIO) -> None:

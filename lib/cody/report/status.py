@@ -23,14 +23,15 @@ _LISTED = 50
 
 class Overview:
     def __init__(self, services: Services) -> None:
-        with services.ledger.changing(publish=False):
-            self.route = route = services.ledger.route()
-            self.now = now = clock.now()
-            self.rate = daily_rate(services.ledger.rows, now)
-            self.runs = {status: services.runs.newest(status, limit=_LISTED) for status in _OPEN}
-            anchors = services.ledger.rows.anchors(route.standing["starts_at"] or 0)
-            credit = services.config.settings.credit
-            self.pace = pace(services.ledger.rows, route, credit, now)
+        ledger = services.ledger
+        self.route = route = ledger.route()
+        self.now = now = route.now
+        credit = ledger.credit
+        with ledger.history(or_local=True) as history:
+            self.rate = daily_rate(history, now)
+            anchors = history.anchors(route.standing["starts_at"] or 0)
+            self.pace = pace(history, route, credit, now)
+        self.runs = {status: services.runs.newest(status, limit=_LISTED) for status in _OPEN}
         self.standing, self.zone = route.standing, credit.zone
         self.anchor = next((anchor for anchor in anchors if anchor.source != "cycle"), None)
         self.anchor_age = max(0, now - self.anchor.at) if self.anchor else None

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cody.core.errors import CodyError
 from cody.core.files import replace
 from cody.core.text import folded
+from cody.messages import msg
 from cody.store.migrations import MIGRATIONS
+from cody.store.sql import LedgerUnusable as LedgerUnusable
+from cody.store.sql import Sql
 
 LOCK_PATIENCE = 30.0
 
 
-class LedgerUnusable(CodyError):
-    """The file is damaged, locked, unwritable, or from a newer cody."""
-
-
-class Database:
+class Database(Sql):
     """A SQLite connection that threads may share."""
 
     def __init__(self, path: str) -> None:
@@ -44,23 +43,15 @@ class Database:
         with self._lock:
             self._connection.close()
 
-    def rows(self, sql: str, *values: object) -> list[Any]:
+    def rows(self, sql: str, /, *values: object, **named: object) -> list[Any]:
         with self._lock, self._explained():
-            return self._connection.execute(sql, values).fetchall()
-
-    def row(self, sql: str, *values: object) -> Any:
-        return next(iter(self.rows(sql, *values)), None)
-
-    def number(self, sql: str, *values: object) -> int:
-        """0 where the query finds nothing."""
-        row = self.row(sql, *values)
-        return (row and row[0]) or 0
+            return self._connection.execute(sql, named or values).fetchall()
 
     def stream(self, sql: str) -> Iterator[sqlite3.Row]:
         with self._lock, self._explained():
             yield from self._connection.execute(sql)
 
-    def insert(self, table: str, **columns: object) -> int:
+    def insert(self, table: str, /, **columns: object) -> int:
         names, marks = ", ".join(columns), ", ".join("?" * len(columns))
         with self._lock, self._explained():
             sql = f"INSERT INTO {table} ({names}) VALUES ({marks})"
@@ -82,28 +73,40 @@ class Database:
             finally:
                 self._at_commit.clear()
 
+    @property
+    def in_transaction(self) -> bool:
+        """Whether the calling thread is inside one."""
+        with self._lock:
+            return self._connection.in_transaction
+
     def before_commit(self, action: Callable[[], object]) -> None:
         """Call `action` once, as the last step of the transaction that is open."""
         self._at_commit[action] = None
 
+    def faults(self) -> list[str]:
+        faults = [row[0] for row in self.rows("PRAGMA integrity_check") if row[0] != "ok"]
+        return faults + [
+            msg("ledger.missing_row", row=str(row[1]), table=row[0], other=row[2])
+            for row in self.rows("PRAGMA foreign_key_check")
+        ]
+
     def damaged(self, cause: object) -> LedgerUnusable:
-        return LedgerUnusable(
-            f"The ledger {self.path} is damaged ({cause}), and was left as it is. Restore a "
-            "backup, or move it away and give the balance with `cody ledger anchor`."
-        )
+        return self._unusable("damaged", cause=cause)
+
+    def _unusable(self, how: str, **fields: object) -> LedgerUnusable:
+        return LedgerUnusable(msg(f"ledger.{how}", path=self.path, **fields), code=f"ledger_{how}")
 
     def _prepare(self) -> None:
         self._connection.row_factory = sqlite3.Row
         self._connection.create_function("folded", 1, folded, deterministic=True)
+        self._connection.create_function("floor", 1, math.floor, deterministic=True)
         self.rows("PRAGMA foreign_keys = ON")
         self.rows("PRAGMA synchronous = FULL")
         version = self.number("PRAGMA user_version")
         if version > len(MIGRATIONS):
-            raise LedgerUnusable(
-                f"The ledger {self.path} is from a newer cody (format {version}). Upgrade cody."
-            )
+            raise self._unusable("newer", format=version)
         if version < 1:
-            raise self.damaged("it is empty, or not cody's")
+            raise self.damaged(msg("ledger.not_ours"))
         if version < len(MIGRATIONS):
             with self.transaction():
                 _migrate(self._connection)
@@ -116,12 +119,10 @@ class Database:
             raise
         except sqlite3.DatabaseError as error:
             if "locked" in str(error):
-                problem = "is locked by another program. Close that program and try again"
-            elif any(word in str(error) for word in ("full", "readonly", "I/O", "unable to open")):
-                problem = f"cannot be written ({error}). Check its rights and the free space"
-            else:
-                raise self.damaged(error) from None
-            raise LedgerUnusable(f"The ledger {self.path} {problem}.") from None
+                raise self._unusable("locked") from None
+            if any(word in str(error) for word in ("full", "readonly", "I/O", "unable to open")):
+                raise self._unusable("unwritable", cause=error) from None
+            raise self.damaged(error) from None
 
 
 def _migrate(connection: sqlite3.Connection) -> None:

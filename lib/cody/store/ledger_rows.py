@@ -1,79 +1,29 @@
-"""The rows of money: appending them, and the sums that a balance needs. No sum scans the past."""
+"""Appending the rows of money, and reading those of single runs."""
 
 from __future__ import annotations
 
 import json
-import math
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable
 
-from cody.core.clock import HOUR
-from cody.store.database import Database
+from cody.store.history import History
+from cody.store.money_types import NO_LABELS, Cost, Labels
+from cody.store.money_types import NO_USAGE as NO_USAGE
+from cody.store.money_types import Anchor as Anchor
+from cody.store.money_types import ChargeKind as ChargeKind
+from cody.store.money_types import Hold as Hold
+from cody.store.money_types import Reservation as Reservation
+from cody.store.money_types import Usage as Usage
 
-ChargeKind = Literal["usage", "estimate", "free", "correction"]
-
-
-class Usage(NamedTuple):
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_write_5m_tokens: int = 0
-    cache_write_1h_tokens: int = 0
-    cache_read_tokens: int = 0
-
-    @property
-    def context(self) -> int:
-        return sum(self) - self.output_tokens
+_OF_RUNS = "run_id IN (SELECT value FROM json_each(?))"
 
 
-NO_USAGE = Usage()
-
-
-class Hold(NamedTuple):
-    id: int
-    run_id: str
-    amount: int
-    emergency: str | None
-    spent: int
-
-
-class EmergencyUse(NamedTuple):
-    hold_id: int
-    at: float
-    run_id: str
-    cause: str
-
-
-class Reservation(NamedTuple):
-    id: int
-    hold_id: int
-    model: str
-    amount: int
-
-
-class Anchor(NamedTuple):
-    id: int
-    at: float
-    amount: int
-    estimated: bool
-    source: str  # "manual", "text", "browser", or "cycle" for the one that an edit leaves
-    expected: int  # what cody took the balance to be
-    last_charge_id: int
-    last_topup_id: int
-
-
-class LedgerRows:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
-    def add_hold(self, at: float, run_id: str, amount: int, emergency: str | None) -> Hold:
-        number = self._db.insert("holds", at=at, run_id=run_id, amount=amount, emergency=emergency)
+class LedgerRows(History):
+    def add_hold(
+        self, at: float, run_id: str, amount: int, emergency: str | None, labels: Labels = NO_LABELS
+    ) -> Hold:
+        columns = {"run_id": run_id, "amount": amount, "emergency": emergency, **labels._asdict()}
+        number = self._db.insert("holds", at=at, member=self.member, **columns)
         return Hold(number, run_id, amount, emergency, 0)
-
-    def open_holds(self) -> list[Hold]:
-        rows = self._db.rows(
-            """SELECT id, run_id, amount, emergency, spent
-               FROM open_holds CROSS JOIN holds ON id = hold_id"""
-        )
-        return [Hold(*row) for row in rows]
 
     def last_hold(self, run_id: str) -> tuple[Hold, float] | None:
         """A run's last settled hold, and when it was settled."""
@@ -84,13 +34,6 @@ class LedgerRows:
             run_id,
         )
         return (Hold(*row[:5]), row[5]) if row else None
-
-    def last_emergency(self, since: float) -> EmergencyUse | None:
-        row = self._db.row(
-            """SELECT id, at, run_id, emergency FROM holds
-               WHERE emergency IS NOT NULL ORDER BY id DESC LIMIT 1"""
-        )
-        return EmergencyUse(*row) if row and row["at"] >= since else None
 
     def add_settlement(self, at: float, hold_id: int) -> None:
         spent = self._db.number("SELECT spent FROM open_holds WHERE hold_id = ?", hold_id)
@@ -103,7 +46,7 @@ class LedgerRows:
     def open_reservations(self) -> list[Reservation]:
         rows = self._db.rows(
             """SELECT id, hold_id, model, amount
-               FROM open_reservations CROSS JOIN reservations ON id = reservation_id"""
+               FROM open_reservations CROSS JOIN reservations WHERE id = reservation_id"""
         )
         return [Reservation(*row) for row in rows]
 
@@ -126,39 +69,9 @@ class LedgerRows:
     def add_correction(self, at: float, hold_id: int, model: str, amount: int) -> None:
         self.add_charge(at, Reservation(0, hold_id, model, 0), "correction", amount, NO_USAGE)
 
-    def charged_until(self, charge_id: float = math.inf) -> int:
+    def charged_until(self, charge_id: int = 2**62) -> int:
         sql = "SELECT total FROM charges WHERE id <= ? ORDER BY id DESC LIMIT 1"
         return self._db.number(sql, charge_id)
-
-    def first_charge_at(self) -> float:
-        return self._db.number("SELECT min(at) FROM charges")
-
-    def earliest_charge(self, since: float, until: float) -> int:
-        """Its id, or 0."""
-        sql = "SELECT id FROM charges WHERE at BETWEEN ? AND ? ORDER BY at LIMIT 1"
-        return self._db.number(sql, since, until)
-
-    def charged_since(self, at: float) -> tuple[int, int]:
-        """In all, and in emergencies. Whole hours come from their summary."""
-        hour = math.ceil(at / HOUR)
-        row = self._db.row(
-            """SELECT coalesce(sum(spent), 0), coalesce(sum(in_emergency), 0) FROM (
-                 SELECT spent, in_emergency FROM hours WHERE hour >= ?
-                 UNION ALL
-                 SELECT c.amount, c.amount * (emergency IS NOT NULL)
-                 FROM charges c CROSS JOIN holds h ON h.id = hold_id WHERE c.at >= ? AND c.at < ?)
-            """,
-            *(hour, at, hour * HOUR),
-        )
-        return row[0], row[1]
-
-    def late_corrections(self, after_charge_id: int, before: float) -> int:
-        """Corrections that were written after that charge, of runs that ended before that time."""
-        return self._db.number(
-            """SELECT sum(amount) FROM charges INDEXED BY corrections
-               WHERE kind = 'correction' AND id > ? AND at <= ?""",
-            *(after_charge_id, before),
-        )
 
     def usage_of(self, run_id: str) -> Usage:
         sums = ", ".join(f"coalesce(sum({name}), 0)" for name in Usage._fields)
@@ -173,39 +86,47 @@ class LedgerRows:
             *(run_id, *kinds),
         )
 
+    def costs(self, run_ids: Iterable[str]) -> dict[str, Cost]:
+        """Of those that were charged. A correction replaces the estimates before it."""
+        rows = self._db.rows(
+            f"""SELECT run_id, sum(c.amount), sum(CASE WHEN kind = 'estimate' AND NOT EXISTS (
+                  SELECT 1 FROM holds fixed JOIN charges fix ON fix.hold_id = fixed.id
+                  WHERE fixed.run_id = h.run_id AND fix.kind = 'correction' AND fix.id > c.id
+                ) THEN c.amount ELSE 0 END)
+                FROM holds h CROSS JOIN charges c WHERE hold_id = h.id AND {_OF_RUNS} GROUP BY 1""",
+            json.dumps(list(run_ids)),
+        )
+        return {run_id: Cost(amount, estimated) for run_id, amount, estimated in rows}
+
+    def committed(self, run_ids: Iterable[str]) -> int:
+        """The charges of these runs, plus what is left of their open holds."""
+        return self._db.number(
+            f"""SELECT sum(coalesce(
+                  (SELECT max(spent, h.amount) FROM open_holds WHERE hold_id = h.id),
+                  (SELECT sum(amount) FROM charges WHERE hold_id = h.id)
+                )) FROM holds h WHERE {_OF_RUNS}""",
+            json.dumps(list(run_ids)),
+        )
+
     def add_topup(self, at: float, amount: int) -> None:
         self._db.insert("topups", at=at, amount=amount)
 
-    def topped_up(self, *, since: float = 0, after_id: int = 0) -> int:
-        sql = "SELECT sum(amount) FROM topups WHERE at >= ? AND id > ?"
-        return self._db.number(sql, since, after_id)
+    def topped_up(self, after_id: int) -> int:
+        return self._db.number("SELECT sum(amount) FROM topups WHERE id > ?", after_id)
 
-    def last_ids(self, at: float | None) -> tuple[int, int]:
-        """The last charge and the last top-up: of all, or of those before anything after `at`."""
-
-        def last(table: str) -> int:
-            later = f"SELECT min(id) FROM {table} WHERE at > ?"
-            first_later = self._db.number(later, at) if at is not None else 0
-            return (first_later or self._db.number(f"SELECT max(id) + 1 FROM {table}") or 1) - 1
-
-        return last("charges"), last("topups")
+    def last_id(self, table: str, at: float | None = None) -> int:
+        """Of all the table's rows, or of those written before any that is dated after `at`."""
+        later = f"SELECT min(id) FROM {table} WHERE at > ?"
+        first_later = self._db.number(later, at) if at is not None else 0
+        return first_later - 1 if first_later else self._db.number(f"SELECT max(id) FROM {table}")
 
     def add_anchor(self, anchor: Anchor) -> Anchor:
-        return anchor._replace(id=self._db.insert("anchors", **{**anchor._asdict(), "id": None}))
-
-    def anchors(self, since: float = 0) -> list[Anchor]:
-        """Newest first."""
-        rows = self._db.rows("SELECT * FROM anchors WHERE at >= ? ORDER BY id DESC", since)
-        return [Anchor(*row) for row in rows]
+        columns = {**anchor._asdict(), "estimated": int(anchor.estimated)}
+        del columns["id"]
+        return anchor._replace(id=self._db.insert("anchors", **columns))
 
     def add_event(self, at: float, kind: str, **detail: object) -> None:
         self._db.insert("events", at=at, kind=kind, detail=json.dumps(detail))
-
-    def last_event(self, kind: str) -> dict[str, Any]:
-        """The detail of the newest event of this kind; empty if there is none."""
-        sql = "SELECT detail FROM events WHERE kind = ? ORDER BY id DESC LIMIT 1"
-        row = self._db.row(sql, kind)
-        return dict(json.loads(row[0])) if row else {}
 
     def last_event_id(self, kind: str) -> int:
         return self._db.number("SELECT max(id) FROM events WHERE kind = ?", kind)

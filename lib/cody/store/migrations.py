@@ -73,6 +73,7 @@ _FORMAT_1 = [
     END""",
 ]
 
+_LABELS = ("member", "project", "tier", "model")
 _FORMAT_2 = [
     """CREATE TABLE run_events (
         id INTEGER PRIMARY KEY, at REAL NOT NULL, run_id TEXT NOT NULL, event TEXT NOT NULL,
@@ -81,6 +82,22 @@ _FORMAT_2 = [
          SELECT max(at) FROM events
          WHERE kind = 'applied' AND json_extract(detail, '$.run_id') = runs.id))
        WHERE status = 'applied' AND json_valid(record)""",
+    # A hold carries its own labels, so that money needs no run record.
+    *(f"ALTER TABLE holds ADD {name} TEXT NOT NULL DEFAULT ''" for name in _LABELS),
+    "DROP TRIGGER holds_no_update",
+    """UPDATE holds SET (project, tier, model) = (
+         SELECT coalesce(json_extract(record, '$.project'), ''),
+           coalesce(json_extract(record, '$.tier'), json_extract(record, '$.kind'), ''),
+           coalesce(json_extract(record, '$.model'), '')
+         FROM runs WHERE runs.id = run_id)
+       WHERE run_id IN (SELECT id FROM runs WHERE json_valid(record))""",
+    """CREATE TRIGGER holds_no_update BEFORE update ON holds
+       BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""",
+    # Charges written after their time, which an anchor or a cycle's start may already cover.
+    """CREATE VIEW backdated_charges AS
+       SELECT id, at, amount FROM charges INDEXED BY corrections WHERE kind = 'correction'""",
+    # One row while this machine uses a shared ledger.
+    "CREATE TABLE sharing (state TEXT NOT NULL)",
 ]
 
 MIGRATIONS = [_FORMAT_1, _FORMAT_2]

@@ -12,18 +12,9 @@ from cody.core import clock
 from cody.core.errors import CodyError
 from cody.messages import msg
 from cody.store.database import Database
+from cody.store.money_types import Cost
 from cody.store.records import Run, Status
 
-_COST = """(SELECT coalesce(sum(c.amount), 0) FROM holds h JOIN charges c ON hold_id = h.id
-            WHERE run_id = runs.id)"""
-# A correction replaces the estimates before it.
-_WITH_COST = f"""
-    SELECT id, record, {_COST},
-      (SELECT coalesce(sum(c.amount), 0) FROM holds h JOIN charges c ON hold_id = h.id
-       WHERE run_id = runs.id AND kind = 'estimate' AND NOT EXISTS (
-         SELECT 1 FROM holds fixed JOIN charges fix ON fix.hold_id = fixed.id
-         WHERE fixed.run_id = runs.id AND fix.kind = 'correction' AND fix.id > c.id))
-    FROM runs"""
 Wanted = Literal["any", "patch", "applied"]
 # What each asks of a run, and what orders them before their age does.
 _WANTED: dict[Wanted, tuple[str, str]] = {
@@ -73,8 +64,14 @@ class RunEvent(NamedTuple):
 
 
 class RunRecords:
-    def __init__(self, database: Database, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        costs: Callable[[Iterable[str]], dict[str, Cost]],
+        on_change: Callable[[], None],
+    ) -> None:
         self._db = database
+        self._costs = costs
         self._on_change = on_change
 
     def save(self, run: Run) -> None:
@@ -138,17 +135,22 @@ class RunRecords:
 
     def totals(self, selection: Selection) -> dict[Status, Total]:
         where, values = selection.as_sql()
-        sql = f"SELECT status, count(*), sum({_COST}) FROM runs WHERE {where} GROUP BY status"
-        return {status: Total(runs, cost) for status, runs, cost in self._db.rows(sql, *values)}
+        sql = f"SELECT status, group_concat(id) FROM runs WHERE {where} GROUP BY status"
+        ids_of = {status: ids.split(",") for status, ids in self._db.rows(sql, *values)}
+        return {
+            status: Total(len(ids), sum(cost.amount for cost in self._costs(ids).values()))
+            for status, ids in ids_of.items()
+        }
 
     def _select(self, where: str, *values: object, limit: int, order: str = "") -> list[Run]:
-        sql = f"{_WITH_COST} WHERE {where} ORDER BY {order} rowid DESC LIMIT ?"
-        runs = []
-        for run_id, record, cost, estimated_cost in self._db.rows(sql, *values, limit):
+        sql = f"SELECT id, record FROM runs WHERE {where} ORDER BY {order} rowid DESC LIMIT ?"
+        rows, runs = self._db.rows(sql, *values, limit), []
+        costs = self._costs(run_id for run_id, _ in rows) if rows else {}
+        for run_id, record in rows:
             try:
                 run = Run.load(record)
             except ValidationError:
                 raise self._db.damaged(f"the record of run {run_id} cannot be read") from None
-            run.cost, run.estimated_cost = cost, estimated_cost
+            run.cost, run.estimated_cost = costs.get(run_id, Cost())
             runs.append(run)
         return runs

@@ -114,9 +114,8 @@ def verify(as_json: bool) -> None:
     """Recompute every sum from the rows. Exits 1 if any disagrees."""
     # Without recovery, which would write to a ledger that is in doubt.
     with Services(load_config()) as services:
-        with services.database.transaction(writing=False):
-            problems = audit.inconsistencies(services.database)
-            counts = audit.counts(services.database)
+        with services.ledger.history() as history:
+            problems, counts = history.inconsistencies(), history.counts()
         balance = None if problems else services.ledger.route().standing["balance"]
     if as_json:
         in_dollars = None if balance is None else dollars(balance)

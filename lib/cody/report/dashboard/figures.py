@@ -13,8 +13,8 @@ from cody.core.cycles import instant, local
 from cody.credit.outlook import Point
 from cody.credit.pricing import cost
 from cody.services import Services
-from cody.store import summaries
-from cody.store.ledger_rows import LedgerRows, Usage
+from cody.store.history import History
+from cody.store.money_types import Spending, Usage
 from cody.store.runs import Selection, Total
 
 SAMPLES = 150
@@ -30,15 +30,15 @@ class Yield(NamedTuple):
     cost: int
 
 
-def history(services: Services, start: float, end: float, balance: int) -> list[Point]:
+def balances(history: History, start: float, end: float, balance: int) -> list[Point]:
     """The balance from `start` until it was `balance` at `end`, found by walking back."""
-    rows = services.ledger.rows
-    jumps = summaries.topups(services.database, start)
-    jumps += [(anchor.at, anchor.amount - anchor.expected) for anchor in rows.anchors(start)]
+    jumps = history.topups(start)
+    jumps += [(anchor.at, anchor.amount - anchor.expected) for anchor in history.anchors(start)]
     samples = [(start + (end - start) * step / SAMPLES, 0) for step in range(SAMPLES + 1)]
     points, charged_later = [(end, balance)], 0
-    for at, jump in sorted([*samples, *(each for each in jumps if each[0] <= end)], reverse=True):
-        charged = rows.charged_since(at)[0]
+    steps = sorted([*samples, *(each for each in jumps if each[0] <= end)], reverse=True)
+    since_each = history.charged_since_each([at for at, _ in steps])
+    for (at, jump), charged in zip(steps, since_each, strict=True):
         balance, charged_later = balance + charged - charged_later, charged
         points.append((at, balance))
         if jump:
@@ -47,16 +47,16 @@ def history(services: Services, start: float, end: float, balance: int) -> list[
     return points[::-1]
 
 
-def by_day(rows: LedgerRows, start: float, end: float, zone: tzinfo | None) -> dict[date, int]:
+def by_day(history: History, start: float, end: float, zone: tzinfo | None) -> dict[date, int]:
     """The last `DAYS` days at most, empty ones included."""
     last = local(end, zone).date()
     length = min(DAYS, (last - local(start, zone).date()).days + 1)
     days = [last - timedelta(days=back) for back in range(length - 1, -2, -1)]
-    later = [rows.charged_since(max(start, instant(day, zone)))[0] for day in days]
+    later = history.charged_since_each([max(start, instant(day, zone)) for day in days])
     return {day: first - rest for day, (first, rest) in zip(days, pairwise(later), strict=False)}
 
 
-def shares(spending: list[summaries.Spending], field: str) -> list[tuple[str | None, int]]:
+def shares(spending: list[Spending], field: str) -> list[tuple[str | None, int]]:
     """The largest first. Those past `SHARES` are summed under None."""
     sums: Counter[str] = Counter()
     for part in spending:
@@ -66,7 +66,7 @@ def shares(spending: list[summaries.Spending], field: str) -> list[tuple[str | N
     return [*ranked[:SHARES], *([(None, rest)] if rest else [])]
 
 
-def cache_savings(spending: list[summaries.Spending], prices: Mapping[str, Price]) -> int:
+def cache_savings(spending: list[Spending], prices: Mapping[str, Price]) -> int:
     """What the same tokens would have cost uncached, less what they cost, at the base prices."""
     saved = 0
     for part in spending:

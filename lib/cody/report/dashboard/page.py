@@ -33,7 +33,7 @@ from cody.report.status_view import status_view
 from cody.report.times import minute, span
 from cody.runs import state
 from cody.services import Services
-from cody.store import summaries
+from cody.store.history import History
 
 PATIENCE = 30
 RUNS = 15
@@ -58,8 +58,8 @@ def write_dashboard(services: Services, page: Path, language: str | None = None)
     # Writers take turns, so that an older view never replaces a newer one.
     with FileLock(Path(services.folders.state, "dashboard.lock"), timeout=PATIENCE):
         overview = Overview(services)
-        with services.database.transaction(writing=False):
-            values = {**_money(services, overview), **_work(services)}
+        with services.ledger.history(or_local=True) as history:
+            values = {**_money(services, history, overview), **_work(services)}
         templates = _templates(language or services.config.settings.language, overview)
         html = templates.get_template("page.html").render(values)
         write_atomically(page, html.encode(errors="replace"))
@@ -77,7 +77,7 @@ def _refuse_other_file(status: Path) -> None:
             raise CodyError(f"The status would replace {status}. Give the page another name.")
 
 
-def _money(services: Services, overview: Overview) -> dict[str, Any]:
+def _money(services: Services, history: History, overview: Overview) -> dict[str, Any]:
     route, standing, now = overview.route, overview.standing, overview.now
     until = route.expires_at or now + HORIZON
     end = min(now, until)
@@ -86,25 +86,23 @@ def _money(services: Services, overview: Overview) -> dict[str, Any]:
     if start is None or not is_whole_cycle:
         start = end - PERIOD
     # An expired balance counts as 0, but the line should end at what was lost.
-    left = balance(
-        services.ledger.rows, services.config.settings.credit, standing["starts_at"], now
-    )
-    past = figures.history(services, start, now, left)
+    left = balance(history, services.config.settings.credit, standing["starts_at"], now)
+    past = figures.balances(history, start, now, left)
     ahead = [] if route.expired else projection(route, overview.rate, now, until)
     return {
         "is_whole_cycle": is_whole_cycle,
         "chart": Chart(start, until, max(standing["floor"], *(amount for _, amount in past))),
         "past": [point for point in past if point[0] <= until],
         "ahead": ahead,
-        "anchors": services.ledger.rows.anchors(start),
-        "days": figures.by_day(services.ledger.rows, start, end, overview.zone),
-        **_spending(services, start),
+        "anchors": history.anchors(start),
+        "days": figures.by_day(history, start, end, overview.zone),
+        **_spending(services, history, start),
         "patches": figures.run_yield(services, start),
     }
 
 
-def _spending(services: Services, start: float) -> dict[str, Any]:
-    spending = summaries.spending(services.database, start)
+def _spending(services: Services, history: History, start: float) -> dict[str, Any]:
+    spending = history.spending(start)
     return {
         "spent": sum(part.amount for part in spending),
         "shares": {name: figures.shares(spending, name) for name in ("project", "tier", "model")},

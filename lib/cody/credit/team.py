@@ -1,0 +1,50 @@
+"""The members of a shared ledger: what each spends, their caps, and holds that they left behind."""
+
+from __future__ import annotations
+
+from cody.core.errors import CodyError
+from cody.credit.shared import SharedLedger
+from cody.credit.spending import add_correction
+from cody.messages import msg
+from cody.store.server_rows import Member, SilentHold
+
+SILENT_AFTER = 60  # a machine with an open hold reports every few seconds
+
+
+def members(ledger: SharedLedger) -> list[Member]:
+    """With their spending in this cycle, the largest first."""
+    with ledger.server_history() as rows:
+        return rows.members(ledger.credit.bounds(ledger.now())[0] or 0)
+
+
+def allow(ledger: SharedLedger, name: str, cap: int | None) -> str:
+    """Cap what a member may spend in each cycle, or lift the cap. Returns the name as kept."""
+    with ledger.deciding() as rows:
+        if not (member := rows.member_named(name.strip())):
+            refusal = msg("shared.no_member", name=name[:64], known=", ".join(rows.member_names()))
+            raise CodyError(refusal, code="no_such_member")
+        rows.set_cap(member, cap)
+        rows.add_event(ledger.now(), "cap", member=member, cap=cap, by=rows.member)
+        return member
+
+
+def silent_holds(ledger: SharedLedger) -> list[SilentHold]:
+    with ledger.server_history() as rows:
+        return rows.silent_holds(SILENT_AFTER)
+
+
+def release(ledger: SharedLedger, run_id: str, actual: int | None) -> int | None:
+    """End another machine's hold at the run's `actual` cost, or at all that was held.
+
+    Returns that cost, or None if no such hold is open. Should the machine return after all, its
+    own charges take the place of this figure.
+    """
+    with ledger.deciding() as rows:
+        if not any(hold.run_id == run_id for hold in rows.open_holds()):
+            return None
+        silent = [hold for hold in rows.silent_holds(SILENT_AFTER) if hold.run_id == run_id]
+        for hold in silent:
+            rows.add_settlement(hold.seen_at, hold.id)
+        # This refuses a run whose machine still reports.
+        add_correction(rows, run_id, silent[0].model if silent else "", actual)
+        return rows.cost_of(run_id, "usage", "estimate", "correction")
