@@ -23,6 +23,8 @@ def question(host, line, **changes):
         ("config set credit.floor_usd 0", "settings"),
         ("config get credit", None),
         ("ask --emergency why", "emergency"),
+        ("run x --accept-old-failures", "old_failures"),
+        ("apply --accept-old-failures", "old_failures"),
         ("clean --older-than-days 3 --yes", "delete"),
         ("clean --older-than-days 3", None),
         ("doctor --live --yes", "live"),
@@ -65,3 +67,4 @@ def test_a_headless_slash_command_is_no_humans_word(host):
     assert question(host, "cody run --emergency --prompt-file x")
     host.slash("cody-run", "--emergency fix it")
     assert question(host, "cody run --emergency --prompt-file x") is None
+    assert question(host, "cody run --emergency --accept-old-failures --prompt-file x")

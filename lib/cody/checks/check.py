@@ -38,6 +38,7 @@ class Checked:
 def check(
     config: Config, project: Project, run: Run, workspace: Workspace, *, reviewed: bool
 ) -> Checked:
+    run.accept_old_failures |= accepts_old_failures(config, project)
     checked = content_findings(config, project, workspace)
     checked.findings[:0] = stored_findings(run)
     if run.needs_review and not reviewed:
@@ -54,6 +55,13 @@ def check(
     if current_head(workspace.root) != workspace.head:
         checked.notes.append(msg("checks.head_moved"))
     return checked
+
+
+def accepts_old_failures(config: Config, project: Project) -> bool:
+    """By the project's setting if it has one and is trusted, else by the user's."""
+    theirs = project.settings.check
+    is_theirs = project.trusted and "old_failures" in theirs.model_fields_set
+    return (theirs if is_theirs else config.settings.check).old_failures == "accept"
 
 
 def _mismatches(run: Run, workspace: Workspace, patch: Patch) -> Iterator[Finding]:

@@ -116,3 +116,6 @@ class ContentRule(Section):
 class Check(Section):
     off: Names = Field([], description="Ids of content rules to switch off.")
     rules: list[ContentRule] = Field([], description="More content rules.")
+    old_failures: Annotated[Literal["refuse", "accept"], AnyCase] = Field(
+        "refuse", description="`accept` passes tests that failed before the patch too."
+    )

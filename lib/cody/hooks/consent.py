@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # The first match counts.
 _LOOSENING = (
     ("apply", "--force-check", "force"),
+    ("", "--accept-old-failures", "old_failures"),
     ("apply", "--reviewed", "review"),
     ("apply", "", "files"),
     ("undo", "", "files"),
@@ -40,6 +41,7 @@ _LOOSENING = (
     ("", "--emergency", "emergency"),
 )
 _TELLING_WORDS = {word or verb for verb, word, _ in _LOOSENING}
+_ANY_VERBS_FLAGS = {word for verb, word, _ in _LOOSENING if not verb}
 _AS_SPACES = str.maketrans(dict.fromkeys("'\"`;&|()<>{}=\\", " "))
 
 
@@ -78,7 +80,8 @@ def is_covered(arguments: Sequence[str], granted: Sequence[str]) -> bool:
     if not granted or arguments[0] != granted[0]:
         return False
     if arguments[0] != "apply":
-        return "--emergency" in granted
+        flags = _ANY_VERBS_FLAGS.intersection(word.partition("=")[0] for word in arguments)
+        return bool(flags) and flags <= {*granted}
     return sorted(word for word in arguments if word != "--json") == sorted(granted)
 
 

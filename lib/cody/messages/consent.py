@@ -7,6 +7,10 @@ MESSAGES = {
     ),
     "files": ("changes your files", "내 파일을 바꿉니다"),
     "force": ("changes your files in spite of a failed check", "검사 실패를 무시하고 적용합니다"),
+    "old_failures": (
+        "lets a patch pass while tests fail that failed before too",
+        "전에도 실패하던 테스트가 남아 있어도 패치를 통과시킵니다",
+    ),
     "review": ("applies a patch as reviewed by you", "내가 검토한 것으로 하고 적용합니다"),
     "delete": ("deletes work that was paid for", "비용을 들인 작업을 지웁니다"),
     "trust": ("lets this project run commands", "이 프로젝트의 명령 실행을 허용합니다"),

@@ -217,4 +217,26 @@ MESSAGES = {
         "mutmut은 이름이 {name}인 모듈 둘을 함께 테스트할 수 없습니다. 하나를 "
         "gauntlet.exclude에 넣으세요",
     ),
+    "two_scopes": (
+        "--all and --base are two scopes. Pass one of them.",
+        "--all과 --base는 서로 다른 범위입니다. 하나만 지정하세요.",
+    ),
+    "self_test_alone": (
+        "--self-test makes its own changes and reports. Pass it alone.",
+        "--self-test는 변경과 보고서를 스스로 만듭니다. 단독으로 지정하세요.",
+    ),
+    "no_table": (
+        "There is no [gauntlet] table in {place}. `cody init` proposes one.",
+        "{place}에 [gauntlet] 테이블이 없습니다. `cody init`으로 제안받을 수 있습니다.",
+    ),
+    "untrusted": (
+        "The gauntlet runs commands from {file}, which is new or has changed. Read it, then "
+        "run `cody trust`.",
+        "건틀릿은 {file}의 명령을 실행하는데, 이 파일이 새로 생겼거나 바뀌었습니다. 읽어 본 "
+        "뒤 `cody trust`를 실행하세요.",
+    ),
+    "nothing_differs": (
+        "nothing differs from {ref}; --base REF or --all judges more",
+        "{ref}와(과) 다른 것이 없습니다. 더 판정하려면 --base REF나 --all을 쓰세요",
+    ),
 }

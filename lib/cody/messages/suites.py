@@ -43,4 +43,48 @@ MESSAGES = {
         "테스트에 필요한 {path}은(는) 프로젝트 밖에 있어 사본 옆에 없습니다. 전체 경로로 "
         "적거나, 둘을 모두 포함하는 폴더를 --repo로 지정하세요.",
     ),
+    "fixed": ("fixed: {name}", "고침: {name}"),
+    "broken": ("broken: {name}", "깨짐: {name}"),
+    "old": ("failed before too: {name}", "전에도 실패: {name}"),
+    "doubt_unnamed": (
+        "The output does not name every failure, so new ones cannot be ruled out. Have the "
+        "command write {{reports}}/junit.xml.",
+        "출력에 실패한 테스트가 모두 나오지 않아 새 실패가 없다고 단정할 수 없습니다. 명령이 "
+        "{{reports}}/junit.xml을 쓰도록 하세요.",
+    ),
+    "doubt_stopped_early": (
+        "The runner stopped early, so new failures cannot be ruled out. Have it go on after "
+        "a failure (no -x; cargo test --no-fail-fast; pytest "
+        "--continue-on-collection-errors).",
+        "테스트가 도중에 멈춰 새 실패가 없다고 단정할 수 없습니다. 실패해도 계속하도록 "
+        "하세요(-x 빼기, cargo test --no-fail-fast, pytest --continue-on-collection-errors).",
+    ),
+    "doubt_none_passed": (
+        "No test passed, so the tests say nothing about this patch.",
+        "통과한 테스트가 없어 이 패치에 대해 알 수 있는 것이 없습니다.",
+    ),
+    "accepted": (
+        "only old failures, which you accept: {command}",
+        "기존 실패만 남았으며 허용했습니다: {command}",
+    ),
+    "finding_old": (
+        "the tests fail, but only those that failed before; --accept-old-failures lets that pass",
+        "테스트가 실패하지만 전에도 실패하던 것뿐입니다. --accept-old-failures를 붙이면 통과합니다",
+    ),
+    "next_old": (
+        'cody apply {run} --accept-old-failures{more}, or cody revise {run} "what to do"',
+        'cody apply {run} --accept-old-failures{more} 또는 cody revise {run} "할 일"',
+    ),
+    "lost": (
+        "{n:test|tests} fewer ran than before",
+        "전보다 테스트가 {n:,}개 적게 실행되었습니다",
+    ),
+    "noticed": (
+        "The patch's tests fail on the old source, so they notice the change.",
+        "패치의 테스트가 이전 소스에서는 실패하므로 이 변경을 감지합니다.",
+    ),
+    "unnoticed": (
+        "The patch's tests pass on the old source too, so they do not notice the change.",
+        "패치의 테스트가 이전 소스에서도 통과하므로 이 변경을 감지하지 못합니다.",
+    ),
 }

@@ -18,6 +18,7 @@ from cody.gauntlet.report import Report
 from cody.gauntlet.run import run_gates
 from cody.gauntlet.self_test import self_test
 from cody.gauntlet.tree import Tree
+from cody.messages import current_language, msg
 from cody.workspace.changes import base_commit
 from cody.workspace.listing import find_root
 
@@ -59,20 +60,17 @@ def _refuse_clashes(
     everything: bool, base: str | None, reports: Path | None, proving: bool
 ) -> None:
     if everything and base:
-        raise CodyError("--all and --base are two scopes. Pass one of them.")
+        raise CodyError(msg("gauntlet.two_scopes"))
     if proving and (base or reports):
-        raise CodyError("--self-test makes its own changes and reports. Pass it alone.")
+        raise CodyError(msg("gauntlet.self_test_alone"))
 
 
 def _settings(project: Project) -> Gauntlet:
     if project.settings.gauntlet is None:
         place = project.root / PROJECT_FILE
-        raise CodyError(f"There is no [gauntlet] table in {place}. `cody init` proposes one.")
+        raise CodyError(msg("gauntlet.no_table", place=place))
     if not project.trusted:
-        raise CodyError(
-            f"The gauntlet runs commands from {PROJECT_FILE}, which is new or has changed. "
-            "Read it, then run `cody trust`."
-        )
+        raise CodyError(msg("gauntlet.untrusted", file=PROJECT_FILE))
     return project.settings.gauntlet
 
 
@@ -85,10 +83,10 @@ def _judge_changes(
         tree.record_pass(project.settings, user_folders())
     if tree.changes is None or tree.changes:
         return report
-    return replace(report, notes=[f"nothing differs from {ref}; --base REF or --all judges more"])
+    return replace(report, notes=[msg("gauntlet.nothing_differs", ref=ref)])
 
 
 def _show(report: Report) -> None:
-    for line in report.text().splitlines():
+    for line in report.text(current_language()).splitlines():
         label = next((label for label in _COLOURS if line.startswith(label)), "")
         say(style(label, fg=_COLOURS.get(label)) if label else "", line.removeprefix(label))
