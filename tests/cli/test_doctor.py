@@ -1,5 +1,8 @@
+import pytest
+
+from cody.runs.doctor import is_older
 from tests.runs.scenario import MEND, billed
-from tests.support import done, write_files
+from tests.support import done, pinned_claude, posix_only, require_sandbox, write_files
 
 
 def details(report, status):
@@ -37,3 +40,60 @@ def test_live_asks_first_and_spends_under_five_cents(scenario):
     assert "chmod 600" in details(report, "warn")["key"]
     assert 0 < scenario.spent() == billed(scenario.api)
     assert scenario.json("show")["budget_usd"] == 0.04
+
+
+@pytest.mark.parametrize(
+    ("printed", "oldest", "older"),
+    [
+        ("git version 2.9.5", "2.33", True),
+        ("git version 2.33.0.windows.2", "2.33", False),
+        ("git version 2.39.3 (Apple Git-146)", "2.33", False),
+        ("2.1.42 (Claude Code)", "2.1.296", True),
+        ("2.2.0 (Claude Code)", "2.1.296", False),
+        ("a development build", "2.1.296", False),
+    ],
+)
+def test_versions_are_compared_by_their_numbers(printed, oldest, older):
+    assert is_older(printed, oldest) == older
+
+
+def program(user, name, script):
+    write_files(user.folder, {f"bin/{name}": f"#!/bin/sh\n{script}\n"})
+    (user.folder / "bin" / name).chmod(0o755)
+    return {"PATH": f"{user.folder / 'bin'}:{user.env['PATH']}"}
+
+
+@posix_only
+def test_programs_that_are_too_old_are_to_be_upgraded(user):
+    program(user, "git", "echo git version 2.30.2")
+    env = program(user, "claude", "echo '2.1.242 (Claude Code)'")
+
+    failed = details(user.json("doctor", env=env, expect=1), "fail")
+
+    assert "2.33 or later. Please upgrade" in failed["git"]
+    assert "2.1.296 or later. Please upgrade" in failed["claude"]
+
+
+@posix_only
+def test_a_sandbox_in_which_every_command_fails_is_found(scenario):
+    require_sandbox()
+    program(scenario.user, "prefix", "echo no namespace for you; exit 1")
+    prefix = scenario.user.folder / "bin/prefix"
+    env = program(
+        scenario.user, "claude", f'CLAUDE_CODE_SHELL_PREFIX={prefix} exec {pinned_claude()} "$@"'
+    )
+
+    failed = details(scenario.json("doctor", env=env, expect=1), "fail")
+
+    assert failed.keys() == {"worker"}
+    assert "no namespace for you" in failed["worker"] and "AppArmor" in failed["worker"]
+
+
+@posix_only
+def test_a_claude_that_does_not_announce_its_sandbox_still_counts_as_sandboxed(scenario):
+    require_sandbox()
+    silent = f"""{pinned_claude()} "$@" | sed -u 's/"sandbox_enabled"/"unheard_of"/\'"""
+
+    run = scenario.run(MEND, done(), env=program(scenario.user, "claude", silent))
+
+    assert run["sandbox"]["worker"] is True

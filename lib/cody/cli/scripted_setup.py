@@ -6,7 +6,7 @@ import contextlib
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from cody.process.environment import without_secrets
 from cody.process.python import python_command
 from cody.process.shell import quoted_for_shell
 from cody.testing import sample
-from cody.testing.api import MockAPI
+from cody.testing.api import MockAPI, Turn
 from cody.worker.claude import find_claude
 from cody.workspace.removal import remove_folder
 
@@ -46,6 +46,7 @@ def sample_repository() -> Iterator[Path]:
 class ScriptedSetup:
     repository: Path
     state: Path
+    api: MockAPI
 
     def cody(self, *words: str, stdout: int | None = None) -> subprocess.CompletedProcess[bytes]:
         return subprocess.run(
@@ -58,14 +59,14 @@ class ScriptedSetup:
 
 
 @contextlib.contextmanager
-def scripted_setup(own: Config) -> Iterator[ScriptedSetup]:
+def scripted_setup(own: Config, script: Sequence[Turn] = sample.SCRIPT) -> Iterator[ScriptedSetup]:
     """Of the user's own config it takes only the program and the wish for a sandbox."""
     worker = {"claude": str(find_claude(own)), "sandbox": own.settings.worker.sandbox}
-    with sample_repository() as repository, MockAPI(sample.SCRIPT) as api:
+    with sample_repository() as repository, MockAPI(script) as api:
         credit = {"kind": "purchased", "grant_usd": 200}
         config = {"api": {"base_url": api.url}, "credit": credit, "worker": worker}
         state = repository.with_name("state")
         state.mkdir()
         (state / "config.toml").write_bytes(tomlkit.dumps(config).encode())
         (state / "secrets.env").write_bytes(f"{KEY_NAME}=made-up-key".encode())
-        yield ScriptedSetup(repository, state)
+        yield ScriptedSetup(repository, state, api)

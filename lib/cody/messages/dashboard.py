@@ -18,6 +18,7 @@ MESSAGES = {
     ),
     "route.expired": ("On the subscription: the credit has expired", "구독 사용 중: 크레딧 만료"),
     "route.key_rejected": ("Blocked: the API rejected the key", "차단됨: API가 키를 거부함"),
+    "route.spend_limit": ("Blocked: the spend limit is reached", "차단됨: 지출 한도 도달"),
     "route.empty": ("Blocked: the API reports no balance", "차단됨: API가 잔액 없음을 알림"),
     "route.host": ("On the subscription: this host is not covered", "구독 사용 중: 미지원 호스트"),
     "credit.balance": ("Balance", "잔액"),

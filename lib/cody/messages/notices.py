@@ -26,6 +26,13 @@ MESSAGES = {
         "API가 잔액이 없다고 응답했습니다(cody 추정 {balance}). Console을 확인한 뒤 `cody ledger "
         "anchor` 또는 `topup`을 실행하세요.",
     ),
+    "spend_limit.title": ("the API route is blocked", "API 경로가 차단되었습니다"),
+    "spend_limit.body": (
+        "The account's spend limit is reached. `cody status` says when it lifts. To go on sooner, "
+        "raise it in the Console and run `cody on`.",
+        "계정의 지출 한도에 도달했습니다. 풀리는 시각은 `cody status`로 볼 수 있습니다. 바로 "
+        "쓰려면 Console에서 한도를 올린 뒤 `cody on`을 실행하세요.",
+    ),
     "emergency_manual.title": ("an emergency was used", "비상 API를 사용했습니다"),
     "emergency_manual.body": (
         "{run} was started with --emergency. The balance is {balance}, and the usual floor "

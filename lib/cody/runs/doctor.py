@@ -1,8 +1,9 @@
-"""Trying each thing that a run needs. A test returns what it found, or raises the fix."""
+"""The checks of `cody doctor`. Each returns what it found, or raises an error with the fix."""
 
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,8 +16,10 @@ from cody.config.tiers import tier_named, tiers_in_force
 from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.money import brief_usd, usd
-from cody.core.text import count, one_line, shell_path
+from cody.core.route import RouteClosed
+from cody.core.text import one_line, shell_path
 from cody.gauntlet.propose import missing_tools
+from cody.messages import joined, msg
 from cody.meter.upstream import Upstream
 from cody.policy.layers import policy_of
 from cody.process.environment import system_environment
@@ -24,8 +27,10 @@ from cody.process.shell import Shell
 from cody.runs.rule_files import required_rules
 from cody.runs.sandbox import available_sandboxes
 from cody.services import Services
-from cody.worker.claude import TESTED_VERSION, find_claude
+from cody.worker.claude import OLDEST_VERSION, TESTED_VERSION, find_claude
 from cody.workspace.listing import find_root
+
+OLDEST_GIT = "2.33"  # 2.31 lists ignored files differently, so a copy lacks some
 
 
 class Caution(CodyError):
@@ -54,34 +59,51 @@ def _version(program: str, fix: str) -> str:
     env = system_environment() | {"HOME": os.devnull}
     finished = Shell(Path(sys.prefix), env).run([program, "--version"], 30)
     if not finished.ok:
-        raise CodyError(f"{program} does not start ({one_line(finished.output)}). {fix}")
+        raise CodyError(
+            msg("doctor.does_not_start", program=program, output=one_line(finished.output), fix=fix)
+        )
     return one_line(finished.output)
 
 
+def is_older(version: str, oldest: str) -> bool:
+    """Whether what `--version` printed is below `oldest`. Text without a number is not."""
+    found = re.search(r"\d+(\.\d+)+", version)
+    return found is not None and _numbers(found[0]) < _numbers(oldest)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
+
+
 def _git(config: Config) -> str:
-    return _version("git", "Install git, and put it on PATH.")
+    version = _version("git", msg("doctor.install_git"))
+    if is_older(version, OLDEST_GIT):
+        raise CodyError(msg("doctor.old_git", version=version, oldest=OLDEST_GIT))
+    return version
 
 
 def _claude(config: Config) -> str:
     program = find_claude(config)
-    version = _version(str(program), "Install Claude Code again.")
-    tested = "" if version.startswith(TESTED_VERSION) else f"; cody is tested with {TESTED_VERSION}"
-    return f"{version}, {program}{tested}"
+    version = _version(str(program), msg("doctor.install_claude"))
+    if is_older(version, OLDEST_VERSION):
+        raise CodyError(msg("doctor.old_claude", version=version, oldest=OLDEST_VERSION))
+    tested = msg("doctor.tested_with", version=TESTED_VERSION)
+    return joined("; ", [f"{version}, {program}", "" if TESTED_VERSION in version else tested])
 
 
 def _sandbox(config: Config) -> str:
     if why_not := available_sandboxes(config).why_not:
-        raise Caution(f"{why_not}. Without one, the worker's code runs with your rights.")
-    return "for the worker and the tests"
+        raise Caution(msg("doctor.no_sandbox", why=why_not))
+    return msg("doctor.sandbox")
 
 
 def _key(config: Config) -> str:
     file = config.key_file
     if not read_key(file):
-        raise CodyError(f"There is no key in {file}. Give it with `cody key set`.")
+        raise CodyError(msg("doctor.no_key", file=file))
     if sys.platform != "win32" and file.stat().st_mode & 0o077:
-        raise Caution(f"Others can read the key. Run: chmod 600 {shell_path(str(file))}")
-    return f"in {file}"
+        raise Caution(msg("doctor.key_readable", file=shell_path(str(file))))
+    return msg("doctor.key", file=file)
 
 
 def _credit(config: Config) -> str:
@@ -90,25 +112,33 @@ def _credit(config: Config) -> str:
             budget=config.settings.tiers[config.settings.worker.tier].budget
         )
     if not route.is_open:
-        raise CodyError(f"The API route is closed: {route.explain()}.")
-    return f"{usd(route.standing['balance'])}, floor {brief_usd(route.floor)}"
+        raise RouteClosed(route)
+    return msg(
+        "doctor.credit", balance=usd(route.standing["balance"]), floor=brief_usd(route.floor)
+    )
 
 
 def _network(config: Config) -> str:
     Upstream(config.settings.api.base_url).close()
-    return f"proxy and certificate settings load; `--live` tries {config.settings.api.base_url}"
+    return msg("doctor.network", url=config.settings.api.base_url)
 
 
 def _tiers(config: Config) -> str:
     models = {name: config.priced_model(it.model) for name, it in tiers_in_force(config).items()}
     usual = config.settings.worker.tier
     tier = tier_named(config, usual)
-    return f"{usual} by default: {models[usual]} {tier.effort}, {brief_usd(tier.budget)}"
+    return msg(
+        "doctor.tiers",
+        tier=usual,
+        model=models[usual],
+        effort=tier.effort,
+        budget=brief_usd(tier.budget),
+    )
 
 
 def _rules(config: Config) -> str:
     rules = required_rules(config, find_root(Path.cwd()).name)
-    return f"workers must read {count(len(rules), 'rule file')}"
+    return msg("doctor.rules", n=len(rules))
 
 
 def _project(config: Config) -> str:
@@ -116,9 +146,9 @@ def _project(config: Config) -> str:
     policy_of(config, project)
     settings = project.settings
     if project.files and not project.trusted:
-        raise Caution(f"The commands of {PROJECT_FILE} do not run. Allow them with `cody trust`.")
+        raise Caution(msg("doctor.untrusted", file=PROJECT_FILE))
     if missing := settings.gauntlet and missing_tools(
         settings.gauntlet, project.root, project.test
     ):
-        raise CodyError("\n".join(missing))
-    return f"tests: {project.test}" if project.test else "no test command; `cody init` proposes one"
+        raise CodyError(joined("\n", missing))
+    return msg("doctor.tests", command=project.test) if project.test else msg("doctor.no_tests")

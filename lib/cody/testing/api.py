@@ -165,6 +165,13 @@ class MockAPI:
         self._server.shutdown()
         self._server.server_close()
 
+    def tool_results(self) -> list[str]:
+        """The text of each tool result that the last request carried."""
+        contents = (message["content"] for message in self.requests[-1].body["messages"])
+        blocks = (block for content in contents if isinstance(content, list) for block in content)
+        results = (block["content"] for block in blocks if block["type"] == "tool_result")
+        return [it if isinstance(it, str) else json.dumps(it) for it in results]
+
     def _next_turn(self, body: Json) -> Turn:
         if callable(self._script):
             return self._script(body)

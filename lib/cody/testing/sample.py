@@ -36,3 +36,5 @@ SCRIPT = (
     Turn(tools=[("Edit", _FIX)], cache_read=9_000, cache_write_5m=400, output_tokens=260),
     Turn(tools=[("StructuredOutput", _ANSWER)], cache_read=9_400, output_tokens=90),
 )
+SHELL_WORD = "works"
+SHELL_CALL = Turn(tools=[("Bash", {"command": f"echo {SHELL_WORD}"})])

@@ -24,6 +24,7 @@ from cody.process.tree import process_tree
 from cody.worker.stream import Observed
 
 TESTED_VERSION = "2.1.358"
+OLDEST_VERSION = "2.1.296"  # 2.1.280 lets a tool call through when its hook crashes
 LINE_LIMIT = 8 * MB
 _PROGRAM = "claude.exe" if sys.platform == "win32" else "claude"
 _NPM_BUILDS = f"node_modules/@anthropic-ai/claude-code-*/{_PROGRAM}"

@@ -15,7 +15,10 @@ from cody.client.work import RunOptions, Terms
 from cody.config.user import Config, load_config
 from cody.core.errors import CodyError
 from cody.core.money import USD, dollars, fine_usd, usd
+from cody.core.text import one_line
+from cody.messages import localized, msg
 from cody.runs.doctor import Outcome, attempt, diagnose
+from cody.runs.sandbox import available_sandboxes
 from cody.testing import sample
 
 LIVE_BUDGET = 4 * USD // 100
@@ -28,13 +31,17 @@ _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 @json_option
 def command(live: bool, yes: bool, as_json: bool) -> int:
     """Try each thing that a run needs, and give the fix. Exits 1 if a run would fail."""
-    question = f"Spend at most {usd(LIVE_BUDGET)} of your credit on a test run?"
+    question = msg("doctor.ask_live", budget=usd(LIVE_BUDGET))
     outcomes = []
     for outcome in _outcomes(live=live and (yes or confirm(question))):
         outcomes.append(outcome)
         if not as_json:
             status = style(f"{outcome.status:<6}", fg=_COLOURS[outcome.status])
-            say(status, f"{outcome.name:<9}", outcome.detail.replace("\n", "\n" + " " * 15))
+            say(
+                status,
+                f"{outcome.name:<9}",
+                localized(outcome.detail).replace("\n", "\n" + " " * 15),
+            )
     ok = all(outcome.status != "fail" for outcome in outcomes)
     if as_json:
         print_json({"ok": ok, "checks": [outcome._asdict() for outcome in outcomes]})
@@ -52,14 +59,23 @@ def _outcomes(*, live: bool) -> Iterator[Outcome]:
 
 
 def _scripted_run(config: Config) -> str:
-    with scripted_setup(config) as stage:
+    with scripted_setup(config, (sample.SHELL_CALL, *sample.SCRIPT)) as stage:
         words = ("run", sample.TASK, "--test", sample_tests(), "--json")
         done = stage.cody(*words, stdout=subprocess.PIPE)
     if done.returncode:
         result = json.loads(done.stdout or "{}")
         cause = result.get("error") or result.get("reason") or result.get("test_output")
-        raise CodyError(f"A run with a scripted model failed: {cause or done.stderr[-300:]!s}")
-    return "a run with a scripted model went through, at no cost"
+        cause = cause or done.stderr[-300:].decode(errors="replace")
+        raise CodyError(msg("doctor.scripted_failed", cause=cause))
+    return _judge_shell(stage.api.tool_results()[0], sandboxed=available_sandboxes(config).worker)
+
+
+def _judge_shell(output: str, *, sandboxed: bool) -> str:
+    """A sandbox can start, and still fail each command that Claude Code runs in it."""
+    if sample.SHELL_WORD not in output.splitlines():
+        fix = msg("doctor.mend_sandbox") if sandboxed else msg("doctor.mend_shell")
+        raise CodyError(msg("doctor.shell_failed", output=one_line(output, 200), fix=fix))
+    return msg("doctor.scripted_sandboxed") if sandboxed else msg("doctor.scripted")
 
 
 def _live_run() -> str:
@@ -74,6 +90,6 @@ def _live_run() -> str:
         run = client.run(sample.TASK, **options).record
         client.discard(run.id)
     if run.status in ("failed", "stopped") or run.estimated_cost:
-        cause = run.reason or "A reply came without its usage, so its cost is an estimate."
-        raise CodyError(f"{cause} It cost {fine_usd(run.cost)}.")
-    return f"the API answered, for {fine_usd(run.cost)}; compare that with the Console's Usage page"
+        cause = run.reason or msg("doctor.no_usage")
+        raise CodyError(msg("doctor.live_failed", cause=cause, cost=fine_usd(run.cost)))
+    return msg("doctor.live", cost=fine_usd(run.cost))
