@@ -9,7 +9,7 @@ from cody.store.records import Finding, Run
 
 
 def stored_findings(run: Run) -> list[Finding]:
-    return [*_unfinished(run), *_bad_evidence(run)]
+    return [*_unfinished(run), *_bad_evidence(run), *_rejected(run)]
 
 
 def _unfinished(run: Run) -> Iterator[Finding]:
@@ -31,6 +31,11 @@ def _bad_evidence(run: Run) -> Iterator[Finding]:
     elif run.finished and _is_untested(run):
         message = msg("result.finding_untested", run=run.id)
         yield Finding(rule="tests-missing", message=message)
+
+
+def _rejected(run: Run) -> Iterator[Finding]:
+    if run.review_passed is False:
+        yield Finding(rule="review-rejected", message=msg("roles.rejected"))
 
 
 def _is_untested(run: Run) -> bool:

@@ -71,6 +71,15 @@ def task_options(command: F) -> F:
             help="In place of the tier's.",
         ),
         click.option("--timeout", type=time_limit, metavar="S", help="The worker's time limit."),
+        click.option(
+            "--escalate",
+            is_flag=True,
+            help="If the checks fail, start afresh on the next rung of `worker.ladder`.",
+        ),
+        click.option("--read-only", is_flag=True, help="No edits and no tests: only an answer."),
+        click.option(
+            "--context", default="", metavar="TEXT", help="What the task refers to, such as a plan."
+        ),
     )(command)
 
 

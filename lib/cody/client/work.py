@@ -40,6 +40,9 @@ class Terms(TypedDict, total=False):
     tier: str | None
     test: str | None
     roles: Sequence[str]
+    context: str
+    read_only: bool
+    escalate: bool
     budget: Dollars | None
     model: str | None
     effort: str | None

@@ -8,7 +8,7 @@ from cody.core.text import one_line, printable
 from cody.messages import joined, msg
 from cody.report.views import Row, Tone
 from cody.runs import state
-from cody.store.records import ChangedFile, Question, Run
+from cody.store.records import Attempt, ChangedFile, Question, Run, Steer
 
 FILES_SHOWN = 20
 BRIEF_SUMMARY = 2_000  # characters
@@ -23,6 +23,8 @@ _TONES: dict[str, Tone] = {
 
 def headline(run: Run) -> str:
     shown = state.shown_status(run)
+    if run.read_only and shown == "no_changes":
+        return msg("statuses.answered")
     has_longer_form = shown in ("failing", "flagged", "waiting", "review_required")
     return msg(f"result.headline_{shown}") if has_longer_form else state.status_word(run)
 
@@ -32,7 +34,7 @@ def tone(run: Run) -> Tone:
 
 
 def rows(run: Run) -> list[Row]:
-    review, gauntlet = run.current(run.review), run.current(run.gauntlet)
+    gauntlet = run.current(run.gauntlet)
     texts = {
         "why": run.reason,
         "summary": run.summary.strip(),
@@ -41,12 +43,17 @@ def rows(run: Run) -> list[Row]:
         "ignored": _listed([msg("result.ignored_file", name=name) for name in run.ignored]),
         "tests": _tests(run),
         "gauntlet": gauntlet.text if gauntlet else "",
-        "review": review.text.strip() if review else "",
+        "review": _review(run),
+        "attempts": joined("\n", map(_attempt_line, run.failed_attempts)),
+        "steered": _listed([*map(_steer_line, run.steers)]),
         "rules": _rules(run),
         "findings": _listed([finding.describe() for finding in run.findings]),
         "forced": run.forced or "",
         "warning": joined("\n", run.warnings),
         "sandbox": _sandbox(run),
+        "mcp": msg("context.servers_ran", names=", ".join(run.mcp_servers))
+        if run.mcp_servers
+        else "",
         "cost": _cost(run),
     }
     return [Row(msg(f"labels.{label}"), text) for label, text in texts.items() if text]
@@ -56,7 +63,7 @@ def brief(run: Run) -> str:
     """The result for the session's model: short, with the worker's words set off from cody's."""
     lines = [f"cody run {run.id}: {headline(run)}. Task: {run.title}"]
     for label, text, _ in rows(run):
-        cut = run.kind == "run" and len(text) > BRIEF_SUMMARY
+        cut = run.kind == "run" and not run.read_only and len(text) > BRIEF_SUMMARY
         text = f"{text[:BRIEF_SUMMARY]}… (all: cody show {run.id})" if cut else text
         lines.append(f"{label}: " + text.replace("\n", "\n  "))
     if step := state.next_step(run):
@@ -93,7 +100,7 @@ def _file_line(file: ChangedFile) -> str:
 
 
 def _tests(run: Run) -> str:
-    if run.kind == "ask" or run.status in ("queued", "running"):
+    if run.kind == "ask" or run.read_only or run.status in ("queued", "running"):
         return ""
     command = one_line(run.test_command) if run.test_command else msg("result.gauntlets_command")
     if not (tests := run.current(run.tests)):
@@ -102,6 +109,24 @@ def _tests(run: Run) -> str:
         return msg("result.tests_passed", command=command)
     last_lines = [one_line(line, 160) for line in tests.text.strip().split("\n")[-8:]]
     return joined("\n", [msg("result.tests_failed", command=command), *last_lines])
+
+
+def _review(run: Run) -> str:
+    if not (review := run.standing_review):
+        return ""
+    return joined("\n", ["" if review.passed else msg("roles.do_not_apply"), review.text.strip()])
+
+
+def _attempt_line(attempt: Attempt) -> str:
+    terms = {"rung": attempt.rung, "model": attempt.model, "effort": attempt.effort}
+    return msg("escalation.failed", **terms, cost=fine_usd(attempt.cost), patch=attempt.patch)
+
+
+def _steer_line(steer: Steer) -> str:
+    text = one_line(steer.text)
+    if steer.taken_at is None:
+        return msg("steer.row_missed", text=text)
+    return msg("steer.row_taken", seconds=round(steer.taken_at - steer.sent_at), text=text)
 
 
 def _rules(run: Run) -> str:

@@ -2,19 +2,43 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 
 from cody.core.money import dollars
 from cody.report import result
 from cody.report.views import Row, Tone, View
 from cody.runs import state
-from cody.store.records import ChangedFile, Evidence, Finding, Question, Run, Status, StopReason
+from cody.store.records import (
+    ChangedFile,
+    Evidence,
+    Finding,
+    Question,
+    Run,
+    Status,
+    Steer,
+    StopReason,
+)
 
 
 @dataclass(frozen=True)
 class Sandboxed(View):
     worker: bool
     tests: bool
+
+
+@dataclass(frozen=True)
+class AttemptView(View):
+    """One rung of a run. A run without `--escalate` has one."""
+
+    rung: int
+    model: str
+    effort: str
+    cost_usd: float
+    tests_passed: bool | None
+    summary: str
+    failure: str | None
+    patch: str | None
 
 
 @dataclass(frozen=True)
@@ -52,6 +76,12 @@ class RunView(View):
     gauntlet_passed: bool | None
     gauntlet: str | None
     review: str | None
+    review_passed: bool | None
+    read_only: bool
+    commit_title: str
+    attempts: list[AttemptView]
+    steers: list[Steer]
+    mcp_servers: list[str]
     rules_read: bool
     sandbox: Sandboxed
     questions: list[Question]
@@ -91,7 +121,8 @@ def view_of(run: Run) -> RunView:
     same = (
         "kind title project caller root tier model effort route emergency roles builds_on summary "
         "stop_reason created_at ended_at patch_hash ignored test_command tests_passed "
-        "gauntlet_passed answer_by findings forced commit warnings"
+        "gauntlet_passed answer_by findings forced commit warnings "
+        "review_passed read_only commit_title steers mcp_servers"
     )
     return RunView(
         **{name: getattr(run, name) for name in same.split()},
@@ -106,7 +137,8 @@ def view_of(run: Run) -> RunView:
         changes=run.files,
         test_output=_text(run.current(run.tests)),
         gauntlet=_text(run.current(run.gauntlet)),
-        review=_text(run.current(run.review)),
+        review=_text(run.standing_review),
+        attempts=_attempts(run),
         rules_read=not run.unread_rules,
         sandbox=Sandboxed(run.worker_sandboxed, run.tests_sandboxed),
         questions=run.questions if run.status == "waiting" else [],
@@ -115,6 +147,18 @@ def view_of(run: Run) -> RunView:
         next=state.next_step(run),
         record=run,
     )
+
+
+def _attempts(run: Run) -> list[AttemptView]:
+    return [
+        AttemptView(
+            **it.model_dump(exclude={"cost", "failure", "patch"}),
+            cost_usd=dollars(it.cost),
+            failure=it.failure or None,
+            patch=it.patch if it.patch and os.path.exists(it.patch) else None,
+        )
+        for it in run.attempts
+    ]
 
 
 def _text(evidence: Evidence | None) -> str | None:

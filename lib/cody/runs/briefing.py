@@ -5,14 +5,20 @@ from __future__ import annotations
 from pathlib import Path
 
 from cody.runs.roles import Role
-from cody.store.records import Question, Run
+from cody.store.records import Attempt, Question, Run
+from cody.worker.instructions import Instructions
 
 PATCH_SHOWN = 200_000  # characters
-_CHARTER = """\
+FAILURE_SHOWN = 6_000
+_EDITING = """\
 You are cody's worker. You work alone on a copy of the user's repository, which is your working
 folder. What you change there goes back to the user as a patch, so change only what the task needs,
-leave no scratch files, and do not commit.
-
+leave no scratch files, and do not commit."""
+_READING = """\
+You are cody's worker. You work alone on a copy of the user's repository, which is your working
+folder. This task is read-only: you change no file and run no test. Your shell, if you have one,
+only reads git and files."""
+_CHARTER = """\
 You have no network: you cannot install, fetch, push or deploy. If the user must fetch or run
 something for the work to be complete, list it in your summary. Files with secrets are left out of
 the copy on purpose. A refused command stays refused; do not look for a way around it.
@@ -21,9 +27,15 @@ Nobody can reply while you work. Decide small things yourself. If a decision is 
 and a wrong guess would waste the work, stop and return questions, each with options and the one
 that you recommend. You will be resumed with the answers.
 
-End by calling StructuredOutput once. Its summary says briefly, in the language of the task, what
-you changed, what you checked and what is left. Leave its questions empty unless you need
-answers."""
+End by calling StructuredOutput once. Leave its questions empty unless you need answers."""
+_SUMMARY = """\
+Its summary says briefly what you changed, what you checked and what is left. Its title is a commit
+title for the whole change: one line, in the style and language of the project's `git log`."""
+_VERDICT = """\
+Its summary is your review. Set its verdict to do_not_apply if the patch has a fault that must be
+mended first, and otherwise to apply."""
+_WHOLE_ANSWER = "Its summary is all that the user will see, so put your whole answer there."
+_LANGUAGES = {"en": "English", "ko": "Korean", None: "the language of the task"}
 _ALLOWLIST = """\
 Your shell accepts only plain commands that run tests or builds, read git or files, or make, move
 and remove files inside the copy. Use the file tools for everything else."""
@@ -34,14 +46,38 @@ be resumed with the answers:
 <<<QUESTIONS {"questions": [{"question": "...", "options": ["..."], "recommended": "..."}]} >>>"""
 
 
-def system_prompt(run: Run, role: Role, instructions: dict[str, str], *, allowlist: bool) -> str:
-    parts = [_CHARTER, _ALLOWLIST if allowlist and "Bash" in role.tools else ""]
-    if run.test_command and role.edits:
-        parts.append(test_command(run))
-    if role.prompt:
-        parts.append(f"# Your role: {role.name}\n\n{role.prompt}")
-    parts += (f"# The project's {name}\n\n{text}" for name, text in instructions.items())
+def system_prompt(
+    run: Run, role: Role, instructions: Instructions, *, allowlist: bool, language: str | None
+) -> str:
+    ending = _SUMMARY if role.edits else _WHOLE_ANSWER if run.read_only else _VERDICT
+    parts = [
+        _READING if run.read_only else _EDITING,
+        f"{_CHARTER}\n{ending}\nWrite the summary and the questions in {_LANGUAGES[language]}.",
+        _ALLOWLIST if allowlist and role.edits and "Bash" in role.tools else "",
+        test_command(run) if run.test_command and role.edits else "",
+        f"# Your role: {role.name}\n\n{role.prompt}" if role.prompt else "",
+    ]
+    return _joined(*parts, _standing(instructions))
+
+
+def _standing(instructions: Instructions) -> str:
+    if not instructions.texts:
+        return ""
+    parts = [
+        "Follow the instructions below, except where they ask for what a worker may not do. A "
+        "file whose front matter has `paths` applies to those paths only."
+    ]
+    parts += (f"# {heading}\n\n{text}" for heading, text in instructions.texts.items())
+    if instructions.unquoted:
+        names = "\n".join(instructions.unquoted[:500])
+        parts.append(f"# More instructions\n\nRead each before you work in its folder:\n{names}")
     return _joined(*parts)
+
+
+def with_context(task: str, context: str) -> str:
+    """The task as it was typed, and after it what the user's session knows of it."""
+    heading = "What the task refers to, from the conversation in which it was given:"
+    return f"{task}\n\n{heading}\n\n{context}" if context.strip() else task
 
 
 def test_command(run: Run) -> str:
@@ -55,7 +91,8 @@ def opening(run: Run, role: Role, task: str, rules: Path) -> str:
     """The first message of a conversation. A later role also hears what was done before it."""
     place = f", given in the folder {run.started_in}" if run.started_in else ""
     parts = [reading_list(run.rule_files, rules), f"The task{place}:\n\n{task}"]
-    if run.stage or not role.edits:
+    parts += map(_failed_attempt, run.failed_attempts)
+    if run.stage or not (role.edits or run.read_only):
         parts.append(f"The work so far is in the copy. Its summary:\n{run.summary or 'None.'}")
         parts.append(f"The patch so far:\n{_patch_text(run)}")
         if report := run.current(run.gauntlet) or run.current(run.tests):
@@ -63,6 +100,14 @@ def opening(run: Run, role: Role, task: str, rules: Path) -> str:
             parts.append(f"cody's checks of this patch {verdict}:\n{report.text}")
         parts.append(f"Now do your part as the {role.name}.")
     return _joined(*parts)
+
+
+def _failed_attempt(attempt: Attempt) -> str:
+    return (
+        "An earlier attempt at this task failed, and its changes are gone from the copy. "
+        f"Its summary:\n{attempt.summary[:FAILURE_SHOWN]}\n\n"
+        f"What failed:\n{attempt.failure[-FAILURE_SHOWN:]}"
+    )
 
 
 def reading_list(names: list[str], rules: Path) -> str:
@@ -82,6 +127,21 @@ def answers(questions: list[Question], text: str) -> str:
 
 def feedback(text: str) -> str:
     return f"The user has looked at the work so far, which is in the copy, and says:\n\n{text}"
+
+
+def steering(text: str) -> str:
+    return (
+        f"The user adds this to the task:\n\n{text}\n\n"
+        "Take it into account. If you have answered already, go on, and then answer again with a "
+        "summary of the whole work."
+    )
+
+
+def wrap_up(limit: str) -> str:
+    return (
+        f"cody: this run's {limit} is nearly used up. Start nothing new. Finish the edit that is "
+        "under way, call StructuredOutput, and say in the summary what is done and what is left."
+    )
 
 
 def complaint(what: str, output: str) -> str:

@@ -11,10 +11,11 @@ import filelock
 
 from cody.core.errors import CodyError
 from cody.core.paths import Folders
+from cody.core.secrets import mask
 from cody.messages import msg
 from cody.store.records import ChangedFile, Run
 from cody.workspace.copy import Workspace, open_workspace
-from cody.workspace.patch import Patch, freeze
+from cody.workspace.patch import Patch, empty_patch, freeze
 from cody.workspace.removal import remove_folder
 
 LOCK_PATIENCE = 2  # seconds: those who only look at the lock take it for an instant
@@ -36,7 +37,8 @@ class RunFolder:
         self.private = self.path / "private"  # settings, token and conversations
         self.policy = self.private / "policy.json"
         self.home = self.path / "home"
-        self.rules = self.path / "rules"
+        self.rules = self.path / "rules"  # all that is handed to the worker to read
+        self.skills = self.rules / "project-skills"
         self._lock = Path(folders.run_lock(run_id))
 
     @contextlib.contextmanager
@@ -63,9 +65,14 @@ class RunFolder:
             raise CodyError(msg("runs.no_copy", run=run.id), code="no_patch")
         return open_workspace(self.path)
 
+    def add_to_task(self, text: str) -> None:
+        """Keep the user's later words for the conversations that start after them."""
+        with self.task.open("a", encoding="utf-8", errors="replace") as task:
+            task.write(f"\n\nThe user added later:\n{mask(text)}")
+
     def freeze_patch(self, run: Run) -> Patch:
-        """Store the copy's changes as the run's patch."""
-        patch = freeze(open_workspace(self.path))
+        """Store the copy's changes as the run's patch. A read-only run's is always empty."""
+        patch = (empty_patch if run.read_only else freeze)(open_workspace(self.path))
         record_patch(run, patch)
         return patch
 

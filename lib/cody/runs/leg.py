@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import cast
 
@@ -152,7 +152,13 @@ class Leg:
         return Observed(on_step=self._step)
 
     def converse(
-        self, launch: Launch, prompt: str, observed: Observed, meter: Meter | None
+        self,
+        launch: Launch,
+        prompt: str,
+        observed: Observed,
+        meter: Meter | None,
+        messages: Callable[[], Mapping[str, str]] | None = None,
+        on_time_left: Callable[[float], None] = lambda seconds: None,
     ) -> None:
         """Run `claude` to its end. Raises CutShort unless it completed its turn."""
         self.stop_if_cancelled()
@@ -162,11 +168,20 @@ class Leg:
 
         def why_stop(last_line: float) -> str | None:
             nonlocal due
+            on_time_left(self._time_left - (time.monotonic() - started))
             due = _escape(launch, observed, meter) or self._due_stop(started, last_line, meter)
             return due.why if due else None
 
         warm_up = meter.warm_up if meter else lambda: None
-        drive(launch, prompt, observed, tree=self.run.id, why_stop=why_stop, once_started=warm_up)
+        drive(
+            launch,
+            prompt,
+            observed,
+            tree=self.run.id,
+            why_stop=why_stop,
+            once_started=warm_up,
+            messages=messages,
+        )
         self._time_left -= time.monotonic() - started
         if cut := due or _escape(launch, observed, meter):
             raise cut

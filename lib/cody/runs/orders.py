@@ -12,6 +12,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from cody.core import clock
+from cody.core.files import PROMPT_LIMIT
 from cody.core.text import one_line
 from cody.runs.log import Step, shortened
 from cody.store.records import Emergency, Record, Run
@@ -66,6 +67,9 @@ class Task(NewWork):
     tier: str | None = None
     test: str | None = None
     roles: list[str] = []
+    context: str = Field("", max_length=PROMPT_LIMIT)  # what the task's words refer to
+    read_only: bool = False
+    escalate: bool = False
 
 
 class Prompt(NewWork):

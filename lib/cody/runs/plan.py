@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cody.config.gauntlet import Gauntlet
+from cody.config.mcp import Server
 from cody.config.project import Project, load_project
 from cody.config.tiers import tier_named
 from cody.config.user import Config
@@ -14,13 +15,17 @@ from cody.core.errors import CodyError
 from cody.core.text import folded
 from cody.messages import msg
 from cody.policy.layers import policy_of
+from cody.policy.model import Rule
+from cody.runs.context import chosen_language, trusted_servers
+from cody.runs.escalation import choose_ladder
 from cody.runs.orders import Task
 from cody.runs.roles import Role, load_roles
-from cody.runs.rule_files import project_instructions
 from cody.runs.sandbox import available_sandboxes
 from cody.store.records import Run
 from cody.worker.claude import find_claude
+from cody.worker.instructions import require_readable
 from cody.worker.managed import refuse_overrides
+from cody.worker.policy import users_allow_rules
 from cody.workspace.listing import find_root
 
 
@@ -30,8 +35,10 @@ class Plan:
 
     project: Project
     roles: list[Role]
-    instructions: dict[str, str]
     claude: Path
+    servers: dict[str, Server]
+    allow_rules: list[Rule]
+    language: str | None  # None where the user has not chosen one
 
     @property
     def gauntlet(self) -> Gauntlet | None:
@@ -47,8 +54,15 @@ def plan_leg(config: Config, run: Run) -> Plan:
     refuse_overrides(needs_hooks=True)
     project = load_project(Path(run.root), config.folders)
     roles = load_roles(run.roles, project, config.folders)
-    instructions = project_instructions(project.root, run.started_in)
-    return Plan(project, roles, instructions, find_claude(config))
+    require_readable(project.root, run.started_in)
+    return Plan(
+        project,
+        [role.for_reading() for role in roles] if run.read_only else roles,
+        find_claude(config),
+        trusted_servers(config, project, run),
+        [] if run.needs_review else users_allow_rules(config),
+        chosen_language(config),
+    )
 
 
 def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
@@ -64,7 +78,10 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     if task.project and known and folded(task.project) not in known:
         run.warn(msg("runs.unknown_project", name=run.project))
     plan = plan_leg(config, run)
-    _choose_tests(run, task, plan.project)
+    if not run.read_only:
+        _choose_tests(run, task, plan.project)
+    if task.escalate:
+        choose_ladder(run, task, config)
     policy_of(config, plan.project)  # a rule file that does not load is a fault of the config
     return run, plan
 
@@ -75,6 +92,7 @@ def _choose_terms(run: Run, task: Task, config: Config) -> None:
     run.model = config.priced_model(task.model or tier.model)
     run.effort = known_effort(task.effort or tier.effort)
     run.budget = task.budget or tier.budget
+    run.read_only = task.read_only
     run.timeout = task.timeout or config.settings.worker.timeout_s
 
 

@@ -26,7 +26,10 @@ def settle(services: Services, run: Run) -> Run:
 
     In this order a kill between the two loses no outcome, and `recover` releases the hold.
     """
+    from cody.runs.inbox import close_inbox
+
     run.ended_at = clock.now()
+    close_inbox(run, Path(services.folders.run(run.id)))
     services.runs.save(run)
     reached("leg.recorded")
     services.ledger.settle(run.id)

@@ -11,6 +11,7 @@ from cody.config.project import Project
 from cody.core.errors import CodyError
 from cody.core.files import read_text
 from cody.core.paths import Folders, shipped
+from cody.messages import msg
 from cody.worker.launch import ALL_TOOLS
 
 MOST_ROLES = 10
@@ -23,16 +24,21 @@ class Role:
     name: str = ""
     prompt: str = ""
     tools: tuple[str, ...] = ALL_TOOLS
+    read_only: bool = False  # its shell has an allowlist of commands that read
 
     @property
     def edits(self) -> bool:
-        """One that cannot is a reviewer."""
-        return not {"Edit", "Write", "Bash"}.isdisjoint(self.tools)
+        """Whether it can change files. A role that cannot is a reviewer."""
+        return not self.read_only and not {"Edit", "Write", "Bash"}.isdisjoint(self.tools)
+
+    def for_reading(self) -> Role:
+        tools = tuple(tool for tool in self.tools if tool not in ("Edit", "Write"))
+        return Role(self.name, self.prompt, tools, read_only=True)
 
 
 def load_roles(names: list[str], project: Project, folders: Folders) -> list[Role]:
     if len(names) > MOST_ROLES:
-        raise CodyError(f"A run takes at most {MOST_ROLES} roles. Leave some out.")
+        raise CodyError(msg("roles.too_many", limit=MOST_ROLES))
     return [_load(name, project, folders) for name in names] or [Role()]
 
 
@@ -50,11 +56,8 @@ def _load(name: str, project: Project, folders: Folders) -> Role:
     if name in files:
         return _parse(name, read_text(files[name], CONFIG_LIMIT))
     if name in own:
-        raise CodyError(f"The project's role {name} is not trusted yet. Run `cody trust`.")
-    raise CodyError(
-        f"There is no role {name[:40]!r}. Use coder, refactorer or reviewer, "
-        f"or write your own in {Path(folders.config, 'agents')}."
-    )
+        raise CodyError(msg("roles.untrusted", name=name))
+    raise CodyError(msg("roles.unknown", name=name[:40], folder=Path(folders.config, "agents")))
 
 
 def _parse(name: str, text: str) -> Role:
@@ -64,5 +67,5 @@ def _parse(name: str, text: str) -> Role:
         return Role(name, prompt)
     words = re.findall(r"\w+", listed[1].lower())
     if not (tools := tuple(tool for tool in ALL_TOOLS if tool.lower() in words)):
-        raise CodyError(f"The role {name} has none of a worker's tools: {', '.join(ALL_TOOLS)}.")
+        raise CodyError(msg("roles.no_tools", name=name, tools=", ".join(ALL_TOOLS)))
     return Role(name, prompt, tools)

@@ -12,7 +12,6 @@ from cody.core.text import folded
 FILE_LIMIT = 1 * MB
 EXCERPT_LIMIT = 12_000  # characters of each file
 EXCERPTS_LIMIT = 48_000
-_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 
 
 def required_rules(config: Config, project: str) -> dict[str, str]:
@@ -29,7 +28,7 @@ def required_rules(config: Config, project: str) -> dict[str, str]:
 
 
 def hand_over(rules: dict[str, str], folder: Path) -> None:
-    """Copies, since the files' own folders hold what a worker has no business with."""
+    """Write read-only copies, so that the files' own folders can stay hidden from the worker."""
     for name, text in rules.items():
         write_atomically(folder / name, text.encode(), mode=0o400)
 
@@ -40,16 +39,3 @@ def excerpts(rules: dict[str, str]) -> str:
         f"# The user's rules: {name}\n\n{text[:share]}" + ("\n[cut]" if len(text) > share else "")
         for name, text in rules.items()
     )
-
-
-def project_instructions(root: Path, started_in: str) -> dict[str, str]:
-    """What a session in that folder would load, and a restricted Claude Code does not."""
-    below = Path(started_in)
-    found: dict[str, str] = {}
-    for folder in (*reversed(below.parents), below):
-        for name in _INSTRUCTIONS:
-            path = root / folder / name
-            # A link in a stranger's repository could lead to any file of the user's.
-            if path.is_file() and path.resolve().suffix.lower() == ".md":
-                found.setdefault(mask(read_text(path, FILE_LIMIT)), (folder / name).as_posix())
-    return {name: text for text, name in found.items()}

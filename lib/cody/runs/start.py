@@ -15,6 +15,7 @@ from cody.core.secrets import mask
 from cody.messages import msg
 from cody.runs import briefing, rule_files, state
 from cody.runs.folder import Busy, RunFolder, record_patch
+from cody.runs.inbox import Inbox
 from cody.runs.leg import Leg
 from cody.runs.orders import FollowUp, Task, Watcher
 from cody.runs.plan import Plan, copy_options, plan_leg, plan_run
@@ -44,7 +45,9 @@ def start_run(services: Services, task: Task, watcher: Watcher) -> Run:
         leg.hold(task.urgency)
         leg.begin("start")
         try:
-            workspace = _fill_folder(leg, plan, task.text, rules)
+            workspace = _fill_folder(
+                leg, plan, briefing.with_context(task.text, task.context), rules
+            )
         except (Exception, KeyboardInterrupt) as error:
             leg.stop_for(error)
             settle(services, run)
@@ -143,10 +146,9 @@ def _resume_worker(leg: Leg, order: FollowUp, message: str) -> None:
         leg.folder.policy.unlink(missing_ok=True)  # its allowlist has the old command
         message += f"\n\n{briefing.test_command(run)}"
     leg.hold(order.urgency)
+    Inbox(leg.folder.path).open()
     leg.begin(order.verb)
-    # Roles that start later have not heard it.
-    with leg.folder.task.open("a", encoding="utf-8", errors="replace") as task:
-        task.write(f"\n\nThe user added later:\n{mask(order.text)}")
+    leg.folder.add_to_task(order.text)
     leg.watcher.on_begun(run)
     supervise(leg, plan, workspace, message)
 
@@ -158,3 +160,4 @@ def _reopen(run: Run, plan: Plan, order: FollowUp) -> None:
     run.stage = max(editors, default=run.stage)
     run.conversations = {at: name for at, name in run.conversations.items() if at <= run.stage}
     run.forced = None
+    del run.ladder[len(run.failed_attempts) + 1 :]  # work that the user has read is not redone

@@ -111,7 +111,7 @@ def has_expired(run: Run) -> bool:
 
 def is_failing(run: Run) -> bool:
     """Whether the worker has finished, and cody's own checks of the work went against it."""
-    against = {"rules-unread", "tests-failed", "gauntlet-failed"}
+    against = {"rules-unread", "tests-failed", "gauntlet-failed", "review-rejected"}
     return run.status in FINISHED and any(it.rule in against for it in stored_findings(run))
 
 
@@ -172,6 +172,8 @@ def next_step(run: Run) -> str | None:
 
 def _next_for_finished(run: Run) -> str:
     obstacles = {finding.rule for finding in stored_findings(run)}
+    if run.read_only:
+        return msg("context.next_read_only", run=run.id)
     if obstacles == {"tests-missing"} and run.files:
         return msg("result.next_untested", run=run.id)
     if obstacles or not run.files:

@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from pathlib import Path
+from typing import Any
 
 from cody.checks.check import content_findings
 from cody.checks.evidence import Examiner
 from cody.core.errors import CodyError
+from cody.core.files import PROMPT_LIMIT
+from cody.core.text import one_line
 from cody.messages import msg
 from cody.runs import briefing, state
+from cody.runs.context import add_instructions
+from cody.runs.escalation import climb
 from cody.runs.leg import CutShort, Leg
 from cody.runs.log import shortened
 from cody.runs.plan import Plan
 from cody.runs.roles import Role
 from cody.runs.sandbox import Sandbox
+from cody.runs.steering import Steering
+from cody.runs.wrap_up import WrapUp
 from cody.store.records import Evidence
+from cody.worker import mcp
 from cody.worker.launch import Workplace, is_saved, worker_launch
-from cody.worker.policy import hook_settings, write_policy
+from cody.worker.policy import hook_settings, take_missing_rules, write_policy
 from cody.worker.stream import Answer, Observed
 from cody.workspace.copy import Workspace
 
 SUMMARY_LIMIT = 20_000  # characters
+_REJECTION = re.compile(r"\W*do not apply", re.IGNORECASE)  # for a review without a verdict
 
 
 def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> None:
@@ -43,7 +53,7 @@ class Supervisor:
     def __init__(self, leg: Leg, plan: Plan, sandbox: Sandbox) -> None:
         self.leg, self.run, self.plan, self.sandbox = leg, leg.run, plan, sandbox
         self.settings = leg.services.config.settings.worker
-        self.allowlist = self.run.needs_review or not sandbox.sandboxes.worker
+        self.allowlist = self.run.needs_review or self.run.read_only or not sandbox.sandboxes.worker
         self.examiner = Examiner(
             self.run,
             sandbox.workspace,
@@ -53,22 +63,32 @@ class Supervisor:
             sandbox.temp,
         )
         self.policy = leg.folder.policy
+        self.steering = Steering(leg.folder, leg.note)
+        self.instructions = add_instructions(
+            leg.services.config, plan.project, self.run, leg.folder, sandbox.workspace
+        )
 
     def run_roles(self, message: str) -> None:
         run = self.run
         self._prepare()
-        for stage, role in list(enumerate(self.plan.roles))[run.stage :]:
-            run.stage = stage
+        while True:
+            role = self.plan.roles[run.stage]
             answer = self._run_role(role, message)
             if answer.questions:
                 return self.leg.await_answers(answer.questions)
             message = ""
+            if self.steering.is_waiting():  # it came during the checks, and is for the same role
+                continue
+            if run.stage + 1 < len(self.plan.roles):
+                run.stage += 1
+            elif not climb(self.leg, self.sandbox.workspace):
+                break
         state.move(run, "finish")
         return None
 
     def _prepare(self) -> None:
         run, sandbox = self.run, self.sandbox
-        if not self.policy.exists():
+        if not self.policy.exists() or self.plan.allow_rules:
             write_policy(
                 self.policy,
                 self.leg.services.config,
@@ -76,7 +96,10 @@ class Supervisor:
                 copy=sandbox.workspace.copy,
                 allowlist=self.allowlist,
                 test_command=run.test_command,
+                allow_rules=self.plan.allow_rules,
+                read_only=run.read_only,
             )
+        run.mcp_servers = sorted({*run.mcp_servers, *self.plan.servers})
         run.tests_sandboxed = sandbox.sandboxes.tests
         if sandbox.workspace.shared and not sandbox.sandboxes.worker:
             names = ", ".join(sandbox.workspace.shared[:10])
@@ -91,9 +114,14 @@ class Supervisor:
         answer = self._run_worker(role, message)
         if role.edits:
             return self._until_checks_pass(role, answer)
-        if not answer.questions:
+        if not answer.questions and not self.run.read_only:
+            passed = (
+                answer.verdict == "apply"
+                if answer.verdict
+                else not _REJECTION.match(answer.summary)
+            )
             patch_hash = self.run.patch_hash or ""
-            self.run.review = Evidence(patch_hash=patch_hash, passed=True, text=answer.summary)
+            self.run.review = Evidence(patch_hash=patch_hash, passed=passed, text=answer.summary)
         return answer
 
     def _until_checks_pass(self, role: Role, answer: Answer) -> Answer:
@@ -141,23 +169,37 @@ class Supervisor:
             task = folder.task.read_text(encoding="utf-8")
             message = f"{briefing.opening(run, role, task, folder.rules)}\n\n{message}"
         observed = leg.observer()
-        system = briefing.system_prompt(run, role, self.plan.instructions, allowlist=self.allowlist)
+        observed.on_taken = self.steering.taken
+        system = briefing.system_prompt(
+            run, role, self.instructions, allowlist=self.allowlist, language=self.plan.language
+        )
         conversation = leg.conversation(self.plan.claude, resumed=resumed)
+        definitions = mcp.definitions(self.plan.servers, self.plan.project.root, folder.private)
         try:
-            with leg.metering() as meter:
-                launch = worker_launch(conversation, meter, self._workplace(), system, role.tools)
-                leg.converse(launch, message.strip(), observed, meter)
+            with leg.metering() as meter, definitions as servers:
+                wrap_up = WrapUp(self.policy, meter, run.timeout)
+                launch = worker_launch(
+                    conversation, meter, self._workplace(servers), system, role.tools
+                )
+                leg.converse(
+                    launch, message.strip(), observed, meter, self.steering.pending, wrap_up.watch
+                )
         finally:
             self._take_evidence(observed)
+        if limit := wrap_up.told_of():
+            run.warn(msg(f"steer.wrapped_up_{limit}"))
         return self._take_answer(role, observed)
 
-    def _workplace(self) -> Workplace:
+    def _workplace(self, servers: dict[str, Any]) -> Workplace:
+        folder = self.leg.folder
         return Workplace(
             self.sandbox.workspace.copy,
             self.sandbox.env,
-            self.leg.folder.rules if self.run.rule_files else None,
+            folder.rules if folder.rules.exists() else None,
             hook_settings(self.policy),
             self.sandbox.worker_walls(self.plan.claude),
+            skills=folder.skills if folder.skills.exists() else None,
+            servers=servers,
         )
 
     def _take_evidence(self, observed: Observed) -> None:
@@ -167,20 +209,29 @@ class Supervisor:
         read = {Path(copy, path).resolve() for path in observed.read_whole}
         rules = self.leg.folder.rules.resolve()
         run.rules_seen += [name for name in run.unread_rules if rules / name in read]
+        for name in observed.failed_servers:
+            run.warn(msg("context.server_failed", name=name))
+        missing = take_missing_rules(self.policy)
+        if missing and not (run.needs_review or run.read_only):
+            run.warn(msg("context.missing_rules", rules="\n".join(missing[:5])))
 
     def _take_answer(self, role: Role, observed: Observed) -> Answer:
         answer = observed.answer()
-        summary = shortened(answer.summary if answer else observed.text, SUMMARY_LIMIT)
-        if role.edits:
-            self._keep_summary(summary)
+        limit = PROMPT_LIMIT if self.run.read_only else SUMMARY_LIMIT
+        summary = shortened(answer.summary if answer else observed.text, limit)
+        if role.edits or self.run.read_only:
+            self._keep_summary(summary, answer.title if answer else "")
         if answer is None:
             raise CutShort("no_answer", msg("runs.no_answer"))
         self.leg.folder.freeze_patch(self.run)
-        return Answer(summary=summary, questions=answer.questions)
+        return answer.model_copy(update={"summary": summary})
 
-    def _keep_summary(self, summary: str) -> None:
+    def _keep_summary(self, summary: str, title: str) -> None:
         run = self.run
         run.summaries[run.stage] = summary
+        if run.stage == min(run.summaries):  # later roles only tidy the first one's change
+            first_line = (title.strip() or summary.strip()).partition("\n")[0]
+            run.commit_title = one_line(shortened(first_line, 1_000))
         named = len(run.summaries) > 1
         run.summary = "\n\n".join(
             f"{self.plan.roles[stage].name}: {text}" if named else text

@@ -121,6 +121,32 @@ def _write_finding(finding: Finding) -> object:
 StoredFinding = Annotated[Finding, PlainValidator(_read_finding), PlainSerializer(_write_finding)]
 
 
+class Steer(Record):
+    """A message that the user sent to a running worker."""
+
+    id: str
+    text: str
+    sent_at: float
+    taken_at: float | None = None
+    state: Literal["pending", "taken", "missed"] = "pending"
+
+
+class Rung(Record):
+    model: str
+    effort: str
+
+
+class Attempt(Rung):
+    """What came of one rung."""
+
+    rung: int  # from 1
+    cost: int
+    tests_passed: bool | None
+    summary: str
+    failure: str  # what the first check that failed said
+    patch: str | None
+
+
 class Run(Record):
     """A run or an ask. Whoever holds its lock may change it; its status only by `runs.state`."""
 
@@ -149,6 +175,11 @@ class Run(Record):
     roles: list[str] = []
     rule_files: list[str] = []
     allow_questions: bool = True
+    read_only: bool = False
+    ladder: list[Rung] = []  # with `--escalate`; `model` and `effort` are the present rung's
+    failed_attempts: list[Attempt] = []
+    mcp_servers: list[str] = []
+    steers: list[Steer] = []
     builds_on: list[str] = []  # runs whose unapplied patches are part of its start
 
     leg: int = 1  # grows with each answer or revision
@@ -165,6 +196,7 @@ class Run(Record):
     refused: bool = False  # the API route closed before its last leg had spent anything
     summary: str = ""
     summaries: dict[int, str] = {}  # by stage; `summary` joins them
+    commit_title: str = ""
     questions: list[Question] = []
     answer_by: float | None = None
     warnings: list[StoredText] = []
@@ -239,6 +271,33 @@ class Run(Record):
     def gauntlet_passed(self) -> bool | None:
         gauntlet = self.current(self.gauntlet)
         return gauntlet.passed if gauntlet else None
+
+    @property
+    def standing_review(self) -> Evidence | None:
+        """An approval is for one patch. A rejection stands until the next review."""
+        return self.review if self.review and not self.review.passed else self.current(self.review)
+
+    @property
+    def review_passed(self) -> bool | None:
+        return self.standing_review.passed if self.standing_review else None
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        has_one = self.kind == "run" and self.status != "queued"
+        return [*self.failed_attempts, self.last_attempt(self.cost)] if has_one else []
+
+    def last_attempt(self, whole_cost: int) -> Attempt:
+        checks = (self.current(self.tests), self.current(self.gauntlet), self.standing_review)
+        return Attempt(
+            rung=len(self.failed_attempts) + 1,
+            model=self.model,
+            effort=self.effort,
+            cost=max(0, whole_cost - sum(earlier.cost for earlier in self.failed_attempts)),
+            tests_passed=self.tests_passed,
+            summary=self.summary,
+            failure=next((it.text for it in checks if it and not it.passed), ""),
+            patch=self.patch,
+        )
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:

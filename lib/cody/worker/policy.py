@@ -104,8 +104,13 @@ def post_notice(policy: Path, text: str) -> None:
     write_atomically(f"{policy}{NOTICE}", text.encode())
 
 
-def withdraw_notice(policy: Path) -> None:
-    Path(f"{policy}{NOTICE}").unlink(missing_ok=True)
+def withdraw_notice(policy: Path) -> bool:
+    """Returns whether there was a notice that the hook had not handed over."""
+    try:
+        os.unlink(f"{policy}{NOTICE}")
+    except FileNotFoundError:
+        return False
+    return True
 
 
 def take_missing_rules(policy: Path) -> list[str]:

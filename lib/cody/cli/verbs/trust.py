@@ -6,9 +6,11 @@ import click
 
 from cody.cli.options import confirm, json_option
 from cody.cli.output import print_json, row, say
-from cody.config.project import PROJECT_FILE, distrust, load_project, trust
-from cody.config.user import user_folders
+from cody.config.mcp import are_trusted, named_servers, trust_servers
+from cody.config.project import distrust, load_project, trust
+from cody.config.user import load_config, user_folders
 from cody.core.errors import CodyError
+from cody.messages import localized, msg
 from cody.policy.loosening import loosenings
 from cody.workspace.listing import find_root
 
@@ -28,26 +30,34 @@ def command(repo: str, yes: bool, revoke: bool, as_json: bool) -> None:
     root, folders = find_root(Path(repo)), user_folders()
     if revoke:
         distrust(root, folders)
+        trust_servers({}, root, folders)
         return _report(root, False, [], as_json)
     project = load_project(root, folders)
-    if not project.files:
-        raise CodyError(f"{root} has no {PROJECT_FILE} to trust. `cody init` writes one.")
+    servers = named_servers(load_config(folders), project)
+    if not project.files and not servers:
+        raise CodyError(msg("trust.nothing_to_trust", root=root))
     try:
         asked = list(loosenings(project))
     except CodyError as error:
         raise CodyError(str(error)) from None  # a wrong config, whatever `rules check` exits with
-    if not as_json:
-        _show(root, asked)
-    agreed = project.trusted or yes or (not as_json and confirm("Trust it?"))
-    if agreed:
+    asked += (
+        ("starts", msg("trust.server", name=name, how=it.describe()))
+        for name, it in servers.items()
+    )
+    is_trusted = project.trusted and are_trusted(servers, root, folders)
+    if agreed := _agreed(root, asked, is_trusted or yes, as_json):
         trust(project, folders)
+        trust_servers(servers, root, folders)
     return _report(root, agreed, asked, as_json)
 
 
-def _show(root: Path, asked: list[tuple[str, str]]) -> None:
-    say(f"{root} asks for this:" if asked else f"{root} runs and loosens nothing.")
+def _agreed(root: Path, asked: list[tuple[str, str]], already: bool, as_json: bool) -> bool:
+    if as_json:
+        return already
+    say(msg("trust.asks", root=root) if asked else msg("trust.asks_nothing", root=root))
     for kind, detail in asked:
-        row(kind, detail.replace("\n", "\n" + " " * 12))
+        row(kind, localized(detail).replace("\n", "\n" + " " * 12))
+    return already or confirm(msg("trust.question"))
 
 
 def _report(root: Path, trusted: bool, asked: list[tuple[str, str]], as_json: bool) -> None:
@@ -55,6 +65,6 @@ def _report(root: Path, trusted: bool, asked: list[tuple[str, str]], as_json: bo
         asks = [{"kind": kind, "detail": detail} for kind, detail in asked]
         print_json({"root": str(root), "trusted": trusted, "asks": asks})
     elif trusted:
-        say(f"Trusted, until {PROJECT_FILE} or a rule or role in .cody changes.")
+        say(msg("trust.trusted"))
     else:
-        say("Not trusted. Only what tightens counts.")
+        say(msg("trust.not_trusted"))

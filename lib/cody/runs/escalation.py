@@ -1,0 +1,63 @@
+"""`--escalate`: when a rung's patch fails its checks, keep it, and start afresh on the next."""
+
+from __future__ import annotations
+
+import shutil
+
+from cody.checks.stored import stored_findings
+from cody.config.user import Config
+from cody.core.errors import CodyError
+from cody.messages import msg
+from cody.runs.folder import record_patch
+from cody.runs.leg import Leg
+from cody.runs.orders import Task
+from cody.runs.wrap_up import is_near_the_end
+from cody.store.records import Run, Rung
+from cody.workspace.copy import Workspace
+from cody.workspace.patch import empty_patch, reset_copy
+
+_FAILURES = {"tests-failed", "gauntlet-failed", "review-rejected"}
+
+
+def choose_ladder(run: Run, task: Task, config: Config) -> None:
+    """Put the run on the first rung. `--model` stands in for the model of each."""
+    if task.effort or task.read_only:
+        option = "--effort" if task.effort else "--read-only"
+        raise CodyError(msg("escalation.conflict", option=option), wrong_call=True)
+    if not run.test_command:
+        raise CodyError(msg("escalation.needs_tests"), code="needs_tests")
+    run.ladder = [
+        Rung(model=config.priced_model(task.model or rung.model), effort=rung.effort)
+        for rung in config.settings.worker.ladder
+    ]
+    run.model, run.effort = run.ladder[0].model, run.ladder[0].effort
+
+
+def climb(leg: Leg, workspace: Workspace) -> bool:
+    """Move to the next rung, if there is one and the patch has failed. Returns whether it did."""
+    run = leg.run
+    higher = run.ladder[len(run.failed_attempts) + 1 :]
+    if not higher or _FAILURES.isdisjoint(finding.rule for finding in stored_findings(run)):
+        return False
+    cost = run.cost + leg.spent
+    if is_near_the_end(run.budget - cost, run.budget, 0):
+        run.warn(msg("escalation.no_budget"))
+        return False
+    attempt = run.last_attempt(cost)
+    kept = leg.folder.path / f"attempt-{attempt.rung}.diff"
+    attempt.patch = str(shutil.copyfile(run.patch or "", kept))
+    run.failed_attempts.append(attempt)
+    run.model, run.effort = higher[0].model, higher[0].effort
+    leg.note(msg("escalation.climbing", rung=attempt.rung + 1, model=run.model, effort=run.effort))
+    _start_afresh(run, workspace)
+    leg.services.runs.save(run)
+    return True
+
+
+def _start_afresh(run: Run, workspace: Workspace) -> None:
+    nothing = empty_patch(workspace)
+    reset_copy(workspace, nothing)
+    record_patch(run, nothing)
+    run.stage, run.conversations, run.rules_seen = 0, {}, []
+    run.summary, run.summaries, run.commit_title = "", {}, ""
+    run.tests = run.gauntlet = run.review = None
