@@ -239,4 +239,10 @@ MESSAGES = {
         "nothing differs from {ref}; --base REF or --all judges more",
         "{ref}와(과) 다른 것이 없습니다. 더 판정하려면 --base REF나 --all을 쓰세요",
     ),
+    "no_such_focus": (
+        "There is no {focus}. Write a file's path from the project's root, a colon and a "
+        "function's name.",
+        "{focus}을(를) 찾을 수 없습니다. 프로젝트 루트 기준의 파일 경로, 콜론, 함수 이름 "
+        "순으로 적으세요.",
+    ),
 }

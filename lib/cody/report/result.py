@@ -6,6 +6,7 @@ from cody.core.money import brief_usd, fine_usd
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.messages import joined, msg
+from cody.report.comparison import comparison_lines
 from cody.report.views import Row, Tone
 from cody.runs import state
 from cody.store.records import Attempt, ChangedFile, Question, Run, Steer
@@ -105,10 +106,13 @@ def _tests(run: Run) -> str:
     command = one_line(run.test_command) if run.test_command else msg("result.gauntlets_command")
     if not (tests := run.current(run.tests)):
         return msg("result.tests_not_run") if run.test_command else msg("result.no_tests")
-    if tests.passed:
-        return msg("result.tests_passed", command=command)
+    compared = comparison_lines(tests)
+    if not run.is_refuted_by(tests):
+        outcome = "result.tests_passed" if tests.passed else "suites.accepted"
+        return joined("\n", [msg(outcome, command=command), *compared])
     last_lines = [one_line(line, 160) for line in tests.text.strip().split("\n")[-8:]]
-    return joined("\n", [msg("result.tests_failed", command=command), *last_lines])
+    last_lines = [] if tests.only_old_failures else last_lines
+    return joined("\n", [msg("result.tests_failed", command=command), *compared, *last_lines])
 
 
 def _review(run: Run) -> str:

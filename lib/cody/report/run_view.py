@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from cody.core.money import dollars
 from cody.report import result
+from cody.report.comparison import TestsView, tests_view
 from cody.report.views import Row, Tone, View
 from cody.runs import state
 from cody.store.records import (
@@ -73,6 +74,7 @@ class RunView(View):
     test_command: str | None
     tests_passed: bool | None
     test_output: str | None
+    tests: TestsView | None  # before and after
     gauntlet_passed: bool | None
     gauntlet: str | None
     review: str | None
@@ -135,6 +137,7 @@ def view_of(run: Run) -> RunView:
         patch=run.patch if run.has_patch else None,
         files=[file.path for file in run.files],
         changes=run.files,
+        tests=tests_view(run),
         test_output=_text(run.current(run.tests)),
         gauntlet=_text(run.current(run.gauntlet)),
         review=_text(run.standing_review),

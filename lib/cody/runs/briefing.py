@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from cody.checks.feedback import failing_at_start
 from cody.runs.roles import Role
 from cody.store.records import Attempt, Question, Run
 from cody.worker.instructions import Instructions
@@ -91,6 +92,7 @@ def opening(run: Run, role: Role, task: str, rules: Path) -> str:
     """The first message of a conversation. A later role also hears what was done before it."""
     place = f", given in the folder {run.started_in}" if run.started_in else ""
     parts = [reading_list(run.rule_files, rules), f"The task{place}:\n\n{task}"]
+    parts.append(failing_at_start(run))
     parts += map(_failed_attempt, run.failed_attempts)
     if run.stage or not (role.edits or run.read_only):
         parts.append(f"The work so far is in the copy. Its summary:\n{run.summary or 'None.'}")

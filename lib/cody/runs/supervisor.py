@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from cody.checks import feedback
 from cody.checks.check import content_findings
 from cody.checks.evidence import Examiner
 from cody.core.errors import CodyError
@@ -151,12 +152,12 @@ class Supervisor:
             self.examiner.examine()
             self.leg.stop_if_cancelled()
             self.leg.services.runs.save(run)
-        if run.tests and run.tests_passed is False:
-            return briefing.complaint("tests", run.tests.text)
+        if run.tests and run.is_refuted_by(run.tests):
+            return briefing.complaint("tests", feedback.failure(run, run.tests))
         # Only the last role that edits has to satisfy the gauntlet.
         others_follow = any(role.edits for role in self.plan.roles[run.stage + 1 :])
-        if run.gauntlet and run.gauntlet_passed is False and not others_follow:
-            return briefing.complaint("gauntlet", run.gauntlet.text)
+        if run.gauntlet and run.is_refuted_by(run.gauntlet) and not others_follow:
+            return briefing.complaint("gauntlet", feedback.failure(run, run.gauntlet))
         return None
 
     def _run_worker(self, role: Role, message: str) -> Answer:

@@ -14,6 +14,7 @@ from cody.config.project import PROJECT_FILE, Project, load_project
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.gauntlet.context import GateContext, users_context
+from cody.gauntlet.focus import is_there, with_focus
 from cody.gauntlet.report import Report
 from cody.gauntlet.run import run_gates
 from cody.gauntlet.self_test import self_test
@@ -31,9 +32,15 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 @click.option("--base", metavar="REF", help="Judge the changes since this commit or branch.")
 @click.option("--reports", type=_FOLDER, help="Use its junit.xml and coverage; run no tests.")
 @click.option("--self-test", "proving", is_flag=True, help="Show that each gate can fail.")
+@click.option("--focus", metavar="PATH:FUNCTION", help="Judge this function too, changed or not.")
 @json_option
 def command(
-    everything: bool, base: str | None, reports: Path | None, proving: bool, as_json: bool
+    everything: bool,
+    base: str | None,
+    reports: Path | None,
+    proving: bool,
+    focus: str | None,
+    as_json: bool,
 ) -> int:
     """Judge the work by tests, CRAP, mutants and duplicates.
 
@@ -48,7 +55,7 @@ def command(
         elif everything:
             report = run_gates(context, None, reports)
         else:
-            report = _judge_changes(project, context, base or settings.base, reports)
+            report = _judge_changes(project, context, base or settings.base, reports, focus)
     if as_json:
         print_json(report.as_json())
     else:
@@ -75,15 +82,28 @@ def _settings(project: Project) -> Gauntlet:
 
 
 def _judge_changes(
-    project: Project, context: GateContext, ref: str, reports: Path | None
+    project: Project, context: GateContext, ref: str, reports: Path | None, focus: str | None
 ) -> Report:
     tree = Tree.read(project.root, base_commit(project.root, ref))
+    if focus:
+        return run_gates(
+            context,
+            with_focus(tree.changes or (), _existing(focus, project.root), project.root),
+            reports,
+        )
     report = run_gates(context, tree.changes, reports)
     if report.ok and not reports:
         tree.record_pass(project.settings, user_folders())
     if tree.changes is None or tree.changes:
         return report
     return replace(report, notes=[msg("gauntlet.nothing_differs", ref=ref)])
+
+
+def _existing(focus: str, root: Path) -> str:
+    focus = focus.replace("\\", "/").removeprefix("./")
+    if not is_there(focus, root):
+        raise CodyError(msg("gauntlet.no_such_focus", focus=focus))
+    return focus
 
 
 def _show(report: Report) -> None:
