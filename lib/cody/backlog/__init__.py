@@ -1,0 +1,1 @@
+"""Queued tasks, the scheduler that starts them, and suggestions for more."""
