@@ -138,6 +138,14 @@ MESSAGES = {
         "{root} is gone. Run this command in the project's new place, or move it back.",
         "{root} 폴더가 없습니다. 프로젝트를 옮긴 곳에서 이 명령을 실행하거나 제자리로 옮기세요.",
     ),
+    "unsettled": (
+        "Run {run} could not be settled, and the next command will try again. {error}",
+        "{run} 실행을 정산하지 못했습니다. 다음 명령에서 다시 시도합니다. {error}",
+    ),
+    "unreadable_record": (
+        "Its record cannot be read. Its files are in the state folder, under runs/{run}.",
+        "실행 기록을 읽을 수 없습니다. 파일은 상태 폴더의 runs/{run}에 있습니다.",
+    ),
     "followed": (
         "{old} is now {new}, so its runs work there.",
         "{old} 폴더가 {new}(으)로 옮겨져서, 그 실행들은 이제 새 위치에서 작업합니다.",

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import filelock
 
-from cody.core.errors import CodyError
+from cody.core.errors import CodyError, Refused
 from cody.core.paths import Folders
 from cody.core.secrets import mask
 from cody.messages import msg
 from cody.store.records import ChangedFile, Run
 from cody.workspace.copy import Workspace, open_workspace
+from cody.workspace.idle import drop_copy
 from cody.workspace.patch import Patch, empty_patch, freeze
 from cody.workspace.removal import remove_folder
 
@@ -63,7 +64,15 @@ class RunFolder:
             raise CodyError(msg("runs.ask_has_no_patch", run=run.id), code="no_patch")
         if not run.has_patch:
             raise CodyError(msg("runs.no_copy", run=run.id), code="no_patch")
-        return open_workspace(self.path)
+        workspace = open_workspace(self.path)
+        if not workspace.root.is_dir():
+            raise Refused(msg("workspace.project_gone", root=workspace.root), code="project_gone")
+        return workspace
+
+    def drop_idle_copy(self) -> None:
+        """Free the disk of a copy that can be rebuilt. In any doubt it stays."""
+        with contextlib.suppress(CodyError, OSError):
+            drop_copy(open_workspace(self.path))
 
     def add_to_task(self, text: str) -> None:
         """Keep the user's later words for the conversations that start after them."""
@@ -86,7 +95,7 @@ class RunFolder:
 
     def remove_temp(self) -> None:
         for folder in Path(tempfile.gettempdir()).glob(f"cody-{self.id}-*"):
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(CodyError):
                 remove_folder(folder)
 
     def remove(self) -> None:

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from cody.core import clock
-from cody.core.errors import CodyError
+from cody.core.bugs import as_cody_error
 from cody.core.faults import reached
 from cody.core.locks import is_held
 from cody.core.paths import Folders
@@ -48,15 +48,23 @@ def recover(services: Services) -> list[str]:
     """Deal with dead supervisors, expired questions and interrupted applies. Returns the news."""
     live = services.runs.newest(("running", "waiting"))
     due = {run.id for run in live if run.status == "running" or state.has_expired(run)}
+    news = []
     for run_id in due | held_runs(services):
-        if not is_held(services.folders.run_lock(run_id)):
-            _take_over(services, run_id)
+        try:
+            if not is_held(services.folders.run_lock(run_id)):
+                _take_over(services, run_id)
+        except Exception as error:  # one damaged run must not stop every command
+            news.append(msg("workspace.unsettled", run=run_id, error=as_cody_error(error)))
+    return [*news, *_settle_journals(services)]
+
+
+def _settle_journals(services: Services) -> list[str]:
     journals = journals_folder(services.folders)
     if not journals.is_dir() or not os.listdir(journals):
         return []
     from cody.workspace.apply import finish_interrupted
 
-    return list(finish_interrupted(journals, partial(_was_recorded, services)))
+    return finish_interrupted(journals, partial(_was_recorded, services))
 
 
 def _was_recorded(services: Services, run_id: str, action: str) -> bool:
@@ -76,7 +84,7 @@ def _take_over(services: Services, run_id: str) -> None:
         elif run and run.status == "running":
             end_tree(run.id)
             folder.remove_temp()
-            with contextlib.suppress(CodyError, OSError):  # an ask, or killed before its copy
+            with contextlib.suppress(Exception):  # it may have no copy; its hold is freed anyway
                 folder.freeze_patch(run)
             state.stop(run, "supervisor_died", msg("runs.supervisor_died"))
             settle(services, run)
