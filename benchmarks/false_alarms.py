@@ -17,7 +17,7 @@ def main(root: Path) -> None:
     for commit in commits:
         changes = range_changes(root, f"{commit}~..{commit}")
         lines += sum(len(change.added_lines()) for change in changes)
-        findings = judge_content(changes)
+        findings = [finding for finding in judge_content(changes) if finding.blocking]
         refused += bool(findings)
         for finding in findings:
             print(commit[:7], finding.describe())
