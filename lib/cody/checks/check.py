@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cody.checks.stored import stored_findings
+from cody.checks.stored import PARENT_UNAPPLIED, stored_findings
 from cody.config.project import Project
 from cody.config.user import Config
 from cody.core.findings import Finding
@@ -22,7 +22,7 @@ REVIEW = "review-missing"
 CLOSED = "not-applicable"
 UNSAFE = "unsafe-path"
 CHANGED = "patch-changed"
-NEVER_FORCED = (DRIFT, REVIEW, CLOSED, UNSAFE, CHANGED)
+NEVER_FORCED = (DRIFT, REVIEW, CLOSED, UNSAFE, CHANGED, PARENT_UNAPPLIED)
 
 
 @dataclass
@@ -49,9 +49,7 @@ def check(
     for path in unsafe_paths(workspace, patch):
         message = msg("checks.unsafe_path")
         checked.findings.append(Finding(rule=UNSAFE, path=path, message=message))
-    for path in drift(workspace, patch):
-        message = msg("checks.drift", run=run.id)
-        checked.findings.append(Finding(rule=DRIFT, path=path, message=message))
+    checked.findings += _unlike_start(run, workspace, patch)
     if current_head(workspace.root) != workspace.head:
         checked.notes.append(msg("checks.head_moved"))
     return checked
@@ -62,6 +60,19 @@ def accepts_old_failures(config: Config, project: Project) -> bool:
     theirs = project.settings.check
     is_theirs = project.trusted and "old_failures" in theirs.model_fields_set
     return (theirs if is_theirs else config.settings.check).old_failures == "accept"
+
+
+def _unlike_start(run: Run, workspace: Workspace, patch: Patch) -> list[Finding]:
+    """How the user's files differ from the run's start, where that matters to the patch."""
+    if parents := run.unapplied_parents:
+        ids = " ".join([*parents, run.id])
+        message = msg("land.parents_first", runs=", ".join(parents), ids=ids)
+        return [Finding(rule=PARENT_UNAPPLIED, message=message)]
+    done = run.applied_paths
+    done |= {change.old_path for change in patch.changes if change.old_path and change.path in done}
+    message = msg("checks.drift", run=run.id)
+    changed = [path for path in drift(workspace, patch) if path not in done]
+    return [Finding(rule=DRIFT, path=path, message=message) for path in changed]
 
 
 def _mismatches(run: Run, workspace: Workspace, patch: Patch) -> Iterator[Finding]:

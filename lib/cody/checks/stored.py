@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from cody.messages import msg
 from cody.store.records import Finding, Run
 
+PARENT_STALE = "parent-stale"
+PARENT_UNAPPLIED = "parent-unapplied"
+
 
 def stored_findings(run: Run) -> list[Finding]:
-    return [*_unfinished(run), *_bad_evidence(run), *_rejected(run)]
+    return [*_unfinished(run), *_bad_evidence(run), *_rejected(run), *_stale(run)]
 
 
 def _unfinished(run: Run) -> Iterator[Finding]:
@@ -36,6 +39,12 @@ def _bad_evidence(run: Run) -> Iterator[Finding]:
 def _rejected(run: Run) -> Iterator[Finding]:
     if run.review_passed is False:
         yield Finding(rule="review-rejected", message=msg("roles.rejected"))
+
+
+def _stale(run: Run) -> Iterator[Finding]:
+    if run.stale_parents:
+        message = msg("land.stale", runs=", ".join(run.stale_parents), run=run.id)
+        yield Finding(rule=PARENT_STALE, message=message)
 
 
 def _is_untested(run: Run) -> bool:

@@ -62,6 +62,12 @@ def task_options(command: F) -> F:
             "--role", "roles", multiple=True, metavar="R", help="A role; repeat for several."
         ),
         click.option(
+            "--on",
+            multiple=True,
+            metavar="ID",
+            help="Start from this run's patch; repeat for several.",
+        ),
+        click.option(
             "--budget", type=budget, metavar="USD", help="The most that the run may spend."
         ),
         click.option("--model", metavar="M", help="A model in place of the tier's."),

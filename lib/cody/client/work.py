@@ -40,6 +40,7 @@ class Terms(TypedDict, total=False):
     tier: str | None
     test: str | None
     roles: Sequence[str]
+    on: Sequence[str]  # the runs to build on
     context: str
     read_only: bool
     escalate: bool

@@ -1,6 +1,39 @@
 """Landing several patches at once."""
 
 MESSAGES = {
+    # Runs that build on others.
+    "other_project": (
+        "Run {run} works on another project. Name only runs of one project.",
+        "실행 {run}은(는) 다른 프로젝트의 작업입니다. 한 프로젝트의 실행만 지정하세요.",
+    ),
+    "parent_at_work": (
+        "Run {run} is {status}, so nothing can build on it yet. Wait with `cody wait {run}`.",
+        "실행 {run}의 상태({status})에서는 그 위에 작업할 수 없습니다. "
+        "`cody wait {run}` 명령으로 기다리세요.",
+    ),
+    "parent_without_patch": (
+        "Run {run} is {status}, and has no patch to build on. Leave out `--on {run}`.",
+        "실행 {run}({status})에는 바탕으로 삼을 패치가 없습니다. `--on {run}`을(를) 빼세요.",
+    ),
+    "patch_differs": (
+        "The stored patch of run {run} is not the one on record. `cody rebase {run}` mends that.",
+        "실행 {run}의 저장된 패치가 기록과 다릅니다. `cody rebase {run}` 명령으로 바로잡으세요.",
+    ),
+    "stale": (
+        "it builds on {runs}, revised or discarded since; `cody rebase {run}` brings it up to date",
+        "바탕이 된 실행({runs})이 그 뒤에 수정되거나 버려졌습니다. "
+        "`cody rebase {run}` 명령으로 맞추세요",
+    ),
+    "next_stale": (
+        "cody rebase {run} brings it up to date with the runs that it builds on",
+        "cody rebase {run} 명령으로 바탕이 된 실행에 맞추세요",
+    ),
+    "parents_first": (
+        "it builds on {runs}, which your files lack; `cody land {ids}` lands them together",
+        "바탕이 된 실행({runs})이 아직 적용되지 않았습니다. `cody land {ids}` 명령으로 함께 "
+        "반영하세요",
+    ),
+    # Merging.
     "conflict": (
         "The patch of run {run} conflicts with later edits in {paths}. Nothing was changed. "
         "`cody rebase {run} --resolve` has its worker merge them.",

@@ -16,5 +16,6 @@ MESSAGES = {
     "queued": ("queued", "대기 중"),
     "failing": ("failing", "검사 실패"),
     "flagged": ("flagged", "확인 필요"),
+    "stale": ("stale", "바탕 변경됨"),
     "answered": ("answered", "답변 완료"),
 }

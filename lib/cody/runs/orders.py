@@ -67,6 +67,7 @@ class Task(NewWork):
     tier: str | None = None
     test: str | None = None
     roles: list[str] = []
+    on: list[str] = []  # the runs to build on
     context: str = Field("", max_length=PROMPT_LIMIT)  # what the task's words refer to
     read_only: bool = False
     escalate: bool = False

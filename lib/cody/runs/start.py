@@ -18,6 +18,7 @@ from cody.runs.folder import Busy, RunFolder, record_patch
 from cody.runs.inbox import Inbox
 from cody.runs.leg import Leg
 from cody.runs.orders import FollowUp, Task, Watcher
+from cody.runs.parents import build_on, start_layers
 from cody.runs.plan import Plan, copy_options, plan_leg, plan_run
 from cody.runs.recovery import settle
 from cody.runs.supervisor import supervise
@@ -38,6 +39,7 @@ class ReplyNotUsed(CodyError):
 def start_run(services: Services, task: Task, watcher: Watcher) -> Run:
     """Check the task, hold its budget, copy the project, supervise the worker, and settle."""
     run, plan = plan_run(services.config, task)
+    build_on(services, run, task.on)
     rules = rule_files.required_rules(services.config, run.project)
     run.rule_files = list(rules)
     leg = Leg(services, run, watcher)
@@ -65,7 +67,8 @@ def _fill_folder(leg: Leg, plan: Plan, task: str, rules: dict[str, str]) -> Work
     rule_files.hand_over(rules, folder.rules)
     leg.note(msg("runs.copying"))
     options = copy_options(leg.services.config, plan.project)
-    workspace = create_workspace(plan.project.root, folder.path, **vars(options))
+    parents = start_layers(leg.services, leg.run)
+    workspace = create_workspace(plan.project.root, folder.path, **vars(options), on=parents)
     record_patch(leg.run, empty_patch(workspace))
     return workspace
 

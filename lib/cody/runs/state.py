@@ -139,6 +139,8 @@ def shown_status(run: Run) -> str:
     if is_failing(run):
         return "failing"
     is_flagged = run.status in FINISHED and run.files and (run.findings or stored_findings(run))
+    if is_flagged and run.stale_parents:
+        return "stale"
     return "flagged" if is_flagged else run.status
 
 
@@ -167,7 +169,18 @@ def next_step(run: Run) -> str | None:
     if not run.finished:
         more = " --budget USD" if run.stop_reason == "budget" else ""
         return msg("result.next_unfinished", run=run.id, more=more)
-    return _next_for_finished(run)
+    return _next_for_child(run) or _next_for_finished(run)
+
+
+def _next_for_child(run: Run) -> str | None:
+    if run.stale_parents and run.files:
+        return msg("land.next_stale", run=run.id)
+    if run.unapplied_parents and can_apply(run):
+        landing = " ".join(["cody land", *run.unapplied_parents, run.id])
+        return msg(
+            "result.next_ready", run=run.id, apply=landing + " --reviewed" * run.needs_review
+        )
+    return None
 
 
 def _next_for_finished(run: Run) -> str:

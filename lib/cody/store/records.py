@@ -57,6 +57,7 @@ _OLD_STOP_REASONS: dict[str, StopReason] = {
     "Its questions": "unanswered",
     "The worker ended without": "no_answer",
 }
+LANDING_PREFIX = "land-"  # of a landing's id
 Emergency = Literal["manual", "sub_limit"]
 # Text that keeps its place in the message catalogue when it is stored.
 StoredText = Annotated[
@@ -181,6 +182,7 @@ class Run(Record):
     mcp_servers: list[str] = []
     steers: list[Steer] = []
     builds_on: list[str] = []  # runs whose unapplied patches are part of its start
+    parent_legs: dict[str, int] = {}  # those and their own parents, with the leg that it has seen
 
     leg: int = 1  # grows with each answer or revision
     stage: int = 0  # the role that is at work
@@ -213,10 +215,16 @@ class Run(Record):
     forced: str | None = None  # the reason given to `--force-check`
     commit: str | None = None
     applied_at: float | None = None
+    landings: dict[str, list[str]] = {}  # those that can be undone, each with this run's paths
+    branch: str | None = None  # the one that its patch was written to
 
     # Summed from the charges at each reading, so that there is no second figure to go wrong.
     cost: int = Field(0, exclude=True)
     estimated_cost: int = Field(0, exclude=True)
+
+    # Read from the parents' records each time, since a run at work cannot be written to.
+    stale_parents: list[str] = Field([], exclude=True)  # revised or discarded since its start
+    unapplied_parents: list[str] = Field([], exclude=True)
 
     unsaved_events: list[str] = Field([], exclude=True)
 
@@ -239,6 +247,11 @@ class Run(Record):
     def has_patch(self) -> bool:
         """Whether its patch is still stored, even an empty one."""
         return bool(self.patch and os.path.exists(self.patch))
+
+    @property
+    def applied_paths(self) -> set[str]:
+        """Those that landings have written, such as the parts that `apply --only` named."""
+        return {path for paths in self.landings.values() for path in paths}
 
     @property
     def needs_review(self) -> bool:

@@ -15,12 +15,13 @@ from cody.store.database import Database
 from cody.store.money_types import Cost
 from cody.store.records import Run, Status
 
+_PARTLY = "json_extract(record, '$.landings') != '{}' AND status != 'discarded'"  # applied
 Wanted = Literal["any", "patch", "applied"]
 # What each asks of a run, and what orders them before their age does.
 _WANTED: dict[Wanted, tuple[str, str]] = {
     "any": ("1", ""),
     "patch": ("json_extract(record, '$.kind') = 'run' AND status != 'queued'", ""),
-    "applied": ("status = 'applied'", "json_extract(record, '$.applied_at') DESC,"),
+    "applied": (f"(status = 'applied' OR {_PARTLY})", "json_extract(record, '$.applied_at') DESC,"),
 }
 
 
@@ -94,6 +95,11 @@ class RunRecords:
     def get(self, run_id: str) -> Run | None:
         return next(iter(self._select("id = ?", run_id, limit=1)), None)
 
+    def of_landing(self, landing: str) -> list[Run]:
+        """The runs that a landing has written, unless it was undone."""
+        where = "instr(record, ?1) AND ?1 IN (SELECT key FROM json_each(record, '$.landings'))"
+        return self._select(where, landing, limit=-1)
+
     def find(self, name: str) -> Run:
         """The run with this id, or with an id that starts so."""
         name = name.strip().lower()
@@ -152,5 +158,16 @@ class RunRecords:
             except ValidationError:
                 raise self._db.damaged(f"the record of run {run_id} cannot be read") from None
             run.cost, run.estimated_cost = costs.get(run_id, Cost())
+            self._read_parents(run)
             runs.append(run)
         return runs
+
+    def _read_parents(self, run: Run) -> None:
+        sql = """SELECT status, json_extract(record, '$.leg'), json_array_length(record, '$.files')
+                 FROM runs WHERE id = ? AND json_valid(record)"""
+        for name, seen in run.parent_legs.items():
+            for status, leg, files in self._db.rows(sql, name):
+                if status == "discarded" or leg != seen:
+                    run.stale_parents.append(name)
+                if status not in ("applied", "discarded") and files:
+                    run.unapplied_parents.append(name)

@@ -75,12 +75,12 @@ def freeze(workspace: Workspace) -> Patch:
         }
         before = {path: start[path] for path in sorted([*after, *found.missing]) if path in start}
         blobs.fetch(workspace.start.record, before.values())
-    return _store(workspace, before, after, found.ignored)
+    return store_patch(workspace, before, after, found.ignored)
 
 
 def empty_patch(workspace: Workspace) -> Patch:
     """What `freeze` gives for a copy that was only just made, without reading it."""
-    return _store(workspace, {}, {}, [])
+    return store_patch(workspace, {}, {}, [])
 
 
 def load_patch(workspace: Workspace) -> Patch:
@@ -187,7 +187,7 @@ def patch_changes(workspace: Workspace, patch: Patch) -> list[FileChange]:
     return changes
 
 
-def _store(
+def store_patch(
     workspace: Workspace, before: dict[str, Entry], after: dict[str, Entry], ignored: list[str]
 ) -> Patch:
     with explained(msg("workspace.doing_keep")):
