@@ -4,7 +4,7 @@ import pytest
 
 from cody.gauntlet.counts import counts_in_junit, counts_in_output
 from cody.gauntlet.coverage import read_coverage
-from cody.gauntlet.crap import Score, covered_share
+from cody.gauntlet.crap import Score, score_of
 from cody.gauntlet.functions import Function, functions_in
 from tests.support import write_files
 
@@ -57,7 +57,7 @@ def test_counts_in_junit():
 def test_the_line_that_declares_a_function_does_not_cover_it(tmp_path, report):
     path = "src/가 격.py"
     pieces = read_coverage([report.replace("ROOT", str(tmp_path))], tmp_path, {path})[path]
-    shares = [covered_share(function, pieces) for function in functions_in(path, PYTHON)]
+    shares = [score_of(function, {path: pieces}).covered for function in functions_in(path, PYTHON)]
     assert shares == [2 / 3, 0]
 
 
@@ -66,7 +66,7 @@ def test_go_paths_go_through_the_module_and_blocks_count_by_statements(tmp_path)
     blocks = ["3.20,5.9 3 0", "3.20,5.9 3 1", "5.9,7.3 1 0"]  # one block, from two packages' tests
     profile = "mode: set\n" + "".join(f"example.test/shop/v2/a/b.go:{block}\n" for block in blocks)
     (pieces,) = read_coverage([profile], tmp_path, {"server/a/b.go"}).values()
-    assert covered_share(Function("server/a/b.go", "f", 3, 8, 2, ""), pieces) == 0.75
+    assert score_of(Function("b.go", "f", 3, 8, 2, ""), {"b.go": pieces}).covered == 0.75
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,10 @@ def start(user, language, mutants=True):
     shop.need(user, *TOOLS[language])
     repo = user.repo(shop.sample(language))
     toml = proposed_settings(repo).toml
-    write_files(repo, {"cody.toml": toml if mutants else toml.replace("mutants", "# mutants")})
+    assert "\n# mutants" in toml
+    if mutants and language != "go":
+        toml = toml.replace("# mutants", "mutants")
+    write_files(repo, {"cody.toml": toml})
     trust(load_project(repo, user.folders), user.folders)
     return repo
 

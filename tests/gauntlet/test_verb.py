@@ -99,23 +99,6 @@ def test_settings_as_typed_on_windows():
     assert (settings.source, settings.mutants) == (["src"], "stryker")
 
 
-def test_go_without_gremlins_leaves_mutants_off_and_says_so(user):
-    toml, notes = proposed_settings(user.repo(shop.sample("go")))
-    assert not parse_project(toml, "").gauntlet.mutates
-    assert "gremlins is not installed" in notes[0]
-
-
-@pytest.mark.parametrize(
-    ("runner", "option"), [("jest", "--coverageDirectory="), ("vitest", "--run --coverage")]
-)
-def test_a_runner_with_coverage_of_its_own_is_asked_for_it(user, runner, option):
-    package = f'\ufeff{{"scripts": {{\r\n"test": "{runner}"}}}}'
-    repo = user.repo({"package.json": package, "lib/a.ts": "", "vite.config.ts": ""})
-    settings = parse_project(proposed_settings(repo).toml, "").gauntlet
-    assert settings.source == ["lib"]
-    assert option in settings.test
-
-
 @pytest.mark.parametrize(
     ("files", "source", "exclude"),
     [

@@ -1,6 +1,6 @@
 import pytest
 
-from cody.hooks.consent import loosening
+from cody.hooks.consent import is_covered, loosening
 from tests.hooks.host import HEADLESS
 
 
@@ -29,12 +29,21 @@ def question(host, line, **changes):
         ("clean --older-than-days 3", None),
         ("doctor --live --yes", "live"),
         ("doctor", None),
+        ("run x --setup=make", "setup"),
+        ("prepare ab12 --patch 0123abcd", "setup_patch"),
         ("run apply", None),
         ("off", None),
     ],
 )
 def test_what_loosens(arguments, effect):
     assert loosening(arguments.split()) == effect
+
+
+def test_a_typed_setup_command_covers_no_other():
+    typed = ["run", "--emergency", "--setup", "npm ci"]
+    assert is_covered(["run", "--setup=npm ci", "--prompt-file", "x"], typed)
+    assert not is_covered(["run", "--setup", "npm ci", "--setup", "sh fetch.sh"], typed)
+    assert not is_covered(["run", "--setup", "npm ci"], typed[:2])
 
 
 def test_cody_is_found_however_it_is_started(host):

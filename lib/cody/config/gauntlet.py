@@ -70,6 +70,11 @@ class Gauntlet(Section):
     crap: Annotated[float | None, BeforeValidator(_limit)] = Field(
         8, description="The highest CRAP score of a function, or `false`."
     )
+    crap_no_worse: bool = Field(
+        False,
+        strict=True,
+        description="A function that was above `crap` before fails only if it has become worse.",
+    )
     mutants: Mutator = Field(
         None, description="The mutation tester: `mutmut`, `stryker` or `gremlins`."
     )

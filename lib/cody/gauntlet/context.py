@@ -81,6 +81,8 @@ class GateContext:
                 self.root, folder, folder / "records", limit_mb=limits.limit_mb, share=limits.share
             )
         env = dict(self.shell.env)
+        if self.workspace:  # the variables lead to the worker's copy
+            env = {name: it.replace(str(self.root), str(folder)) for name, it in env.items()}
         if paths := [*map(str, import_paths(workspace)), *filter(None, [env.get("PYTHONPATH")])]:
             env["PYTHONPATH"] = os.pathsep.join(paths)
         shell = replace(self.shell, cwd=workspace.copy, env=env)

@@ -1,4 +1,4 @@
-"""Settings that work for a project as it is, and the tools that they still need."""
+"""Settings that work for a project as it is. What lacks a tool is written as a comment."""
 
 from __future__ import annotations
 
@@ -7,18 +7,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tomlkit
 
 from cody.config.gauntlet import Gauntlet
-from cody.core.files import MB, read_text
 from cody.gauntlet.layout import is_source
 from cody.gauntlet.mutants import gremlins, mutmut, stryker
+from cody.gauntlet.proposals import Toolchain
+from cody.gauntlet.proposals.node import node_toolchain
+from cody.gauntlet.proposals.python import missing_packages, python_toolchain
 from cody.gauntlet.suite import adds_cov
-from cody.gauntlet.tools import INSTALL, VENV_PROGRAMS, find_tool, how_to_get
-from cody.process.environment import without_secrets
-from cody.process.shell import Shell
+from cody.gauntlet.tools import INSTALL, find_tool, how_to_get
+from cody.messages import msg
 from cody.workspace.listing import project_files
 
 _SIDE_LINES = re.compile(
@@ -33,26 +34,47 @@ class Proposal(NamedTuple):
     notes: list[str]
 
 
-class Language(NamedTuple):
-    test: str
-    gates: dict[str, Any]
-    notes: tuple[str, ...] = ()
-
-
 def proposed_settings(root: Path) -> Proposal:
     """For the language that most of the source is in."""
-    plain = Gauntlet()
-    code = [path for path in project_files(root) if is_source(path, plain)]
-    languages = {mutmut.SUFFIXES: _python, stryker.SUFFIXES: _javascript, gremlins.SUFFIXES: _go}
+    files, plain = project_files(root), Gauntlet()
+    code = [path for path in files if is_source(path, plain)]
+    languages = {
+        mutmut.SUFFIXES: python_toolchain,
+        stryker.SUFFIXES: node_toolchain,
+        gremlins.SUFFIXES: lambda root, files: Toolchain("go test ./...", "gremlins"),
+    }
     if not (suffixes := _commonest(languages, code)):
-        note = "No Python, JavaScript or Go source was found. See `cody docs gauntlet` for others."
-        return Proposal("", [note])
-    language = languages[suffixes](root)
-    places = _places([path for path in code if path.endswith(suffixes)])
-    gates = {**places, "crap": 8, **language.gates, "duplicates": True, "stop_hook": False}
-    missing = missing_tools(Gauntlet(**gates), root, language.test)
-    toml = tomlkit.dumps({"test": language.test, "gauntlet": gates})
-    return Proposal(toml, [*language.notes, *missing])
+        return Proposal("", [msg("init.no_source")])
+    toolchain = languages[suffixes](root, files)
+    gates, off = _gates(root, toolchain, [path for path in code if path.endswith(suffixes)])
+    notes: list[str] = [*map(how_to_get, toolchain.missing)]
+    commands = {"setup": toolchain.setup} if toolchain.setup else {}
+    notes += [msg("init.setup", command=line) for line in commands.values()]
+    if toolchain.is_counted:
+        notes.append(msg("init.gates_off", gates=", ".join(off)))
+    else:
+        gates = re.sub(r"(?m)^(?=[^#\n])", "# ", gates)
+        notes.append(msg("init.gauntlet_off"))
+    return Proposal(tomlkit.dumps({**commands, "test": toolchain.test}) + "\n" + gates, notes)
+
+
+def _gates(root: Path, toolchain: Toolchain, code: list[str]) -> tuple[str, list[str]]:
+    """The text of the [gauntlet] table, and the gates that it leaves off."""
+    covered = {"test": toolchain.covered_test} if toolchain.covered_test else {}
+    lines, off = [tomlkit.dumps({"gauntlet": {**_places(code), **covered}}).strip()], ["mutants"]
+    if toolchain.coverage_needs:
+        lines.append(f"crap = false  # set it to 8 after this: {toolchain.coverage_needs}")
+        off.append("crap")
+    else:
+        lines.append("crap = 8")
+    lines.append("crap_no_worse = true  # a function that was above the limit may stay as it was")
+    if find_tool("jscpd", root):
+        lines.append("duplicates = true")
+    else:
+        lines.append(f"# duplicates = true  # needs: {INSTALL['jscpd']}")
+        off.append("duplicates")
+    lines.append(f'# mutants = "{toolchain.mutator}"  # slow; needs: {INSTALL[toolchain.mutator]}')
+    return "\n".join([*lines, "stop_hook = false", ""]), sorted(off)
 
 
 def missing_tools(settings: Gauntlet, root: Path, test_command: str | None = None) -> list[str]:
@@ -61,7 +83,7 @@ def missing_tools(settings: Gauntlet, root: Path, test_command: str | None = Non
     missing = [name for name in _programs(settings, test_command) if not _is_there(name, root)]
     if python := _PYTHON.match(test):
         wanted = ["pytest", *(["pytest-cov"] if settings.crap and adds_cov(test) else [])]
-        missing += _missing_packages(python[1], wanted, root)
+        missing += missing_packages(python[1], wanted, root)
     return [how_to_get(name) for name in dict.fromkeys(missing)]
 
 
@@ -88,43 +110,6 @@ def _tops(paths: Iterable[str]) -> list[str]:
     return sorted({re.sub("/.*", "/**", path) for path in paths})
 
 
-def _python(root: Path) -> Language:
-    python = "python" if find_tool("python", root) else "python3"
-    if (root / VENV_PROGRAMS).is_dir():
-        python = str(VENV_PROGRAMS / "python")
-    return Language(f"{python} -m pytest -q", {"mutants": "mutmut"})
-
-
-def _javascript(root: Path) -> Language:
-    manifest = root / "package.json"
-    package = read_text(manifest, MB) if manifest.is_file() else ""
-    script = re.search(r'"test"\s*:\s*"(?!echo)(.*)', package)
-    test = "npm test" if script else "node --test"
-    runner = script[1] if script else ""
-    notes: tuple[str, ...] = ()
-    if "vitest" in runner:
-        options = "--coverage.reporter=lcovonly --coverage.reportsDirectory={reports}"
-        test, covered = "npm test -- --run", f"npm test -- --run --coverage {options}"
-        if "@vitest/coverage-" not in package:
-            notes = ("Vitest's coverage is missing: npm install --save-dev @vitest/coverage-v8",)
-    elif "jest" in runner:
-        options = "--coverageReporters=lcovonly --coverageDirectory={reports}"
-        covered = f"npm test -- --coverage {options}"
-    else:
-        covered = f"c8 --reporter=lcovonly --reports-dir={{reports}} {test}"
-    return Language(test, {"test": covered, "mutants": "stryker"}, notes)
-
-
-def _go(root: Path) -> Language:
-    if find_tool("gremlins", root):
-        return Language("go test ./...", {"mutants": "gremlins"})
-    note = (
-        "The mutant gate is off, because gremlins is not installed. To turn it on, run "
-        f'`{INSTALL["gremlins"]}` and set gauntlet.mutants = "gremlins".'
-    )
-    return Language("go test ./...", {}, (note,))
-
-
 def _programs(settings: Gauntlet, test_command: str | None) -> list[str]:
     names = [_program(line) for line in (test_command or "", *settings.command_lines())]
     names += [settings.mutants or "", "jscpd" if settings.duplicates else ""]
@@ -140,19 +125,3 @@ def _program(line: str) -> str:
 
 def _is_there(name: str, root: Path) -> bool:
     return bool(find_tool(str(root / name) if os.path.dirname(name) else name, root))
-
-
-def _missing_packages(python: str, packages: list[str], root: Path) -> list[str]:
-    """An interpreter inside the project is the project's code, so it is looked at, not run."""
-    program = find_tool(str(root / python) if os.path.dirname(python) else python, root)
-    if not program:
-        return []
-    if Path(program).is_relative_to(root):
-        home = Path(program).parent.parent
-        sites = [*home.glob("lib/*/site-packages"), home / "Lib" / "site-packages"]
-        return [p for p in packages if not any((s / p.replace("-", "_")).is_dir() for s in sites)]
-    shell = Shell(Path(program).parent, without_secrets())
-    probe = "import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))"
-    return [
-        p for p in packages if not shell.run([program, "-c", probe, p.replace("-", "_")], 20).ok
-    ]

@@ -12,7 +12,8 @@ from cody.core.suites import SuiteResult
 from cody.core.text import one_line
 from cody.gauntlet.context import GateContext, temporary_folder
 from cody.gauntlet.copies import files_of
-from cody.gauntlet.crap import judge_crap
+from cody.gauntlet.crap import Before, judge_crap
+from cody.gauntlet.crap_before import scores_before
 from cody.gauntlet.duplicates import judge_duplicates
 from cody.gauntlet.mutants.gate import judge_mutants
 from cody.gauntlet.report import CannotJudge, Report, Verdict, last_lines
@@ -58,7 +59,7 @@ def run_gates(
         scope = find_scope(context, changes)
     except CannotJudge as error:
         return Report(msg("gauntlet.nothing_judged"), [Verdict("source", "fail", str(error))])
-    verdicts = [*_gates_on_tests(context, scope, earlier)]
+    verdicts = [*_gates_on_tests(context, scope, changes, earlier)]
     if context.settings.duplicates:
         verdicts.append(attempt("duplicates", lambda: judge_duplicates(context, scope)))
     verdicts += (_judge_command(context, command) for command in context.settings.commands)
@@ -74,13 +75,17 @@ def attempt(gate: str, judge: Callable[[], Verdict]) -> Verdict:
         return Verdict(gate, "fail", str(error))
 
 
-def _gates_on_tests(context: GateContext, scope: Scope, earlier: Path | None) -> Iterator[Verdict]:
+def _gates_on_tests(
+    context: GateContext, scope: Scope, changes: Sequence[FileChange] | None, earlier: Path | None
+) -> Iterator[Verdict]:
     reports = Reports(context.root, earlier) if earlier else Reports.expect(context)
     judge_suite = judge_earlier_tests if earlier else judge_tests
     yield (tests := attempt("tests", lambda: judge_suite(context, reports)))
     gates = {}
     if context.settings.crap:
-        gates["crap"] = partial(_judge_crap, scope, reports, context.settings.crap)
+        is_relative = context.settings.crap_no_worse and changes
+        before = partial(scores_before, context, changes or ()) if is_relative else None
+        gates["crap"] = partial(_judge_crap, scope, reports, context.settings.crap, before)
     if context.settings.mutates:
         gates["mutants"] = partial(judge_mutants, context, scope)
     for gate, judge in gates.items():
@@ -90,8 +95,8 @@ def _gates_on_tests(context: GateContext, scope: Scope, earlier: Path | None) ->
         yield attempt(gate, judge) if can_judge else waiting
 
 
-def _judge_crap(scope: Scope, reports: Reports, limit: float) -> Verdict:
-    return judge_crap(scope, reports.coverage(scope.sources), limit)
+def _judge_crap(scope: Scope, reports: Reports, limit: float, before: Before | None) -> Verdict:
+    return judge_crap(scope, reports.coverage(scope.sources), limit, before)
 
 
 def _judge_command(context: GateContext, command: str) -> Verdict:

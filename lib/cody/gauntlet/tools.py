@@ -8,6 +8,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from cody.messages import msg
+
 INSTALL = {
     "c8": "npm install --save-dev c8",
     "gremlins": "go install github.com/go-gremlins/gremlins/cmd/gremlins@latest",
@@ -31,4 +33,4 @@ def find_tool(name: str, root: Path, env: Mapping[str, str] = os.environ) -> str
 
 
 def how_to_get(name: str) -> str:
-    return f"{name} is missing: {INSTALL.get(name, 'install it, or put it on PATH')}"
+    return msg("crap.tool_missing", name=name, how=INSTALL.get(name, msg("crap.put_on_path")))

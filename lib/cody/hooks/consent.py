@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _LOOSENING = (
     ("apply", "--force-check", "force"),
     ("", "--accept-old-failures", "old_failures"),
+    ("prepare", "", "setup_patch"),
+    ("", "--setup", "setup"),
     ("apply", "--reviewed", "review"),
     ("apply", "", "files"),
     ("undo", "", "files"),
@@ -81,8 +83,16 @@ def is_covered(arguments: Sequence[str], granted: Sequence[str]) -> bool:
         return False
     if arguments[0] != "apply":
         flags = _ANY_VERBS_FLAGS.intersection(word.partition("=")[0] for word in arguments)
-        return bool(flags) and flags <= {*granted}
+        is_same_setup = _setup_commands(arguments) <= _setup_commands(granted)
+        return bool(flags) and flags <= {*granted} and is_same_setup
     return sorted(word for word in arguments if word != "--json") == sorted(granted)
+
+
+def _setup_commands(arguments: Sequence[str]) -> set[str]:
+    attached = {word.removeprefix("--setup=") for word in arguments if word.startswith("--setup=")}
+    return attached | {
+        arguments[n + 1] for n, word in enumerate(arguments[:-1]) if word == "--setup"
+    }
 
 
 def grant(session: Session, arguments: Sequence[str]) -> None:

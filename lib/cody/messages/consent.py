@@ -12,6 +12,14 @@ MESSAGES = {
         "전에도 실패하던 테스트가 남아 있어도 패치를 통과시킵니다",
     ),
     "review": ("applies a patch as reviewed by you", "내가 검토한 것으로 하고 적용합니다"),
+    "setup": (
+        "runs that setup command with the network",
+        "setup 명령을 네트워크와 함께 실행합니다",
+    ),
+    "setup_patch": (
+        "runs setup, with the network, on code that a worker wrote",
+        "워커가 쓴 코드에 네트워크를 열고 setup을 실행합니다",
+    ),
     "delete": ("deletes work that was paid for", "비용을 들인 작업을 지웁니다"),
     "trust": ("lets this project run commands", "이 프로젝트의 명령 실행을 허용합니다"),
     "balance": ("changes the balance on record", "장부의 잔액을 바꿉니다"),

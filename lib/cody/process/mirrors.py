@@ -57,4 +57,6 @@ def _config_files(home: Path) -> list[tuple[Path, Path]]:
     files |= {theirs / name: ours / name for ours, theirs in folders for name in _IN_CONFIG}
     if npmrc := os.environ.get("NPM_CONFIG_USERCONFIG") or os.environ.get("npm_config_userconfig"):  # noqa: SIM112
         files[home / ".npmrc"] = Path(npmrc)
+    cargo = Path(os.environ.get("CARGO_HOME") or mine / ".cargo")
+    files[home / ".cargo/config.toml"] = cargo / "config.toml"
     return [(source, target) for target, source in files.items()]

@@ -28,7 +28,6 @@ class Confinement:
     writable: Sequence[Path]
     hidden: Sequence[Path] = ()
     readable: Sequence[Path] = ()
-    links: Mapping[Path, Path] = field(default_factory=dict)  # shown inside hidden folders (Linux)
     stand_ins: Mapping[Path, Path] = field(default_factory=dict)  # for hidden folders (Linux)
     ports: Sequence[int] = ()  # on the user's loopback
     domains: Sequence[str] = ()
@@ -91,8 +90,6 @@ def _mounts(confinement: Confinement) -> list[str]:
         mounts += _mount(path, access, confinement.stand_ins.get(path))
         if access == "hide" and path.is_dir():
             masks.append(path)
-    for link, target in confinement.links.items():
-        mounts += ["--symlink", str(target), str(link)]
     return mounts + [word for mask in masks for word in ("--remount-ro", str(mask))]
 
 

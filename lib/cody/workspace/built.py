@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict, dataclass
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from cody.workspace.copy import Workspace
+from cody.workspace.copy import Workspace, literal_rule
+from cody.workspace.entries import PLAIN, is_folder, mode_of, parents, status_within
+from cody.workspace.snapshot import Snapshot
 from cody.workspace.stored import load, save
 
 RECORD = "built.json"
@@ -32,8 +35,28 @@ def built_names(workspace: Workspace) -> list[str]:
     return built.names if built else []
 
 
-def save_built(workspace: Workspace, built: Built) -> None:
-    save(_file(workspace), asdict(built))
+def built_snapshot(workspace: Workspace) -> Snapshot:
+    return Snapshot(workspace.copy, workspace.folder / "built")
+
+
+def keep_built(workspace: Workspace, built: Built, files: Collection[str]) -> None:
+    """Record all that the copy has beside `files` as built."""
+    copy = workspace.copy
+    folders = {parent for path in (*files, *workspace.shared) for parent in parents(path)}
+    prefixes = ["", *(name + "/" for name in folders if is_folder(status_within(copy, name)))]
+    present = {prefix + name for prefix in prefixes for name in os.listdir(copy / prefix)}
+    names = sorted(present.difference(files, folders, [".git"]))
+    built_snapshot(workspace).take(names)
+    save(_file(workspace), asdict(replace(built, names=names)))
+    _hide_from_git(copy, names)
+
+
+def _hide_from_git(copy: Path, names: list[str]) -> None:
+    """So that the worker's `git status` and `git stash` leave them alone."""
+    status = status_within(copy, ".git/info/exclude")
+    if status and mode_of(status) == PLAIN:
+        with (copy / ".git/info/exclude").open("ab") as rules:
+            rules.write(os.fsencode("".join(literal_rule(name) + "\n" for name in names)))
 
 
 def forget_built(workspace: Workspace) -> None:

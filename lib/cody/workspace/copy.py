@@ -43,6 +43,7 @@ class Workspace:
     withheld: tuple[str, ...]  # secrets, kept out
     head: str | None
     start: Start
+    base: str  # the commit of the user's own files: the start, less the patches that it builds on
     ignore_rules: str  # those that come from outside the tree, as they were at the start
 
 
@@ -76,6 +77,7 @@ def open_workspace(folder: Path) -> Workspace:
         withheld=tuple(fields["withheld"]),
         head=fields["head"],
         start=Start(Path(fields["record"]), fields["commit"]),
+        base=fields.get("base", fields["commit"]),
         ignore_rules=fields["ignore_rules"],
     )
 
@@ -105,9 +107,10 @@ def copy_files(
         start = record_start(root, selection, records, project)
         if selection.is_outdated:  # a folder that was renamed meanwhile is under neither name
             start = record_start(root, selection := choose(), records, project)
+        base = start.commit
         if on:
             start = start_with(root, start, on, Blobs(folder))
-        own_rules = "\n".join([*CACHES, *map(_literal_rule, selection.shared), ""])
+        own_rules = "\n".join([*CACHES, *map(literal_rule, selection.shared), ""])
         fields = {
             "root": str(root),
             "inode": root.stat().st_ino,  # by which the project is recognised after a move
@@ -116,6 +119,7 @@ def copy_files(
             "head": head.result(),
             "record": str(start.record),
             "commit": start.commit,
+            "base": base,
             "ignore_rules": rules.result() + own_rules,
         }
         save(folder / DESCRIPTION, fields, durable=False)
@@ -167,7 +171,7 @@ def _inside(root: Path, paths: Iterable[str | Path]) -> list[str]:
     return sorted(place.relative_to(root).as_posix() for place in places if root in place.parents)
 
 
-def _literal_rule(path: str) -> str:
+def literal_rule(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import os
+import re
 import site
 import subprocess
 from collections.abc import Iterable
@@ -45,10 +46,17 @@ def imports_in(sites: Iterable[Path], root: Path, copy: Path) -> tuple[list[Path
     return list(paths), [doubt for installs in found for doubt in installs.doubts]
 
 
+def copied_packages(node_modules: Path) -> list[Doubt]:
+    """pnpm copies a `file:` or injected package into its store, where no patch reaches it."""
+    names = (entry.name for entry in node_modules.glob(".pnpm/*file+*"))
+    local = (name for name in names if not re.search(r"\.tgz|\.tar|file\+\.\.", name))
+    return [Doubt("elsewhere", name.partition("@file+")[0]) for name in local]
+
+
 def _sites_in_use(workspace: Workspace) -> list[Path]:
     """Not those of tox, which installs the copy anew each time."""
     root = workspace.root
-    names = [name for name in workspace.shared if not name.endswith(".tox")]
+    names = [name for name in workspace.shared if ".tox" not in name.split("/")]
     prefixes = [root / name for name in names]
     prefixes += [Path(os.environ[n]) for n in ("VIRTUAL_ENV", "CONDA_PREFIX") if n in os.environ]
     main = users_venv(root)

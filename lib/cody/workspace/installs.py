@@ -41,12 +41,19 @@ class Installs:
         self.import_paths: list[Path] = []  # in the copy
         self.original_paths: list[Path] = []  # what those replace, as the install spells them
         self.doubts: list[Doubt] = []
+        self._has_built_parts = False
+        self.deleted: list[str] = []  # installed modules that the copy does not have
         for place in (*self._path_entries(), *self._hooked_places()):
             self._take_editable(place)
         for info in sorted(site.glob("*.dist-info")):
             if project := self._project_of(info):
                 self._take_distribution(info, project)
         self.import_paths = list(dict.fromkeys(self.import_paths))
+
+    @property
+    def needs_building(self) -> bool:
+        """Whether a copy could not use this install, and needs one of its own."""
+        return bool(self.doubts) or self._has_built_parts
 
     def _twin(self, place: Path) -> Path | None:
         """The same folder in the copy, if it is the project's own and not a linked one."""
@@ -69,8 +76,10 @@ class Installs:
                 depth = name.count(".") + 1
                 if place.is_absolute() and place.parts[-depth:] == tuple(name.split(".")):
                     yield place.parents[depth - 1]
-                elif place.is_relative_to(self._root) and self._root != self._copy:
-                    self.doubts.append(Doubt("renamed", name))
+                elif place.is_relative_to(self._root):
+                    self._has_built_parts = True
+                    if self._root != self._copy:
+                        self.doubts.append(Doubt("renamed", name))
 
     def _take_editable(self, place: Path) -> None:
         if not (twin := self._twin(place)):
@@ -79,7 +88,8 @@ class Installs:
         self.original_paths.append(Path(os.path.abspath(place)))
         packages = [file.parent for file in place.glob("*/__init__.py")]
         for package in packages:
-            compiled = (file for end in ("so", "pyd") for file in package.rglob(f"*.{end}"))
+            compiled = [file for end in ("so", "pyd") for file in package.rglob(f"*.{end}")]
+            self._has_built_parts |= bool(compiled)
             if not all((twin / file.relative_to(place)).exists() for file in compiled):
                 self.doubts.append(Doubt("compiled", package.name))
 
@@ -104,16 +114,15 @@ class Installs:
             self.doubts.append(Doubt("compiled", name))
         elif modules or not self._is_editable_here(project):
             modules = modules or set(_text(info / "top_level.txt").split()) or {_canonical(name)}
-            folders = [_folder_with(project, module) for module in sorted(modules)]
-            self.import_paths += filter(None, folders)
-            if None in folders:
+            folders = {module: _folder_with(project, module) for module in sorted(modules)}
+            self.import_paths += filter(None, folders.values())
+            if missing := [module for module, folder in folders.items() if not folder]:
+                self.deleted += missing
                 self.doubts.append(Doubt("elsewhere", name))
 
     def _is_editable_here(self, project: Path) -> bool:
-        is_hooked = any(doubt.kind == "renamed" for doubt in self.doubts)
-        is_built_here = self._root == self._copy and any(self._site.glob("*editable*"))
         has_path = any(path.is_relative_to(project) for path in self.import_paths)
-        return is_hooked or is_built_here or has_path
+        return has_path or self._has_built_parts
 
 
 def _folder_with(project: Path, module: str) -> Path | None:

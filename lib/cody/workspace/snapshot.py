@@ -40,8 +40,8 @@ class Snapshot:
             stamps[path] = _stamp(status)
         save(self._index, {"stamps": stamps, "links": links})
 
-    def restore(self, names: Iterable[str]) -> list[str]:
-        """Returns the kept paths that were changed or gone. What was added is removed."""
+    def restore(self, names: Iterable[str]) -> None:
+        """Bring back what was changed or is gone, and remove what was added."""
         index = load(self._index)
         stamps: dict[str, str] = index["stamps"]
         reachable = {name for name in names if reach_safely(self._tree, name)}
@@ -60,7 +60,6 @@ class Snapshot:
                 stamps[path] = _stamp(restored)
         if lost:
             save(self._index, index)
-        return lost
 
     def _put_back(self, path: str, stamp: str, target: str | None) -> None:
         place = self._tree / path

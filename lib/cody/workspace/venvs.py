@@ -34,6 +34,11 @@ def venvs_in(root: Path, names: Iterable[str]) -> list[Path]:
     return list(filter(is_venv, places))
 
 
+def base_python_folder(venv: Path) -> Path | None:
+    text = (venv / "pyvenv.cfg").read_text(encoding="utf-8", errors="replace")
+    return Path(found[1].strip()) if (found := re.search(r"(?m)^home *=(.+)", text)) else None
+
+
 def layer_venv(source: Path, layer: Path, root: Path, copy: Path) -> None:
     """Make `layer` over the environment `source`, in which the project at `root` is installed."""
     layer.mkdir()
@@ -70,6 +75,8 @@ def _write_path_file(site: Path, installs: Installs, first: str) -> None:
         "at = [p.endswith('site-packages') for p in sys.path].index(True)",
         f"sys.path[at:at] = {paths!a}",
     ]
+    if ".tox" not in site.parts:  # tox installs the copy's package anew
+        steps.append(f"sys.modules.update(dict.fromkeys({installs.deleted!a}))")
     (site / "zz_cody.pth").write_text("; ".join(steps) + "\n", encoding="ascii")
 
 
