@@ -41,7 +41,7 @@ def proposed_settings(root: Path) -> Proposal:
     languages = {
         mutmut.SUFFIXES: python_toolchain,
         stryker.SUFFIXES: node_toolchain,
-        gremlins.SUFFIXES: lambda root, files: Toolchain("go test ./...", "gremlins"),
+        gremlins.SUFFIXES: _go_toolchain,
     }
     if not (suffixes := _commonest(languages, code)):
         return Proposal("", [msg("init.no_source")])
@@ -56,6 +56,10 @@ def proposed_settings(root: Path) -> Proposal:
         gates = re.sub(r"(?m)^(?=[^#\n])", "# ", gates)
         notes.append(msg("init.gauntlet_off"))
     return Proposal(tomlkit.dumps({**commands, "test": toolchain.test}) + "\n" + gates, notes)
+
+
+def _go_toolchain(root: Path, files: list[str]) -> Toolchain:
+    return Toolchain("go test ./...", "gremlins")
 
 
 def _gates(root: Path, toolchain: Toolchain, code: list[str]) -> tuple[str, list[str]]:

@@ -90,9 +90,7 @@ def is_covered(arguments: Sequence[str], granted: Sequence[str]) -> bool:
 
 def _setup_commands(arguments: Sequence[str]) -> set[str]:
     attached = {word.removeprefix("--setup=") for word in arguments if word.startswith("--setup=")}
-    return attached | {
-        arguments[n + 1] for n, word in enumerate(arguments[:-1]) if word == "--setup"
-    }
+    return attached | {word for at, word in enumerate(arguments[1:]) if arguments[at] == "--setup"}
 
 
 def grant(session: Session, arguments: Sequence[str]) -> None:

@@ -138,7 +138,7 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
         state.move(run, "rebase")
         services.runs.save(run)
         with folder.temp() as temp:
-            sandbox = Sandbox(config, folder, workspace, temp)
+            sandbox = Sandbox(config, folder, workspace, temp, run)
             run.tests_sandboxed = sandbox.sandboxes.tests
             shell, timeout = sandbox.shell(lambda: False), config.settings.worker.test_timeout_s
             Examiner(run, workspace, shell, trusted_gauntlet(project), timeout, temp).examine()

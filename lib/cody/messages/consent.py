@@ -14,7 +14,7 @@ MESSAGES = {
     "review": ("applies a patch as reviewed by you", "내가 검토한 것으로 하고 적용합니다"),
     "setup": (
         "runs that setup command with the network",
-        "setup 명령을 네트워크와 함께 실행합니다",
+        "네트워크를 열고 setup을 실행합니다",
     ),
     "setup_patch": (
         "runs setup, with the network, on code that a worker wrote",

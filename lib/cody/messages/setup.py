@@ -23,14 +23,14 @@ MESSAGES = {
     "test_installs": (
         "The test command runs `{step}`, which would change your own environment. Nothing was "
         "spent. Move that step to `setup` in cody.toml, or to --setup.",
-        "테스트 명령이 `{step}`을(를) 실행하므로 내 환경이 바뀔 수 있습니다. 비용은 들지 않았습니다. "
-        "그 단계를 cody.toml의 `setup`이나 --setup으로 옮기세요.",
+        "테스트 명령이 `{step}`을(를) 실행하므로 내 환경이 바뀔 수 있습니다. "
+        "비용은 들지 않았습니다. 그 단계를 cody.toml의 `setup`이나 --setup으로 옮기세요.",
     ),
     "doubt_renamed": (
         "The package {name} is installed from a folder of another name, so the tests would "
         "import your original and not the copy. {fix}",
-        "{name} 패키지가 이름이 다른 폴더에서 설치되어, 테스트가 사본이 아닌 원본을 가져오게 됩니다. "
-        "{fix}",
+        "{name} 패키지가 이름이 다른 폴더에서 설치되어, 테스트가 사본이 아닌 원본을 "
+        "가져오게 됩니다. {fix}",
     ),
     "doubt_compiled": (
         "The package {name} has compiled parts, which were not built from the copy's code. {fix}",
@@ -43,12 +43,12 @@ MESSAGES = {
     "fix_set": (
         "Nothing was spent. Give the copy dependencies of its own with `setup` in cody.toml, or "
         "--setup: see `cody docs environments`.",
-        "비용은 들지 않았습니다. cody.toml의 `setup`이나 --setup으로 사본에 의존성을 따로 만드세요. "
-        "`cody docs environments`를 참고하세요.",
+        "비용은 들지 않았습니다. cody.toml의 `setup`이나 --setup으로 사본에 의존성을 따로 "
+        "만드세요. `cody docs environments`를 참고하세요.",
     ),
     "fix_editable": (
         "Nothing was spent. Have `setup` install it as editable, as with `pip install -e .`.",
-        "비용은 들지 않았습니다. `setup`이 `pip install -e .`처럼 편집 가능 모드로 설치하게 하세요.",
+        "비용은 들지 않았습니다. `setup`이 `pip install -e .`처럼 설치하게 하세요.",
     ),
     "too_many_links": (
         "The project has {n:linked folder|linked folders}, and the sandbox can hold about "

@@ -85,10 +85,11 @@ class Sandbox:
         self._cache = package_caches(config.folders) / short_name(workspace.root)
         self._record = record = Environment()
         self._test_command = (run.test_command if run else project.test) or ""
-        self._has_tests = bool(
-            self._test_command or (project.trusted and project.settings.gauntlet)
-        )
+        has_gauntlet = project.trusted and project.settings.gauntlet is not None
+        self._has_tests = bool(self._test_command) or has_gauntlet
         record.setup = record.given_setup or setup_command(config, project)
+        if run and run.read_only:
+            record.setup, self._has_tests = None, False
         record.ports, record.domains = list(self._open.ports), list(self._open.domains)
         record.read = [str(path) for path in self._open.read]
         self.dependencies = Dependencies(workspace, folder.home)

@@ -119,7 +119,7 @@ class Setup:
             keep_built(workspace, Built(self.command, workspace.start.commit, [], inputs), files)
 
     def _lay_out(self, on_patch: bool) -> set[str]:
-        """Returns the copy's files. No link leads to the user's tree, which `setup` would change."""
+        """Put the files to build from in the copy, with no link to the user's, and name them."""
         workspace, patch = self._workspace, load_patch(self._workspace)
         if not on_patch:
             workspace = replace(workspace, start=replace(workspace.start, commit=workspace.base))

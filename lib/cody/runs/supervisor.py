@@ -14,6 +14,7 @@ from cody.core.errors import CodyError
 from cody.core.files import PROMPT_LIMIT
 from cody.core.text import one_line
 from cody.messages import msg
+from cody.process.shell import Shell
 from cody.runs import briefing, state
 from cody.runs.context import add_instructions
 from cody.runs.escalation import climb
@@ -39,7 +40,7 @@ def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> 
     """Do the leg's work, and leave the outcome in `leg.run`. The patch so far is always kept."""
     run = leg.run
     with leg.ending_on_error(), leg.folder.temp() as temp:
-        sandbox = Sandbox(leg.services.config, leg.folder, workspace, temp)
+        sandbox = Sandbox(leg.services.config, leg.folder, workspace, temp, run)
         Supervisor(leg, plan, sandbox).run_roles(message)
     if run.stop_reason:
         try:
@@ -50,6 +51,15 @@ def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> 
         run.findings = content_findings(leg.services.config, plan.project, workspace).findings
 
 
+def _set_up(leg: Leg, sandbox: Sandbox) -> Shell:
+    if command := sandbox.pending_setup:
+        leg.note(msg("setup.running", command=command))
+    try:
+        return sandbox.shell(leg.is_cancelled)
+    finally:
+        leg.stop_if_cancelled()
+
+
 class Supervisor:
     def __init__(self, leg: Leg, plan: Plan, sandbox: Sandbox) -> None:
         self.leg, self.run, self.plan, self.sandbox = leg, leg.run, plan, sandbox
@@ -58,7 +68,7 @@ class Supervisor:
         self.examiner = Examiner(
             self.run,
             sandbox.workspace,
-            sandbox.shell(leg.is_cancelled),
+            _set_up(leg, sandbox),
             plan.gauntlet,
             self.settings.test_timeout_s,
             sandbox.temp,
@@ -102,8 +112,8 @@ class Supervisor:
             )
         run.mcp_servers = sorted({*run.mcp_servers, *self.plan.servers})
         run.tests_sandboxed = sandbox.sandboxes.tests
-        if sandbox.workspace.shared and not sandbox.sandboxes.worker:
-            names = ", ".join(sandbox.workspace.shared[:10])
+        if sandbox.dependencies.linked and not sandbox.sandboxes.worker:
+            names = ", ".join(sandbox.dependencies.linked[:10])
             run.warn(msg("runs.shared_writable", names=names))
         if run.test_command and run.leg == 1:
             self.leg.note(msg("runs.trying_tests"))
@@ -145,6 +155,7 @@ class Supervisor:
     def _examine(self) -> str | None:
         """Check the patch, and return what to tell the worker if it fails."""
         run = self.run
+        self.sandbox.restore()
         if self.examiner.has_checks:
             self.leg.note(
                 msg("runs.running_gauntlet") if self.plan.gauntlet else msg("runs.running_tests")
@@ -163,6 +174,7 @@ class Supervisor:
     def _run_worker(self, role: Role, message: str) -> Answer:
         """Start `claude` once, wait for its answer, and freeze the patch."""
         run, leg, folder = self.run, self.leg, self.leg.folder
+        self.sandbox.restore()
         resumed = is_saved(folder.private, run.conversations.get(run.stage, ""))
         if resumed:
             message += "\n\n" + briefing.reading_list(run.unread_rules, folder.rules)
