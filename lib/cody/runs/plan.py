@@ -107,6 +107,9 @@ def _choose_tests(run: Run, task: Task, project: Project) -> None:
     ignored = project.settings.gauntlet or (project.settings.test and not run.test_command)
     if ignored and not project.trusted:
         run.warn(msg("runs.untrusted"))
+    opens = project.settings.model_fields_set & {"setup", "sandbox"}
+    if opens and not project.trusted:
+        run.warn(msg("setup.untrusted"))
     if run.needs_review and not run.test_command:
         fix = msg("runs.fix_trust") if project.settings.test else msg("runs.fix_set_test")
         raise CodyError(msg("runs.needs_tests", tier=run.tier, fix=fix), code="needs_tests")
