@@ -133,17 +133,20 @@ class Setup:
         start = read_tree(workspace.start.record, workspace.start.commit)
         return start.keys() - patch.before.keys() | patch.after.keys()
 
-    def _environment(self, env: dict[str, str], cache: Path) -> dict[str, str]:
-        env = {name: value for name, value in env.items() if name not in _ACTIVE}
-        # An active environment's tools stay within reach, but its Python gives way to its base.
+    def _path(self, inherited: str) -> str:
+        """An active environment's tools stay within reach, but its Python gives way to its base."""
         active = self._dependencies.users_venv if "VIRTUAL_ENV" in os.environ else None
         first = [self._workspace.copy / ".venv" / PROGRAMS, active and base_python_folder(active)]
-        env["PATH"] = os.pathsep.join(map(str, filter(None, [*first, env.get("PATH")])))
+        return os.pathsep.join(map(str, filter(None, [*first, inherited])))
+
+    def _environment(self, env: dict[str, str], cache: Path) -> dict[str, str]:
+        env = {name: value for name, value in env.items() if name not in _ACTIVE}
+        env["PATH"] = self._path(env.get("PATH", os.defpath))
         env |= {name: str(cache) for name in _HOMES if name in env}
         env |= {name: str(cache / folder) for name, folder in (_STORES | _CACHES).items()}
         if "pnpm" in self.command or (self._workspace.copy / "pnpm-lock.yaml").exists():
-            env |= {f"{prefix}store_dir": str(cache / "pnpm") for prefix in _PNPM}
-            env |= {f"{prefix}package_import_method": "clone-or-copy" for prefix in _PNPM}
+            settings = {"store_dir": str(cache / "pnpm"), "package_import_method": "clone-or-copy"}
+            env |= {prefix + name: settings[name] for prefix in _PNPM for name in settings}
         if not _OWN_PLACE.search(self.command):
             env["PIP_REQUIRE_VIRTUALENV"] = "1"
         return env | mirror_variables() | _FIXED

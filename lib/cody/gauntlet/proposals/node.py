@@ -74,14 +74,22 @@ def _test_command(scripts: dict[str, str]) -> tuple[str, str]:
     """The command, and the line that it ends in. A linter beside the tests is left out."""
     if scripts.get("test", "echo").startswith("echo"):
         return "node --test", "node --test"
-    lines = [scripts.get(name, "") for name in ("pretest", "test", "posttest")]
-    steps = [step.strip() for line in lines for step in line.split("&&") if step.strip()]
+    steps = _steps(scripts)
     kept = [step for step in steps if not _LINTER.match(step)]
     if len(kept) != 1 or len(steps) == 1:
         return "npm test", _resolved(scripts["test"].rpartition("&&")[2].strip(), scripts)
-    if (call := _CALL.match(kept[0])) and call[1] in scripts:
+    return _alone(kept[0], scripts)
+
+
+def _steps(scripts: dict[str, str]) -> list[str]:
+    line = "&&".join(scripts.get(name, "") for name in ("pretest", "test", "posttest"))
+    return [step.strip() for step in line.split("&&") if step.strip()]
+
+
+def _alone(step: str, scripts: dict[str, str]) -> tuple[str, str]:
+    if (call := _CALL.match(step)) and call[1] in scripts:
         return f"npm run {call[1]}", scripts[call[1]]
-    step = _LAUNCHER.sub("", kept[0])
+    step = _LAUNCHER.sub("", step)
     return (f"npx {step}" if re.match(r"jest|vitest|mocha|tape", step) else step), step
 
 

@@ -23,21 +23,30 @@ _TOX = "tox -e py"
 
 def python_toolchain(root: Path, files: list[str]) -> Toolchain:
     """The user's environment if it can run the tests; else one that `setup` builds."""
-    python = _python(root)
+    python, venv = _python(root), users_venv(root)
     missing = missing_packages(python, ["pytest", "pytest-cov"], root)
-    venv = users_venv(root)
-    sites = site_folders(venv) if venv else []
-    links_will_do = not any(Installs(site, root, root).needs_building for site in sites)
-    has_pytest = "pytest" not in missing and links_will_do
-    if has_pytest and venv:
-        return _pytest(_pytest_in(python), None, "pytest-cov" not in missing)
-    if built := _locked(root):
-        return built
-    if has_pytest and _runs_uninstalled(root):
-        return _pytest(f"{python} -m pytest", None, "pytest-cov" not in missing)
-    if links_will_do and venv and (plain := _unittest(root, files, python)):
+    plain = _unittest(root, files, python)
+    if "pytest" not in missing:
+        plain = _pytest(_pytest_in(python), None, "pytest-cov" not in missing)
+    if _needs_building(venv, root) or not (venv or _runs_uninstalled(root)):
+        plain = None
+    if plain and venv and "pytest" not in missing:
         return plain
-    return _tox(root) or _pip(root, files) or _last_resort(root, files, python, missing)
+    return _locked(root) or plain or _built(root, files, python)
+
+
+def _needs_building(venv: Path | None, root: Path) -> bool:
+    sites = site_folders(venv) if venv else []
+    return any(Installs(site, root, root).needs_building for site in sites)
+
+
+def _built(root: Path, files: list[str], python: str) -> Toolchain:
+    if found := _tox(root) or _pip(root, files):
+        return found
+    if _is_installable(root):
+        return _pytest("python -m pytest", "pip install -e . pytest pytest-cov", has_coverage=True)
+    needs = INSTALL["pytest-cov"]
+    return Toolchain(f"{python} -m pytest -q", "mutmut", coverage_needs=needs, missing=("pytest",))
 
 
 def missing_packages(python: str, packages: list[str], root: Path) -> list[str]:
@@ -161,12 +170,3 @@ def _unittest(root: Path, files: list[str], python: str) -> Toolchain | None:
     python = "poetry run python" if os.path.isabs(python) else python
     needs = "pip install pytest pytest-cov, and run the tests with pytest"
     return Toolchain(f"{python} -m unittest{start}", "mutmut", coverage_needs=needs)
-
-
-def _last_resort(root: Path, files: list[str], python: str, missing: list[str]) -> Toolchain:
-    if _runs_uninstalled(root) and (plain := _unittest(root, files, python)):
-        return plain
-    if _is_installable(root):
-        return _pytest("python -m pytest", "pip install -e . pytest pytest-cov", has_coverage=True)
-    needs = INSTALL["pytest-cov"] if "pytest-cov" in missing else None
-    return Toolchain(f"{python} -m pytest -q", "mutmut", coverage_needs=needs, missing=("pytest",))
