@@ -51,4 +51,30 @@ MESSAGES = {
         "The user can make the change, or run `cody guard witness` in their own terminal.",
         "사용자가 직접 바꾸거나, 자기 터미널에서 `cody guard witness`를 실행하면 됩니다.",
     ),
+    "policy_file": (
+        "This file is part of the policy, which only a person may change.",
+        "이 파일은 정책의 일부여서 사람만 바꿀 수 있습니다.",
+    ),
+    "protected": ("This path is protected.", "보호된 경로입니다."),
+    "might_change": (
+        "This command might change it; read it with `cat`.",
+        "이 명령이 파일을 바꿀 수도 있습니다. 읽으려면 `cat`을 쓰세요.",
+    ),
+    "unreadable_line": (
+        "The rules cannot be applied: {doubt}.",
+        "규칙을 적용할 수 없습니다: {doubt}.",
+    ),
+    "forbidden": ("`{command}` is forbidden.", "`{command}`: 금지된 명령입니다."),
+    "prompt": ("`{command}` needs a person's approval.", "`{command}`: 사람의 승인이 필요합니다."),
+    "two_readings": (
+        "`{command}` may be the forbidden `{pattern}`; the line does not show it for sure. "
+        "Options written as `--name=value`, or after the subcommand, leave no doubt.",
+        "`{command}`: 금지된 `{pattern}`일 수 있으나 명령줄만으로는 확실하지 않습니다. 옵션을 "
+        "`--name=value` 꼴로 쓰거나 하위 명령 뒤에 두면 분명해집니다.",
+    ),
+    "only_a_person": ("Only a person can be a witness.", "사람만 입회인이 될 수 있습니다."),
+    "loosens": (
+        "`cody {verb}` can loosen the policy. A person decides.",
+        "`cody {verb}` 명령은 정책을 느슨하게 할 수 있어 사람이 결정합니다.",
+    ),
 }

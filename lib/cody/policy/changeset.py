@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cody.core.paths import Folders
 from cody.core.roots import project_roots
+from cody.messages import msg
 from cody.policy import protected
 from cody.policy.calls import as_text
 from cody.policy.disciplines import Change, Observed, judge_disciplines
@@ -64,7 +65,9 @@ def _seen_from(root: str, top: Path, changes: Sequence[FileChange]) -> list[File
 
 
 def _protected(observed: Observed, patterns: Sequence[str], message: str) -> list[Finding]:
-    return [Finding(BLOCKED, protected.RULE, message, path) for path in observed.paths(patterns)]
+    return [
+        Finding(BLOCKED, protected.RULE, msg(message), path) for path in observed.paths(patterns)
+    ]
 
 
 def _change(change: FileChange) -> Change:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from cody.policy.prefix import starts_with, strictest
 from cody.policy.shell.line import brace_expansions
-from cody.policy.shell.programs import program_name, python_module, subcommand, without_version
+from cody.policy.shell.options import pattern_ends
+from cody.policy.shell.programs import program_name, python_module, subcommand, tool_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from cody.policy.model import Layer, Rule
     from cody.policy.shell.line import Command, Line
+
+    Match = tuple[str, Rule, bool]  # the layer, the rule, and whether the match is sure
 
 POWERSHELL_ALIASES = (
     ("remove-item", "rm", "del", "erase", "rd", "ri", "rmdir"),
@@ -27,10 +30,15 @@ POWERSHELL_ALIASES = (
 class Part:
     """One command of a line, with the rules that match it and the layer of each."""
 
-    def __init__(self, command: Command, matches: list[tuple[str, Rule]]) -> None:
+    def __init__(self, command: Command, matches: list[Match]) -> None:
         self.argv: Sequence[str] = command.argv
-        self.matches = matches
-        self.decision = strictest(rule["decision"] for _, rule in matches)
+        self.matches = [(layer, rule) for layer, rule, _ in matches]
+        self._unsure = [rule for _, rule, sure in matches if not (sure and command.sure)]
+        self.decision = strictest(self.decision_by(rule) for _, rule in self.matches)
+
+    def decision_by(self, rule: Rule) -> str:
+        """The rule's decision, or `prompt` if the command can also be read as not matching it."""
+        return "prompt" if rule in self._unsure else rule["decision"]
 
 
 class Ruling:
@@ -38,7 +46,10 @@ class Ruling:
 
     def __init__(self, line: Line, layers: Sequence[Layer]) -> None:
         index = _Index(layers)
-        self.parts = [Part(command, index.matches(command)) for command in line.commands]
+        found = ((command, index.matches(command)) for command in line.commands)
+        self.parts = [
+            Part(each, matches) for each, matches in found if matches or not each.inferred
+        ]
         # A line that cannot be read matters only if there is a rule that it could slip by.
         self.doubt = line.doubt if index.restricting else None
         decisions = {part.decision for part in self.parts}
@@ -53,10 +64,9 @@ def spellings(command: Command) -> list[list[str]]:
     argv = [each for word in command.argv for each in brace_expansions(word)]
     forms: list[list[str]] = [list(command.argv)]
     for words in filter(None, (argv, python_module(argv))):
-        name = program_name(words[0])
-        names = [name, without_version(name)]
+        names = tool_names(words[0])
         if command.powershell:
-            names += next((group for group in POWERSHELL_ALIASES if name in group), ())
+            names += next((group for group in POWERSHELL_ALIASES if names[0] in group), ())
         forms += [[each, *rest] for each in names for rest in (words[1:], subcommand(words))]
     return [form for at, form in enumerate(forms) if form not in forms[:at]]
 
@@ -73,24 +83,23 @@ class _Index:
                 for name in {program_name(word) for word in rule["pattern"][0]}:
                     self._rules.setdefault(name, []).append((layer, rule))
 
-    def matches(self, command: Command) -> list[tuple[str, Rule]]:
+    def matches(self, command: Command) -> list[Match]:
         forms = spellings(command)
         names = dict.fromkeys(program_name(form[0]) for form in forms)
-        found = {
-            id(rule): (layer["name"], rule)
-            for name in names
-            for layer, rule in self._rules.get(name, ())
-            if (
-                _allows(layer, rule, command.argv)
-                if rule["decision"] == "allow"
-                else any(_restricts(rule, form, command.powershell) for form in forms)
-            )
-        }
-        return list(found.values())
+        rules = {id(each[1]): each for name in names for each in self._rules.get(name, ())}
+        found = []
+        for layer, rule in rules.values():
+            if rule["decision"] != "allow":
+                fits = [s for form in forms for s in _readings(rule, form, command.powershell)]
+            else:
+                fits = [True] if not command.inferred and _allows(layer, rule, command.argv) else []
+            if fits:
+                found.append((layer["name"], rule, any(fits)))
+        return found
 
 
 def _allows(layer: Layer, rule: Rule, argv: Sequence[str]) -> bool:
-    """Only as written, or by a path that `host_executable` vouches for: `./git` is not git."""
+    """Whether an `allow` rule matches as written, or by a path that `host_executable` lists."""
     name = program_name(argv[0])
     vouched = argv[0] in layer["executables"].get(name, ())
     return starts_with(argv, rule["pattern"]) or (
@@ -98,12 +107,16 @@ def _allows(layer: Layer, rule: Rule, argv: Sequence[str]) -> bool:
     )
 
 
-def _restricts(rule: Rule, argv: list[str], any_case: bool) -> bool:
+def _readings(rule: Rule, argv: list[str], any_case: bool) -> Iterable[bool]:
+    """For each reading of the options in which the words match the rule, whether it is sure."""
     programs, *rest = rule["pattern"]
+    name, words = program_name(argv[0]), argv[1:]
+    if name not in map(program_name, programs):
+        return []
     if any_case:
-        argv = [word.lower() for word in argv]
-        rest = [[word.lower() for word in choices] for choices in rest]
-    return program_name(argv[0]) in map(program_name, programs) and starts_with(argv[1:], rest)
+        known = {word.lower(): word for choices in rest for word in choices}
+        words = [known.get(word.lower(), word) for word in words]
+    return pattern_ends(name, words, rest).values()
 
 
 def command_texts(command: Command) -> list[str]:

@@ -29,7 +29,8 @@ def note_success(file: str, call: Call, response: Any) -> None:
     )
     line = split_line(call.command or "", powershell=call.powershell)
     if line.all_must_succeed and not unfinished:
-        texts = [mask(text[:1000]) for each in line.commands for text in command_texts(each)]
+        ran = (command for command in line.commands if command.sure)
+        texts = [mask(text[:1000]) for each in ran for text in command_texts(each)]
         append_line(file, fastjson.dumps(texts))
 
 

@@ -6,6 +6,7 @@ import os
 
 from cody.core.errors import CodyError
 from cody.core.text import one_line
+from cody.messages import joined, msg
 from cody.policy.calls import patch_edits, text_now
 from cody.policy.commands import Ruling, command_texts
 from cody.policy.disciplines import Change, Observed, judge_disciplines
@@ -13,9 +14,9 @@ from cody.policy.findings import ASKED, BLOCKED, Finding, binding, distinct
 from cody.policy.globs import walk
 from cody.policy.places import relative, spellings
 from cody.policy.prefix import pattern_text
-from cody.policy.protected import fences, judge_path
+from cody.policy.protected import POLICY_MESSAGE, judge_path, protections
 from cody.policy.shell import split_line
-from cody.policy.shell.effects import DELETES, MOVES, NAMES, PLACES, WRITES
+from cody.policy.shell.effects import DELETES, MOVES, NAMES, PLACES, VAGUE, WRITES
 from cody.policy.shell.programs import cody_arguments, program_name
 from cody.policy.touches import FILE_LIMIT, Touch, check_count, located, touches
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class Judgement:
-    """`succeeded` holds the session's successful commands, where the host reports them."""
+    """The findings on a call. `succeeded` holds the session's successful commands, if known."""
 
     def __init__(self, policy: Policy, call: Call, succeeded: list[str] | None) -> None:
         self.policy = policy
@@ -67,15 +68,18 @@ class Judgement:
         self.touches = touches(line, self.call.cwd)
 
     def _protected(self) -> Iterator[Finding]:
-        fenced, root = fences(self.policy), self.policy["root"]
+        protected, root = protections(self.policy), self.policy["root"]
         for edit in self._edits:
             for path in dict.fromkeys((edit.source, edit.path or edit.source)):
-                yield from judge_path(fenced, root, path)
+                yield from judge_path(protected, root, path)
+        # Any other change is noticed afterwards, but a change of the policy could hide itself.
+        policy_files = [each for each in protected if each.message == POLICY_MESSAGE]
         for touch in self.touches:
             below = touch.only if touch.effect in (DELETES, MOVES) else None
-            for finding in judge_path(fenced, root, touch.path, below):
+            held = policy_files if touch.effect == NAMES else protected
+            for finding in judge_path(held, root, touch.path, below):
                 if touch.effect == NAMES:
-                    finding.message += " This command might change it; read it with `cat`."
+                    finding.message = joined(" ", [finding.message, msg("guard.might_change")])
                 yield finding
 
     def _disciplines(self, succeeded: list[str] | None) -> Iterator[Finding]:
@@ -101,28 +105,28 @@ class Judgement:
 
 def _rule_findings(ruling: Ruling) -> Iterator[Finding]:
     if ruling.doubt:
-        yield Finding(ASKED, "unreadable-line", f"The rules cannot be applied: {ruling.doubt}.")
+        yield Finding(ASKED, "unreadable-line", msg("guard.unreadable_line", doubt=ruling.doubt))
     for part in ruling.parts:
         command = one_line(" ".join(part.argv))
         for layer, rule in part.matches:
-            if rule["decision"] == "allow":
+            decision = part.decision_by(rule)
+            if decision == "allow":
                 continue
-            forbidden = rule["decision"] == "forbidden"
-            outcome = "is forbidden" if forbidden else "needs a person's approval"
-            message = f"`{command}` {outcome}. {(rule['justification'] or '').strip()}".strip()
+            outcome = "two_readings" if decision != rule["decision"] else decision
+            said = msg(f"guard.{outcome}", command=command, pattern=pattern_text(rule))
+            message = joined(" ", [said, (rule["justification"] or "").strip()])
             name = f"{layer} rule: {one_line(pattern_text(rule), 40)}"
-            yield binding(
-                Finding(BLOCKED if forbidden else ASKED, name, message), layer == "managed"
-            )
+            verdict = BLOCKED if decision == "forbidden" else ASKED
+            yield binding(Finding(verdict, name, message), layer == "managed")
 
 
 def _human_only(line: Line) -> Iterator[Finding]:
     for command in line.commands:
         verb, *options = cody_arguments(command.argv) or [""]
         if verb == "guard" and "witness" in options and not {"--end", "--help"} & set(options):
-            yield binding(Finding(BLOCKED, "witness", "Only a person can be a witness."))
+            yield binding(Finding(BLOCKED, "witness", msg("guard.only_a_person")))
         elif verb == "trust" or (verb == "config" and _sets_policy(options)):
-            yield Finding(ASKED, "trust", f"`cody {verb}` can loosen the policy. A person decides.")
+            yield Finding(ASKED, "trust", msg("guard.loosens", verb=verb))
 
 
 def _sets_policy(options: list[str]) -> bool:
@@ -130,7 +134,7 @@ def _sets_policy(options: list[str]) -> bool:
 
 
 def _patches(line: Line, cwd: str) -> Iterator[Edit]:
-    """Codex also takes `apply_patch` as a shell command."""
+    """The edits of `apply_patch`, which Codex also takes as a shell command."""
     for command, folders in located(line, cwd):
         if program_name(command.argv[0]) in ("apply_patch", "applypatch"):
             for folder in folders:
@@ -155,7 +159,7 @@ def _edit_change(edit: Edit, root: str) -> Change:
 
 def _shell_changes(touch: Touch, root: str) -> Iterator[Change]:
     name = _in_project(touch.path, root)
-    if name is None or touch.effect == NAMES:
+    if name is None or touch.effect in VAGUE:
         return
     if touch.effect in (DELETES, MOVES):
         yield from _removals(touch, name, root)

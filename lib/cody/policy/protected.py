@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from cody.messages import msg
 from cody.policy.findings import BLOCKED, Finding, binding
 from cody.policy.globs import matches, walk
 from cody.policy.places import relative, spellings
@@ -19,11 +20,11 @@ POLICY_FILES = (
     *("/cody.toml", "/.cody/", "/.claude/settings.json", "/.claude/settings.local.json"),
     *("/.codex/hooks.json", "/.codex/config.toml", "/.codex/rules/", "/.grok/hooks/"),
 )
-POLICY_MESSAGE = "This file is part of the policy, which only a person may change."
-MESSAGE = "This path is protected."
+POLICY_MESSAGE = "guard.policy_file"
+MESSAGE = "guard.protected"
 
 
-class Fence:
+class ProtectedPaths:
     """Patterns that hold from one folder down."""
 
     def __init__(self, base: str, patterns: Sequence[str], message: str, binds: bool) -> None:
@@ -32,7 +33,7 @@ class Fence:
         self.message = message
         self.binds = binds
 
-    def holds(self, forms: Sequence[str]) -> str | None:
+    def find(self, forms: Sequence[str]) -> str | None:
         """The protected path that one of these spellings stands for."""
         for path in forms:
             for name in (relative(path, self.base), *self._through_links(path)):
@@ -41,7 +42,7 @@ class Fence:
         return None
 
     def _through_links(self, path: str) -> Iterator[str]:
-        """A protected path may itself be a link to another."""
+        """The names that `path` has through protected paths that are links."""
         for pattern in self.patterns:
             name = pattern.strip("/")
             link = os.path.join(self.base, name)
@@ -51,7 +52,7 @@ class Fence:
             ):
                 yield f"{name}/{rest}".rstrip("/")
 
-    def inside(self, folder: str, only: Sequence[str]) -> str | None:
+    def find_below(self, folder: str, only: Sequence[str]) -> str | None:
         """A protected file below `folder`, among those that `only` names."""
         start = "" if relative(self.base, folder) is not None else relative(folder, self.base)
         entries = () if start is None else walk(self.base, self.patterns, start)
@@ -61,29 +62,29 @@ class Fence:
         return None
 
 
-def fences(policy: Policy) -> list[Fence]:
+def protections(policy: Policy) -> list[ProtectedPaths]:
     root = policy["root"]
     found = [
-        Fence(os.path.dirname(path), ["/" + os.path.basename(path)], POLICY_MESSAGE, binds)
+        ProtectedPaths(os.path.dirname(path), ["/" + os.path.basename(path)], POLICY_MESSAGE, binds)
         for path, binds in policy["own_files"].items()
     ]
     if policy["has_project"]:
-        found.append(Fence(root, POLICY_FILES, POLICY_MESSAGE, False))
+        found.append(ProtectedPaths(root, POLICY_FILES, POLICY_MESSAGE, False))
     for layer in policy["layers"]:
-        found.append(Fence(root, layer["protected"], MESSAGE, layer["name"] == "managed"))
-    return [fence for fence in found if fence.patterns]
+        found.append(ProtectedPaths(root, layer["protected"], MESSAGE, layer["name"] == "managed"))
+    return [each for each in found if each.patterns]
 
 
 def judge_path(
-    fenced: Sequence[Fence], root: str, path: str, below: Sequence[str] | None = None
+    protected: Sequence[ProtectedPaths], root: str, path: str, below: Sequence[str] | None = None
 ) -> Iterator[Finding]:
-    """With `below`, what lies in a folder is changed too: all of it, or the names listed."""
+    """The findings for a change of `path` and, with `below`, of all or those names inside it."""
     forms = spellings(path)
     is_folder = below is not None and os.path.isdir(path) and not os.path.islink(path)
-    for fence in fenced:
-        name = fence.holds(forms)
+    for paths in protected:
+        name = paths.find(forms)
         if name is None and is_folder:
-            name = fence.inside(forms[-1], below or ())
+            name = paths.find_below(forms[-1], below or ())
         if name is not None:
-            shown = name if fence.base == root else os.path.join(fence.base, name)
-            yield binding(Finding(BLOCKED, RULE, fence.message, shown), fence.binds)
+            shown = name if paths.base == root else os.path.join(paths.base, name)
+            yield binding(Finding(BLOCKED, RULE, msg(paths.message), shown), paths.binds)

@@ -27,7 +27,7 @@ CHANGE_FOLDER = ("cd", "pushd", "chdir", "set-location", "sl", "push-location")
 
 
 class Touch:
-    """For a folder, `only` narrows the effect to the files of those names below it."""
+    """An effect on a path. For a folder, `only` narrows it to the files of those names."""
 
     def __init__(self, effect: str, path: str, only: Sequence[str] = ()) -> None:
         self.effect = effect
@@ -123,22 +123,22 @@ def _matching(pattern: str, folder: str) -> list[str]:
 
 
 def _is_path(effect: str, word: Word, path: str, made: Sequence[str]) -> bool:
-    """To an unknown program, a bare word is a path only if there is such a file."""
+    """Whether a word is a path. To an unknown program, a bare one is only if the file exists."""
     if effect == effects.PLACES:  # a copy lands inside its target only if that is a folder
         folder = os.path.dirname(os.path.normpath(path))
         return os.path.isdir(os.path.dirname(path)) or any(
             relative(new, folder) is not None for new in made
         )
-    return effect != effects.NAMES or os.path.lexists(path) or ("/" in word and " " not in word)
+    return effect not in effects.VAGUE or os.path.lexists(path) or ("/" in word and " " not in word)
 
 
 def _handed(command: Command, line: Line) -> list[effects.Effect]:
-    """A variable or a pipe can hand a command any word of the line."""
+    """What a command may get through a variable or a pipe: any other word of the line."""
     computed = any(word.computed for word in command.argv)
     takes = (command.fed or computed) and effects.changes_its_input(command)
     if not takes and not any(word.computed for word in command.written):
         return []
-    return [(effects.NAMES, word) for word in _words_around(command, line)]
+    return [(effects.CHANGES, word) for word in _words_around(command, line)]
 
 
 def _words_around(command: Command, line: Line) -> list[Word]:

@@ -10,7 +10,7 @@ from cody.policy.findings import BLOCKED, Finding, distinct
 from cody.policy.globs import matches
 from cody.policy.places import relative, spellings
 from cody.policy.shell import split_line
-from cody.policy.shell.effects import NAMES, operands, option_values
+from cody.policy.shell.effects import VAGUE, operands, option_values
 from cody.policy.shell.programs import program_name
 from cody.policy.touches import NOWHERE, expand, located
 
@@ -140,7 +140,7 @@ def _outside(judgement: Judgement, named: list[str], copy: str) -> Iterator[str]
     commands = judgement.line.commands if judgement.line else []
     making = any(program_name(command.argv[0]) == "mkdir" for command in commands)
     for touch in judgement.touches:
-        if (touch.effect != NAMES or making) and not _may_change(touch.path, copy):
+        if (touch.effect not in VAGUE or making) and not _may_change(touch.path, copy):
             yield f"{os.path.normpath(touch.path)} is not among the files of the copy."
     for path in map(os.path.normpath, named):
         if _is_elsewhere(path, copy) and (making or os.path.exists(path)):

@@ -40,6 +40,8 @@ def _commands(text: str, powershell: bool, line: Line, depth: int) -> list[Comma
 def _opened(command: Command, line: Line, depth: int) -> list[Command]:
     """The command, then all that it runs."""
     check_depth(depth)
+    if command.inferred:  # a line can have very many readings
+        line.count_word(len(command.argv))
     script = script_of(command)
     if script is None:
         wrapped = wrapped_commands(command)
@@ -51,5 +53,8 @@ def _opened(command: Command, line: Line, depth: int) -> list[Command]:
         inner = _commands(script.text, script.powershell, line, depth + 1)
         for each in inner:
             each.fed |= command.fed
-    command.wraps = bool(inner)
+    command.wraps = any(not each.inferred for each in inner)
+    for each in inner:
+        each.inferred |= command.inferred
+        each.sure &= command.sure
     return [command, *inner]

@@ -7,17 +7,20 @@ import re
 from cody.policy.shell.line import Command, Word
 from cody.policy.shell.programs import (
     after_options,
-    program_name,
     python_module,
     subcommand,
-    without_version,
+    tool_name,
+    without_python,
 )
+from cody.policy.shell.signs import code_writes, without_exclusions, written
 
 DELETES = "deletes"
 MOVES = "moves"  # away, so its text lives on under another name
 WRITES = "writes"  # text that cannot be seen beforehand
 PLACES = "places"  # a file that exists elsewhere, or an empty one
-NAMES = "names"  # the program is unknown, so it might do anything to it
+CHANGES = "changes"  # the line shows that much, and not how
+NAMES = "names"  # the line does not show that it changes
+VAGUE = (CHANGES, NAMES)
 
 HARMLESS = """
     . [ ack ag basename bat cat cd cmp cody column comm cut df diff dirname du echo egrep export
@@ -30,6 +33,7 @@ HARMLESS_GIT = """
     add annotate blame branch cat-file check-attr check-ignore commit describe diff diff-tree fetch
     grep log ls-files ls-tree push rev-list rev-parse shortlog show status switch tag
 """
+CHANGING_GIT = ("checkout", "checkout-index", "clean", "reset", "restore", "stash")
 KNOWN = {
     DELETES: "rm rmdir unlink shred trash remove-item ri del erase rd",
     MOVES: "mv move move-item mi rename-item ren rni",
@@ -53,7 +57,7 @@ Effect = tuple[str, Word]
 
 
 def effects(command: Command) -> list[Effect]:
-    name = without_version(program_name(command.argv[0]))
+    name = tool_name(command.argv[0])
     arguments = command.argv[1:]
     if name == "git":
         return _git(command)
@@ -65,14 +69,14 @@ def effects(command: Command) -> list[Effect]:
         return _edited_in_place(arguments)
     if name in EFFECTS:
         return _known(name, arguments)
-    return [(NAMES, word) for word in _named(name, command)]
+    return _shown(name, command)
 
 
 def changes_its_input(command: Command) -> bool:
     """Whether it changes the files that `xargs`, `find` or a variable hands it."""
     probe = Command([*command.argv, Word("file")])
     probe.wraps = command.wraps
-    return any(effect != NAMES for effect, _ in effects(probe))
+    return any(effect not in VAGUE for effect, _ in effects(probe))
 
 
 def operands(arguments: list[Word], valued: tuple[str, ...] = ()) -> list[Word]:
@@ -84,7 +88,7 @@ def operands(arguments: list[Word], valued: tuple[str, ...] = ()) -> list[Word]:
         if word and not word.startswith("-") and not is_value:
             found.append(word)
         elif word.lower().startswith(("-path:", "-literalpath:")):
-            found.append(_like(word, word.partition(":")[2]))
+            found.append(word.part(word.partition(":")[2]))
     return found
 
 
@@ -94,16 +98,10 @@ def option_values(arguments: list[Word], options: tuple[str, ...]) -> list[Word]
     for at, word in enumerate(arguments):
         name, equals, value = word.partition("=")
         if (name.lower() if len(name) > 2 else name) in options:
-            values += [_like(word, value)] if equals else arguments[at + 1 : at + 2]
+            values += [word.part(value)] if equals else arguments[at + 1 : at + 2]
         elif word[:1] == "-" and word[:2] in options:
-            values.append(_like(word, word[2:]))
+            values.append(word.part(word[2:]))
     return values
-
-
-def _like(word: Word, text: str) -> Word:
-    part = Word(text)
-    part.computed, part.globs = word.computed, word.globs
-    return part
 
 
 def _edits_in_place(word: str) -> bool:
@@ -125,7 +123,8 @@ def _git(command: Command) -> list[Effect]:
         return _known(verb, arguments)
     only_index = verb == "restore" and "--staged" in arguments and "--worktree" not in arguments
     only_index |= verb == "reset" and not {"--hard", "--merge", "--keep"} & set(arguments)
-    return [] if only_index else [(NAMES, word) for word in operands(arguments, ("-m", "-b"))]
+    effect = CHANGES if verb in CHANGING_GIT else NAMES
+    return [] if only_index else [(effect, w) for w in operands(arguments, ("-m", "-b", "-e"))]
 
 
 def _known(name: str, arguments: list[Word]) -> list[Effect]:
@@ -150,31 +149,37 @@ def _placed(sources: list[Word], targets: list[Word]) -> list[Effect]:
         found.append((PLACES, target))
         # If the target is a folder, this is where each source lands.
         for source in sources:
-            landing = _like(target, target + "/" + re.split(r"[/\\]", source.rstrip("/\\"))[-1])
+            landing = target.part(target + "/" + re.split(r"[/\\]", source.rstrip("/\\"))[-1])
             landing.globs |= source.globs
             found.append((PLACES, landing))
     return found
 
 
-def _named(name: str, command: Command) -> list[Word]:
-    """Each argument, and each path that a program's inline code mentions."""
-    arguments = command.argv[1:]
+def _shown(name: str, command: Command) -> list[Effect]:
+    """The effects of a program that is not known: what the line shows, and what else it names."""
+    arguments = without_exclusions(command.argv[1:])
     if name == "sed":
-        written = re.findall(r"(?<![a-zA-Z])g?w +([^\s;}]+)", "\n".join(arguments))
-        return [Word(path) for path in written]
-    named = [*arguments, *(_like(w, w.partition("=")[2]) for w in arguments if "=" in w)]
-    if name not in INTERPRETERS and not command.powershell:
-        return named
-    return _named_to_interpreter(name, command, named)
+        paths = re.findall(r"(?<![a-zA-Z])g?w +([^\s;}]+)", "\n".join(arguments))
+        return [(CHANGES, Word(path)) for path in paths]
+    program, *rest = without_python(command.argv)
+    found = [(CHANGES, word) for word in written(tool_name(program), without_exclusions(rest))]
+    named = [*arguments, *(w.part(w.partition("=")[2]) for w in arguments if "=" in w)]
+    if name in INTERPRETERS or command.powershell:
+        return found + _given_to_interpreter(name, command, named)
+    return found + [(NAMES, word) for word in named]
 
 
-def _named_to_interpreter(name: str, command: Command, named: list[Word]) -> list[Word]:
+def _given_to_interpreter(name: str, command: Command, named: list[Word]) -> list[Effect]:
+    """Its arguments but the script, and each path that its inline code mentions."""
     arguments = command.argv[1:]
     inline = option_values(arguments, ("-c", "-e", "-r", "--eval"))
-    if name.endswith("awk") and "inplace" not in arguments:
+    if name.endswith("awk"):
         inline, named = arguments, []
     elif name in INTERPRETERS and not inline:
         script = after_options(arguments)[:1]
         named = [word for word in named if not any(word is each for each in script)]
     code = "\n".join([*inline, command.stdin or ""])
-    return named + [Word(path) for path in re.findall(r"""['"]([^'"\n]{1,260})(?=['"])""", code)]
+    mentioned = map(Word, re.findall(r"""['"]([^'"\n]{1,260})(?=['"])""", code))
+    method = name.partition("::")[2]  # of .NET, in PowerShell
+    effect = CHANGES if code_writes(code + method) else NAMES
+    return [(effect, word) for word in (*named, *mentioned)]

@@ -18,6 +18,12 @@ class Word(str):
     computed = False  # it holds a variable or a substitution
     globs = False  # it holds an unquoted wildcard or brace list
 
+    def part(self, text: str) -> Word:
+        """Text that was made from this word, and is expanded as it is."""
+        part = Word(text)
+        part.computed, part.globs = self.computed, self.globs
+        return part
+
 
 class Command:
     """One simple command."""
@@ -30,6 +36,8 @@ class Command:
         self.piped = False  # it reads what another command prints
         self.fed = False  # `xargs` or `find` gives it more arguments
         self.wraps = False  # what it runs follows it in the line
+        self.inferred = False  # it is one reading of a runner's words, which `allow` leaves aside
+        self.sure = True  # False where the line can as well be read without it
 
 
 class Line:
@@ -53,8 +61,8 @@ class Line:
         hiding = {"a compound command", "a substitution"}
         return self.operators <= {"&&"} and not self.features & hiding and not self.doubt
 
-    def count_word(self) -> None:
-        self._words += 1
+    def count_word(self, words: int = 1) -> None:
+        self._words += words
         if self._words > WORD_LIMIT:
             raise CodyError(f"The line has more than {WORD_LIMIT:,} words. Split it up.")
 

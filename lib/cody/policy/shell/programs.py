@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from cody.policy.shell.line import Word
+from cody.policy.shell.options import VALUED
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -9,18 +12,8 @@ if TYPE_CHECKING:
 
     W = TypeVar("W", bound=str)
 
-# The options that may stand before a subcommand and take the next word as their value.
-GLOBAL_OPTIONS = {
-    "git": "-C -c --git-dir --work-tree --namespace --config-env --attr-source",
-    "npm": "--prefix -C -w --workspace --registry --loglevel",
-    "pnpm": "-C --dir -F --filter",
-    "yarn": "--cwd",
-    "pip": "--python --proxy --cache-dir --log",
-    "uv": "--directory --project --config-file --cache-dir",
-    "cargo": "-C --config --color -Z",
-    "docker": "-H --host -c --context --config -l --log-level",
-    "kubectl": "-n --namespace --context --kubeconfig",
-}
+# Well-known packages whose program has a name that no rule of thumb gives.
+PROGRAM_OF = {"aws-cdk": "cdk", "typescript": "tsc", "@angular": "ng", "@nestjs": "nest"}
 
 
 def program_name(word: str) -> str:
@@ -33,6 +26,27 @@ def without_version(name: str) -> str:
     """`pip` for `pip3.12`."""
     stem = name.rstrip("0123456789.")
     return stem if stem in ("python", "pip") else name
+
+
+def tool_name(word: str) -> str:
+    """The program, less the version that a runner is given: `ruff` for `ruff@0.9` or `ruff>=1`."""
+    name = program_name(word)
+    if name[:1] == "v" and name[1:2].isdigit() and "/" in word:  # Go's `example.com/tool/v2`
+        name = program_name(word.rpartition("/")[0])
+    ends = [at for at, sign in enumerate(name) if at and sign in "@=<>~!["]
+    name = name[: min(ends, default=len(name))]
+    stem, colon, version = name.partition(":")
+    return without_version(stem if colon and version[:1].isdigit() else name)
+
+
+def tool_names(word: str) -> list[str]:
+    """The programs that a word may start. A package `x-cli` or `@x/cli` usually brings `x`."""
+    name = tool_name(word)
+    names = [program_name(word), name, name.removesuffix("-cli").removesuffix("-tools")]
+    if word.startswith("@") and name == "cli":
+        name = word.partition("/")[0]
+        names += [name[1:], name[1:].removesuffix("s")]
+    return list(dict.fromkeys([*names, PROGRAM_OF.get(name, names[0])]))
 
 
 def after_options(words: Sequence[W], valued: str = "") -> list[W]:
@@ -55,7 +69,7 @@ def _first_valued(bundle: str, takes_value: list[str]) -> int | None:
 
 def subcommand(argv: Sequence[str]) -> list[str]:
     """The arguments without global options: `push` for `git -C app push`."""
-    valued = GLOBAL_OPTIONS.get(without_version(program_name(argv[0])))
+    valued = VALUED.get(without_version(program_name(argv[0])))
     return list(argv[1:]) if valued is None else after_options(argv[1:], valued)
 
 
@@ -71,7 +85,13 @@ def python_module(argv: Sequence[str]) -> list[str] | None:
     return None
 
 
+def without_python(argv: list[Word]) -> list[Word]:
+    """The words of the module that Python is told to run, or else the words as they are."""
+    module = python_module(argv)
+    return [Word(module[0]), *argv[len(argv) - len(module) + 1 :]] if module else argv
+
+
 def cody_arguments(argv: Sequence[str]) -> list[str] | None:
     """What follows `cody`, however it is started. None for any other program."""
     words = python_module(argv) or argv
-    return list(words[1:]) if program_name(words[0]) == "cody" else None
+    return list(words[1:]) if tool_name(words[0]) == "cody" else None

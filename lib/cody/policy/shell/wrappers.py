@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from cody.core.text import shell_word
 from cody.policy.shell.line import Command, Word
 from cody.policy.shell.programs import after_options, program_name, subcommand
+from cody.policy.shell.runners import run_by
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 # The options that take a value, and the number of operands before the command.
 PREFIXES = {
@@ -23,7 +29,6 @@ PREFIXES = {
     "ionice": ("-c --class -n --classdata", 0),
     "nice": ("-n --adjustment", 0),
     "nohup": ("", 0),
-    "npx": ("-p --package", 0),
     "parallel": ("-j --jobs -a -I -n", 0),
     "setsid": ("", 0),
     "ssh-agent": ("-a -t", 0),
@@ -34,17 +39,11 @@ PREFIXES = {
     "time": ("-f --format -o --output", 0),
     "timeout": ("-s --signal -k --kill-after", 1),
     "unshare": ("", 0),
-    "uvx": ("--from --with -p --python", 0),
     "winpty": ("", 0),
     "wsl": ("-d --distribution -u --user --cd", 0),
     "xargs": ("-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s", 0),
     "xvfb-run": ("-n -s -e -f", 0),
 }
-RUNNERS = {("uv", "run"), ("poetry", "run"), ("pipenv", "run"), ("pdm", "run")}
-RUNNERS |= {("bundle", "exec"), ("npm", "exec"), ("pnpm", "exec"), ("yarn", "exec")}
-RUNNERS |= {("conda", "run"), ("mamba", "run"), ("pipx", "run")}
-RUNNER_OPTIONS = "--with -p --python --project --directory --package --extra --group --env-file"
-RUNNER_OPTIONS += " -n --name --prefix"
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 OPAQUE_CMDLETS = {"iex", "invoke-expression", "start-process", "saps", "start"}
@@ -122,21 +121,19 @@ def _powershell_script(command: Command) -> Script | None:
     return Script(" ".join(operands), powershell=True) if operands else None
 
 
-def wrapped_commands(command: Command) -> list[Command]:
+def wrapped_commands(command: Command) -> Iterator[Command]:
     """The commands that stand, word by word, among this one's arguments."""
     name = program_name(command.argv[0])
-    inner = [Command(argv, powershell=command.powershell) for argv in _wrapped(name, command.argv)]
-    for each in inner:
+    for each in chain(map(Command, filter(None, _wrapped(name, command.argv))), run_by(command)):
+        each.powershell = command.powershell
         each.stdin, each.piped = command.stdin, command.piped and name != "xargs"
         each.fed = command.fed or name in ("xargs", "find")
-    return [each for each in inner if each.argv]
+        yield each
 
 
 def _wrapped(name: str, argv: list[Word]) -> list[list[Word]]:
     if name == "find":
         return _find_actions(argv)
-    if (name, *argv[1:2]) in RUNNERS:
-        return [after_options(argv[2:], RUNNER_OPTIONS)]
     if name not in PREFIXES or (name == "command" and argv[1:2] in (["-v"], ["-V"])):
         return []
     valued, operands = PREFIXES[name]
