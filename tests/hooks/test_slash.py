@@ -82,3 +82,20 @@ def test_questions_fit_the_dialog_and_a_run_resumes_once_all_of_its_own_are_answ
 
     assert answer((first, "a"), (other, "b")) == ("run1", "Which?\n-> b\n")
     assert answer((open_ended, '"그냥"')) == ("run0", 'Which?\n-> a\n\nWhy?\n-> "그냥"\n')
+
+
+def test_steer_reaches_the_named_or_the_latest_run_and_says_when_it_is_too_late(host):
+    host.configure()
+    host.services.runs.save(Run(id="0123abcd", status="ready", root=str(host.project)))
+    for typed in ("face the facts", "0123ABCD face the facts"):
+        answer = host.slash("cody-steer", typed)
+        assert answer["continue"] is False
+        assert "Too late: the worker of run 0123abcd" in answer["stopReason"]
+    assert "no run '9999ffff'" in host.slash("cody-steer", "9999ffff stop")["stopReason"]
+    assert "Say what to tell" in host.slash("cody-steer", "0123abcd")["stopReason"]
+
+
+def test_run_asks_the_session_for_what_the_task_refers_to(host):
+    host.configure()
+    note = host.slash("cody-run", "--read-only check the plan above")["additionalContext"]
+    assert "cody run --read-only " in note and "add `--context" in note and "--test" not in note

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 import shlex
 import subprocess
 import sys
@@ -15,13 +16,20 @@ from cody.hooks.handover import advice, afterwards, command_line, detached
 from cody.hooks.payload import reply, typed_by_human
 from cody.hooks.project import project_facts
 from cody.hooks.session import Session
+from cody.messages import localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cody.core.paths import Folders
 
 _VALUED = ("tier", "budget", "test", "model", "effort", "timeout", "role", "project", "repo")
+_FLAGS = ("emergency", "escalate", "read-only", "accept-old-failures")
 _RUN_THIS = "cody's note: run exactly this with Bash."
+_ADD_CONTEXT = (
+    "The worker cannot see this conversation. If the task refers to anything in it, such as a "
+    "plan, an error or a decision, add `--context 'TEXT'` with all of that written out in full."
+)
+_RUN_ID = re.compile(r"\s*([0-9a-f]{8})(?:\s+|$)", re.IGNORECASE)
 
 
 def main(folders: Folders) -> int:
@@ -41,7 +49,7 @@ def split_options(typed: str) -> tuple[list[str], str]:
     rest = typed.lstrip()
     while rest.startswith("--"):
         name = rest.split(maxsplit=1)[0].partition("=")[0]
-        if name[2:] not in (*_VALUED, "emergency"):
+        if name[2:] not in (*_VALUED, *_FLAGS):
             break
         options.append(name)
         rest = rest[len(name) :].removeprefix("=").lstrip()
@@ -69,7 +77,8 @@ def _run(session: Session, typed: str) -> None:
     _grant(session, ["run", *options])
     paths = {"--prompt-file": session.save_text("task", task)}
     notes = [_RUN_THIS, detached(session, "run", *options, "--caller", "cody-run", paths=paths)]
-    if "--test" not in options and not project_facts(session)["has_test"]:
+    notes.append(_ADD_CONTEXT)
+    if {"--test", "--read-only"}.isdisjoint(options) and not project_facts(session)["has_test"]:
         notes.append(advice("add_test") + " Leave it out only if the project has no tests.")
     session.tell_model("\n".join([*notes, afterwards(session)]))
 
@@ -94,6 +103,17 @@ def _latest_run(session: Session) -> str:
     """The id that `last` means now, so that the user's word is for this very run."""
     with session_client(session) as client:
         return client.show(with_patch=True).run_id
+
+
+def _steer(session: Session, typed: str) -> None:
+    named = _RUN_ID.match(typed)
+    run_id, text = (named[1], typed[named.end() :]) if named else ("last", typed)
+    with session_client(session) as client:
+        try:
+            said = client.steer(run_id, text).text if text.strip() else msg("steer.say_what")
+        except CodyError as error:
+            said = str(error)
+        _answer("cody: " + localized(said, client.language))
 
 
 def _status(session: Session, typed: str) -> None:
@@ -128,6 +148,7 @@ def _output_of(verb: str) -> str:
 _COMMANDS = {
     "cody-run": _run,
     "cody-apply": _apply,
+    "cody-steer": _steer,
     "cody-status": _status,
     "cody-questions": _questions,
 }

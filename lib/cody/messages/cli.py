@@ -4,6 +4,7 @@ MESSAGES = {
     "what_task": ("task", "작업"),
     "what_answer": ("answer", "답변"),
     "what_feedback": ("feedback", "피드백"),
+    "what_message": ("message", "메시지"),
     "what_prompt": ("prompt", "프롬프트"),
     "column_id": ("id", "ID"),
     "column_started": ("started", "시작"),

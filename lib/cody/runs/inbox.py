@@ -31,6 +31,7 @@ class Inbox:
 
     def post(self, text: str) -> Steer | None:
         """None if the inbox is closed."""
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may just have begun
         with self._changing() as content:
             if content.closed:
                 return None
@@ -43,6 +44,9 @@ class Inbox:
             with self._lock():
                 self._known = (now, self._read().messages)
         return self._known[1]
+
+    def find(self, message_id: str) -> Steer:
+        return next(message for message in self.messages() if message.id == message_id)
 
     def pending(self) -> list[Steer]:
         return [message for message in self.messages() if message.state == "pending"]

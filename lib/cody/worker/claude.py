@@ -82,7 +82,7 @@ def drive(
     """Run `claude` to its end, and return why it was stopped, if it was.
 
     `why_stop` gets the time of the last output. `messages` gives the texts to pass on while it
-    works, by their UUIDs; each is sent once.
+    works, by their ids; each is sent once.
     """
     command = [*launch.command, *(_STREAMED_INPUT if messages else ())]
     with contextlib.ExitStack() as running:
@@ -130,16 +130,26 @@ class _Writer(threading.Thread):
         self._closed = False
         # Claude Code takes a leading slash for a command, and then sends nothing.
         prompt = " " + prompt if prompt.startswith("/") else prompt
-        self._texts.put(_user_line(prompt, str(uuid.uuid4())) if messages else prompt)
-        if not messages:
+        if messages:
+            self.pass_on_messages(prompt)
+        else:
+            self._texts.put(prompt)
             self.close()
 
-    def pass_on_messages(self) -> None:
-        for message_id, text in self._messages().items():
-            if message_id not in self._sent and not self._closed:
-                self._sent.add(message_id)
-                self._observed.awaited.add(message_id)
-                self._texts.put(_user_line(text, message_id))
+    def pass_on_messages(self, prompt: str = "") -> None:
+        """Those that wait at the start go with the prompt, or they would start a second turn."""
+        new = {key: text for key, text in self._messages().items() if key not in self._sent}
+        if (prompt or new) and not self._closed:
+            line_id, content = str(uuid.uuid4()), "\n\n".join(filter(None, [prompt, *new.values()]))
+            self._sent.update(new)
+            if new:
+                self._observed.awaited[line_id] = list(new)
+            line = {
+                "type": "user",
+                "uuid": line_id,
+                "message": {"role": "user", "content": content},
+            }
+            self._texts.put(json.dumps(line, ensure_ascii=False) + "\n")
 
     def close(self) -> None:
         self._closed = True
@@ -150,11 +160,6 @@ class _Writer(threading.Thread):
             for text in iter(self._texts.get, None):
                 self._stdin.write(text.encode(errors="replace"))
                 self._stdin.flush()
-
-
-def _user_line(text: str, message_id: str) -> str:
-    event = {"type": "user", "uuid": message_id, "message": {"role": "user", "content": text}}
-    return json.dumps(event, ensure_ascii=False) + "\n"
 
 
 class _Reader(threading.Thread):

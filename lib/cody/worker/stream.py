@@ -82,8 +82,9 @@ class Observed:
     noise: str = ""  # the last of what was no event, which is how `claude` says it cannot start
     read_whole: set[str] = field(default_factory=set)
     failed_servers: list[str] = field(default_factory=list)
-    awaited: set[str] = field(default_factory=set)  # messages sent, and not yet echoed
-    _echoed: list[str] = field(default_factory=list)  # and not yet followed by a reply
+    # The ids of the messages in each line of input that is sent and not yet echoed, by its UUID.
+    awaited: dict[str, list[str]] = field(default_factory=dict)
+    _echoed: list[str] = field(default_factory=list)  # messages that no reply has followed yet
     _lines_read: dict[str, set[int]] = field(default_factory=dict)
     _asking_text: str = ""
     _reply_text: str = ""
@@ -183,8 +184,7 @@ class Observed:
         self._keep_continued_text(event)
         if event.get("isReplay") and event["uuid"] in self.awaited:
             self.result = None  # a message that missed the last reply starts another turn
-            self._echoed.append(event["uuid"])
-            self.awaited.remove(event["uuid"])
+            self._echoed += self.awaited.pop(event["uuid"])
         outcome = event.get("tool_use_result")
         if isinstance(outcome, str) and outcome.startswith("Error"):
             self.on_step("error", _ERROR_LABEL.sub("", outcome))
