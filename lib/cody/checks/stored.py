@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cody.core.findings import Finding
 from cody.messages import msg
-from cody.store.records import Finding, Run
+from cody.store.records import Run
 
 PARENT_STALE = "parent-stale"
 PARENT_UNAPPLIED = "parent-unapplied"
@@ -27,9 +28,10 @@ def _bad_evidence(run: Run) -> Iterator[Finding]:
     if run.unread_rules:
         message = msg("result.finding_unread", files=", ".join(run.unread_rules))
         yield Finding(rule="rules-unread", message=message)
-    if run.tests_passed is False:
-        yield Finding(rule="tests-failed", message=msg("result.finding_tests"))
-    elif run.gauntlet_passed is False:
+    if run.tests and run.is_refuted_by(run.tests):
+        key = "suites.finding_old" if run.tests.only_old_failures else "result.finding_tests"
+        yield Finding(rule="tests-failed", message=msg(key))
+    elif run.is_refuted_by(run.gauntlet):
         yield Finding(rule="gauntlet-failed", message=msg("result.finding_gauntlet"))
     elif run.finished and _is_untested(run):
         message = msg("result.finding_untested", run=run.id)
