@@ -89,12 +89,14 @@ def _mismatches(run: Run, workspace: Workspace, patch: Patch) -> Iterator[Findin
 def content_findings(config: Config, project: Project, workspace: Workspace) -> Checked:
     from cody.checks.content import judge_content
     from cody.policy.changeset import judge_changes
+    from cody.policy.enclosing import enclosing_content_rules
     from cody.policy.layers import policy_of
 
     changes = patch_changes(workspace, load_patch(workspace))
     mine, theirs = config.settings.check, project.settings.check
     off = [*mine.off, *(theirs.off if project.trusted else ())]
-    found = judge_content(changes, [*mine.rules, *theirs.rules], off)
+    rules = [*mine.rules, *theirs.rules, *enclosing_content_rules(config, project)]
+    found = judge_content(changes, rules, off)
     for finding in judge_changes(config.folders, policy_of(config, project), project.root, changes):
         if (masked := mask(finding.message)) != finding.message:
             finding.message = masked

@@ -144,6 +144,7 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
             Examiner(run, workspace, shell, trusted_gauntlet(project), timeout, temp).examine()
         run.findings = content_findings(config, project, workspace).findings
         services.runs.save(run)
+        folder.drop_idle_copy()
         return run
 
 

@@ -108,6 +108,10 @@ MESSAGES = {
         "작업 내용은 {copy}에 그대로 있습니다. 필요 없는 파일을 지운 뒤 `cody rebase {run}` 명령을 "
         "실행하세요.",
     ),
+    "next_trim": (
+        "Trim the copy, then cody rebase {run}",
+        "사본에서 필요 없는 파일을 지운 뒤 cody rebase {run}",
+    ),
     "patch_damaged": (
         "The patch in {folder} is damaged. Start a new run.",
         "{folder}의 패치가 손상되었습니다. 새로 실행하세요.",

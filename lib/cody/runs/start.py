@@ -14,6 +14,7 @@ from cody.core.files import write_atomically
 from cody.core.secrets import mask
 from cody.messages import msg
 from cody.runs import briefing, rule_files, state
+from cody.runs.context import add_history
 from cody.runs.folder import Busy, RunFolder, record_patch
 from cody.runs.inbox import Inbox
 from cody.runs.leg import Leg
@@ -26,6 +27,7 @@ from cody.services import Services
 from cody.store.records import Run
 from cody.worker.launch import config_folder
 from cody.workspace.copy import Workspace, create_workspace
+from cody.workspace.idle import rebuild_copy
 from cody.workspace.patch import empty_patch
 
 
@@ -142,6 +144,8 @@ def _resume_worker(leg: Leg, order: FollowUp, message: str) -> None:
     run = leg.run
     workspace = leg.folder.workspace(run)
     plan = plan_leg(leg.services.config, run)
+    if rebuild_copy(workspace):
+        add_history(leg.services.config, plan.project, run, workspace)
     if order.verb == "revise":
         _reopen(run, plan, order)
     if order.test:

@@ -79,6 +79,8 @@ def move(run: Run, event: Event) -> None:
     if target == "running":
         run.finished, run.refused, run.stop_reason, run.reason = False, False, None, ""
         run.questions, run.findings, run.answer_by, run.ended_at = [], [], None, None
+    if event == "rebase" and run.stop_reason == "patch_too_large":
+        run.finished, run.stop_reason, run.reason = True, None, ""
     run.finished |= event in ("finish", "reply")
     run.status = _by_patch(run) if target == BY_PATCH else target
     if event == "apply":
@@ -128,7 +130,7 @@ def actions(run: Run) -> list[Action]:
     ]
     pointless = {
         "apply": not can_apply(run),
-        "rebase": not run.files,
+        "rebase": not run.files and run.stop_reason != "patch_too_large",
         "discard": run.status == "discarded",
     }
     return [action for action in offered if not pointless.get(action)]
@@ -166,6 +168,8 @@ def next_step(run: Run) -> str | None:
         return None
     if run.status == "applied":
         return msg("result.next_applied", run=run.id)
+    if run.stop_reason == "patch_too_large":
+        return msg("workspace.next_trim", run=run.id)
     if not run.finished:
         more = " --budget USD" if run.stop_reason == "budget" else ""
         return msg("result.next_unfinished", run=run.id, more=more)

@@ -42,7 +42,7 @@ def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> 
     with leg.ending_on_error(), leg.folder.temp() as temp:
         sandbox = Sandbox(leg.services.config, leg.folder, workspace, temp, run)
         Supervisor(leg, plan, sandbox).run_roles(message)
-    if run.stop_reason:
+    if run.stop_reason not in (None, "patch_too_large"):
         try:
             leg.folder.freeze_patch(run)
         except (CodyError, OSError) as error:
@@ -236,8 +236,16 @@ class Supervisor:
             self._keep_summary(summary, answer.title if answer else "")
         if answer is None:
             raise CutShort("no_answer", msg("runs.no_answer"))
-        self.leg.folder.freeze_patch(self.run)
+        self._freeze(is_final=role is self.plan.roles[-1] and not answer.questions)
         return answer.model_copy(update={"summary": summary})
+
+    def _freeze(self, *, is_final: bool) -> None:
+        try:
+            self.leg.folder.freeze_patch(self.run)
+        except CodyError as error:
+            if is_final and error.code == "patch_too_large":
+                raise CutShort("patch_too_large", str(error)) from None
+            raise
 
     def _keep_summary(self, summary: str, title: str) -> None:
         run = self.run

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from typing import Annotated, Any, Literal, get_args
 
@@ -40,6 +41,7 @@ StopReason = Literal[
     "unanswered",
     "worker_error",  # Claude Code or the API gave up
     "no_answer",
+    "patch_too_large",  # the worker has finished, and a rebase takes up what is left in the copy
     "refusal",  # by the model's safeguards
     "unmetered",  # Claude Code's managed settings lead past the meter
     "unguarded",  # they switch off the worker's hook or its sandbox
@@ -231,13 +233,18 @@ class Run(Record):
     @classmethod
     def load(cls, stored: str) -> Run:
         """Read a record of any format."""
-        run = cls.model_validate_json(stored)
+        run = cls.model_validate(json.loads(stored))
         if run.kind == "ask" and run.status == "no_changes":
             run = run.model_copy(update={"status": "answered"})
         if run.reason and not run.stop_reason:
             known = (it for start, it in _OLD_STOP_REASONS.items() if run.reason.startswith(start))
             run.stop_reason = next(known, "error")
         return run
+
+    def dump(self) -> str:
+        """The record as JSON. The bytes of a file name that is not UTF-8 become escapes."""
+        text = json.dumps(self.model_dump(mode="json"), ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="backslashreplace").decode()
 
     @property
     def public_status(self) -> Status:

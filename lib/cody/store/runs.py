@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
-from pydantic import ValidationError
-
 from cody.core import clock
 from cody.core.errors import CodyError
 from cody.messages import msg
@@ -15,6 +13,9 @@ from cody.store.database import Database
 from cody.store.money_types import Cost
 from cody.store.records import Run, Status
 
+# SQLite's JSON functions would fail a whole query for one damaged record.
+_RUNS = """(SELECT rowid AS number, id, at, status, record AS stored,
+            CASE WHEN json_valid(record) THEN record ELSE '{}' END AS record FROM runs)"""
 _PARTLY = "json_extract(record, '$.landings') != '{}' AND status != 'discarded'"  # applied
 Wanted = Literal["any", "patch", "applied"]
 # What each asks of a run, and what orders them before their age does.
@@ -80,7 +81,7 @@ class RunRecords:
             self._db.rows(
                 """INSERT INTO runs VALUES (?, ?, ?, ?) ON CONFLICT (id)
                    DO UPDATE SET status = excluded.status, record = excluded.record""",
-                *(run.id, run.created_at, run.public_status, run.model_dump_json()),
+                *(run.id, run.created_at, run.public_status, run.dump()),
             )
             for event in run.unsaved_events:
                 row = {"run_id": run.id, "event": event, "status": run.public_status}
@@ -115,7 +116,7 @@ class RunRecords:
     def works_on(self, root: str) -> bool:
         return bool(
             self._db.row(
-                "SELECT 1 FROM runs WHERE json_extract(record, '$.root') = ? LIMIT 1", root
+                f"SELECT 1 FROM {_RUNS} WHERE json_extract(record, '$.root') = ? LIMIT 1", root
             )
         )
 
@@ -141,7 +142,7 @@ class RunRecords:
 
     def totals(self, selection: Selection) -> dict[Status, Total]:
         where, values = selection.as_sql()
-        sql = f"SELECT status, group_concat(id) FROM runs WHERE {where} GROUP BY status"
+        sql = f"SELECT status, group_concat(id) FROM {_RUNS} WHERE {where} GROUP BY status"
         ids_of = {status: ids.split(",") for status, ids in self._db.rows(sql, *values)}
         return {
             status: Total(len(ids), sum(cost.amount for cost in self._costs(ids).values()))
@@ -149,14 +150,16 @@ class RunRecords:
         }
 
     def _select(self, where: str, *values: object, limit: int, order: str = "") -> list[Run]:
-        sql = f"SELECT id, record FROM runs WHERE {where} ORDER BY {order} rowid DESC LIMIT ?"
+        sql = f"SELECT id, at, status, stored FROM {_RUNS} WHERE {where}"
+        sql += f" ORDER BY {order} number DESC LIMIT ?"
         rows, runs = self._db.rows(sql, *values, limit), []
-        costs = self._costs(run_id for run_id, _ in rows) if rows else {}
-        for run_id, record in rows:
+        costs = self._costs(run_id for run_id, *_ in rows) if rows else {}
+        for run_id, at, status, record in rows:
             try:
                 run = Run.load(record)
-            except ValidationError:
-                raise self._db.damaged(f"the record of run {run_id} cannot be read") from None
+            except ValueError:  # one damaged record must not stop every command
+                reason = msg("workspace.unreadable_record", run=run_id)
+                run = Run(id=run_id, created_at=at, status=status, warnings=[reason])
             run.cost, run.estimated_cost = costs.get(run_id, Cost())
             self._read_parents(run)
             runs.append(run)

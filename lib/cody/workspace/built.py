@@ -48,10 +48,10 @@ def keep_built(workspace: Workspace, built: Built, files: Collection[str]) -> No
     names = sorted(present.difference(files, folders, [".git"]))
     built_snapshot(workspace).take(names)
     save(_file(workspace), asdict(replace(built, names=names)))
-    _hide_from_git(copy, names)
+    hide_from_git(copy, names)
 
 
-def _hide_from_git(copy: Path, names: list[str]) -> None:
+def hide_from_git(copy: Path, names: list[str]) -> None:
     """So that the worker's `git status` and `git stash` leave them alone."""
     status = status_within(copy, ".git/info/exclude")
     if status and mode_of(status) == PLAIN:

@@ -10,6 +10,7 @@ from cody.core.errors import CodyError
 from cody.core.faults import reached
 from cody.core.files import replace
 from cody.messages import msg
+from cody.workspace.built import built_names, hide_from_git
 from cody.workspace.copy import Workspace, check_out, require_room
 from cody.workspace.links import link_shared
 from cody.workspace.objects import read_tree
@@ -53,6 +54,7 @@ def rebuild_copy(workspace: Workspace) -> bool:
             objects = packs(record)
         check_out(draft, objects)
         write_changes(draft, patch.before, patch.after)
+        hide_from_git(draft.copy, built_names(workspace))
         reached("copy.rebuilt")
         replace(draft.copy, workspace.copy)
         link_shared(workspace.root, workspace.copy, workspace.shared)
