@@ -11,6 +11,7 @@ from pathlib import Path
 from cody.checks import trial
 from cody.config.gauntlet import Gauntlet
 from cody.core.suites import SuiteResult, compare, new_tests_notice
+from cody.gauntlet.focus import focus_of_test, with_focus
 from cody.gauntlet.results import run_suite
 from cody.gauntlet.suite import instrumented
 from cody.gauntlet.weakening import is_test_file
@@ -115,8 +116,9 @@ class Examiner:
 
         run, baseline = self.run, self._baseline()
         with under_test(self.workspace):
+            changes = with_focus(patch_changes(self.workspace, patch), run.focus, self.shell.cwd)
             report = run_gauntlet(
-                *(gauntlet, run.test_command, self.shell, patch_changes(self.workspace, patch)),
+                *(gauntlet, run.test_command, self.shell, changes),
                 scratch=self.scratch,
                 workspace=self.workspace,
                 baseline=baseline.result if baseline else None,
@@ -148,7 +150,9 @@ class Examiner:
         evidence = self._evidence(patch, bool(result and result.ok), text)
         if result and (baseline := self._baseline()):
             evidence.comparison = compare(baseline.result, result, baseline.command)
-            evidence.only_old_failures = not result.ok and evidence.comparison.breaks_nothing
+            is_due = self.run.focus in map(focus_of_test, result.failed)
+            is_old = evidence.comparison.breaks_nothing and not is_due
+            evidence.only_old_failures = is_old and not result.ok
         return evidence
 
     def _evidence(self, patch: Patch, passed: bool, text: str) -> Evidence:

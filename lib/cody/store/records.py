@@ -175,6 +175,7 @@ class Run(Record):
     route: Literal["api", "subscription"] = "api"
     test_command: str | None = None
     accept_old_failures: bool = False
+    focus: str = ""  # a place that must pass the checks, changed or not; see gauntlet/focus.py
     roles: list[str] = []
     rule_files: list[str] = []
     allow_questions: bool = True
@@ -277,6 +278,10 @@ class Run(Record):
         if not (evidence := self.current(evidence)) or evidence.passed:
             return False
         return not (self.accept_old_failures and evidence.only_old_failures)
+
+    @property
+    def fails_its_checks(self) -> bool:
+        return self.is_refuted_by(self.tests) or self.is_refuted_by(self.gauntlet)
 
     @property
     def tests_passed(self) -> bool | None:

@@ -19,4 +19,4 @@ def command(run_id: str, test: str | None, as_json: bool) -> int:
     with open_client() as client:
         run = client.rebase(run_id, test=test)
         show_run(client, run, as_json)
-    return Refused.exit_code if False in (run.tests_passed, run.gauntlet_passed) else 0
+    return Refused.exit_code if run.record.fails_its_checks else 0
