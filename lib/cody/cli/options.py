@@ -36,12 +36,12 @@ def read_input(file: str, limit: int = PROMPT_LIMIT) -> str:
     return read_text(file, limit)
 
 
-def given_text(text: str | None, file: str | None, what: str) -> str:
+def given_text(text: str | None, file: str | None, what: str, limit: int = PROMPT_LIMIT) -> str:
     """From the argument, the file or a pipe, whichever the user chose."""
     if text is not None and file is not None:
         raise CodyError(msg("cli.text_twice", what=msg(f"cli.what_{what}")))
     if text is None or text == "-":
-        text = read_input(file or "-") if file or text or not sys.stdin.isatty() else ""
+        text = read_input(file or "-", limit) if file or text or not sys.stdin.isatty() else ""
     if not text.strip():
         raise CodyError(msg("cli.no_text", what=msg(f"cli.what_{what}")))
     return text

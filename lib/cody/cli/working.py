@@ -42,17 +42,18 @@ caller_option = click.option("--caller", default="", metavar="NAME", help="A lab
 new_test_option = click.option(
     "--test", metavar="CMD", help="A test command in place of the run's."
 )
+tier_option = click.option(
+    "--tier",
+    type=click.Choice(list(DEFAULT_TIERS), case_sensitive=False),
+    metavar="L1..L5",
+    help="Model, effort and budget in one. L2 by default.",
+)
 
 
 def task_options(command: F) -> F:
     """The terms of a task, for `run` and for the queue."""
     return together(
-        click.option(
-            "--tier",
-            type=click.Choice(list(DEFAULT_TIERS), case_sensitive=False),
-            metavar="L1..L5",
-            help="Model, effort and budget in one. L2 by default.",
-        ),
+        tier_option,
         click.option(
             "--repo", default=".", metavar="D", help="A folder of the repository to work on."
         ),

@@ -18,6 +18,7 @@ class Folders:
         self.ledger = os.path.join(state, "ledger.db")
         self.snapshot = os.path.join(state, "snapshot.json")
         self.off_switch = os.path.join(state, "off")  # `cody off`, while the config does not load
+        self.queue_lock = os.path.join(state, "locks", "queue.lock")
         self.runs = os.path.join(state, "runs")
         self.repositories = os.path.join(state, "repositories")
 

@@ -27,6 +27,10 @@ class Watcher:
     interrupted: threading.Event = field(default_factory=threading.Event)
 
 
+def _session() -> str:
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+
+
 class Order(Record):
     model_config = ConfigDict(extra="forbid")
 
@@ -34,7 +38,7 @@ class Order(Record):
     budget: int | None = None
     emergency: bool = False
     caller: str = ""
-    session: str = Field(default_factory=lambda: os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+    session: str = Field(default_factory=_session)
 
     @property
     def urgency(self) -> Emergency | None:
@@ -47,10 +51,11 @@ class NewWork(Order):
     timeout: float | None = Field(None, ge=0)
     project: str | None = None
     called_from: str = ""
+    queued_as: str | None = None  # the id of the queued run that this starts
 
     def new_run(self) -> Run:
         return Run(
-            id=secrets.token_hex(4),
+            id=self.queued_as or secrets.token_hex(4),
             status="queued",
             title=one_line(shortened(self.text, 1_000)),
             created_at=clock.now(),
@@ -85,3 +90,12 @@ class FollowUp(Order):
     run_id: str
     leg: int  # the one that the user has seen, and is replying to
     test: str | None = None
+
+
+class QueueOrder(Record):
+    verb: Literal["queue"] = "queue"
+    jobs: int
+    total: int | None
+    max_unreviewed: int
+    watch: bool
+    session: str = Field(default_factory=_session)

@@ -46,6 +46,9 @@ def start_run(services: Services, task: Task, watcher: Watcher) -> Run:
     run.rule_files = list(rules)
     leg = Leg(services, run, watcher)
     with leg.folder.owned():
+        if queued := services.runs.get(run.id):
+            state.require(queued, "start")  # under the lock, so that a task starts only once
+            run.created_at = queued.created_at
         leg.hold(task.urgency)
         leg.begin("start")
         try:

@@ -82,6 +82,21 @@ _FORMAT_2 = [
          SELECT max(at) FROM events
          WHERE kind = 'applied' AND json_extract(detail, '$.run_id') = runs.id))
        WHERE status = 'applied' AND json_valid(record)""",
+    """CREATE TABLE queue (
+        id INTEGER PRIMARY KEY, run_id TEXT NOT NULL UNIQUE, is_queued INTEGER NOT NULL DEFAULT 1,
+        priority INTEGER NOT NULL, place INTEGER NOT NULL, spare INTEGER NOT NULL,
+        budget INTEGER NOT NULL, root TEXT NOT NULL, branch TEXT, parents TEXT NOT NULL,
+        key TEXT, batch INTEGER, problem TEXT)""",
+    "CREATE INDEX queue_in_order ON queue (priority DESC, place) WHERE is_queued",
+    "CREATE INDEX queue_by_key ON queue (key)",
+    "CREATE INDEX queue_by_batch ON queue (batch)",
+    "CREATE TABLE queued_tasks (run_id TEXT PRIMARY KEY, task TEXT NOT NULL)",
+    "CREATE TABLE batches (id INTEGER PRIMARY KEY, session TEXT NOT NULL, stopped_because TEXT)",
+    """CREATE TRIGGER on_leaving_queue AFTER UPDATE OF status ON runs
+       WHEN old.status = 'queued' AND new.status != 'queued' BEGIN
+        UPDATE queue SET is_queued = 0 WHERE run_id = new.id;
+        DELETE FROM queued_tasks WHERE run_id = new.id;
+    END""",
     # A hold carries its own labels, so that money needs no run record.
     *(f"ALTER TABLE holds ADD {name} TEXT NOT NULL DEFAULT ''" for name in _LABELS),
     "DROP TRIGGER holds_no_update",

@@ -158,6 +158,13 @@ def current_head(root: Path) -> str | None:
     return users_git(root).line("rev-parse", "--quiet", "--verify", "HEAD")
 
 
+def current_branch(root: Path) -> str | None:
+    """None without git, and on a detached HEAD."""
+    if not repository_root(root):
+        return None
+    return users_git(root).line("symbolic-ref", "--quiet", "--short", "HEAD")
+
+
 def empty_tree(git: Git) -> str:
     """What stands in for HEAD before the first commit. Its id depends on the hash in use."""
     return git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
