@@ -42,6 +42,9 @@ def test_the_table_lines_up_under_korean(history):
         "00000002  2026-10-19 00:00  failed   L2    $2.00  가게     첫 줄 둘째 줄",
         "00000001  2026-10-18 23:59  applied  L2    $1.00  Shop     Fix the cart",
         "2 runs, $3.00 in all",
+        "",
+        "tier or rung  applied  cost of an applied patch",
+        "L2              1 / 2  $3.00",
     ]
 
 

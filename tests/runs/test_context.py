@@ -85,7 +85,7 @@ def test_the_worker_gets_instructions_skills_history_servers_and_the_conversatio
     assert "How this shop releases" in text_of(first) and "Bump the version." in text_of(last)
     assert {name for name in tools_of(first) if "mcp" in name} == {"mcp__docs__where"}
     _, steps, history, _, where = scenario.results()
-    assert "Tag it." in steps and "def total" in history
+    assert "Tag it." in steps and "task\nStart\n^" in history
     assert f"{repo} t0ken False" in json.loads(where)[0]["text"]
     assert (run["mcp_servers"], run["commit_title"]) == (["broken", "docs"], "Mend the cart")
     (warning,) = run["warnings"]
@@ -113,7 +113,7 @@ def test_a_read_only_run_changes_nothing_and_its_whole_answer_comes_back(scenari
         "StructuredOutput",
     }
     history, *refused = scenario.results()
-    assert "tart" in history and all("allowlist: reading git and files" in it for it in refused)
+    assert "Start" in history and all("allowlist: reading git and files" in it for it in refused)
     assert (run["summary"], run["status"], run["files"]) == (long, "no_changes", [])
     assert run["tests_passed"] is run["review"] is None and not run["warnings"]
     assert "answered" in scenario.cody("show").stdout

@@ -30,6 +30,18 @@ def test_a_failed_rung_is_kept_and_the_next_starts_afresh_told_what_failed(scena
     scenario.cody("apply")
     assert (scenario.repo / "cart.py").read_text() == MENDED
 
+    costs = scenario.json("runs")["patch_costs"]
+    (tier,) = costs["by_tier"]
+    assert (tier["name"], tier["per_patch_usd"]) == ("L2", run["cost_usd"])
+    assert [(it["name"], it["tries"], it["per_patch_usd"]) for it in costs["by_rung"]] == [
+        ("claude-opus-5-6 low", 1, None),
+        ("claude-opus-5-6 high", 1, high["cost_usd"]),
+    ]
+    assert scenario.cody("runs").stdout.splitlines()[-1].split()[1:5] == ["high", "1", "/", "1"]
+    page = scenario.user.folder / "page.html"
+    scenario.cody("dashboard", "--out", page)
+    assert '<th scope="row">claude-opus-5-6 low</th><td>0 of 1' in page.read_text("utf-8")
+
 
 def test_the_ladder_ends_at_its_top_or_with_the_budget(scenario):
     ladder = 'ladder = [{model = "haiku", effort = "Low"}, {model = "sonnet", effort = "max"}]'

@@ -2,7 +2,10 @@ import pytest
 
 from cody.workspace import history
 from cody.workspace.history import history_objects, share_history
+from cody.workspace.idle import rebuild_copy
 from cody.workspace.patch import freeze
+from cody.workspace.rebase import rebase
+from cody.workspace.removal import remove_folder
 from tests.support import write_files
 from tests.workspace.trees import POEM, exactly
 
@@ -119,3 +122,16 @@ def test_no_commit_is_no_fault_and_a_huge_history_is_named(user, start, monkeypa
     assert share_history(start(user.repo({"a": "a"}, name="fresh", commit=False))) is None
     monkeypatch.setattr(history, "SIZE_LIMIT", -1)
     assert "larger than" in share_history(start(user.repo({"a": "a"})))
+
+
+def test_a_rebased_copy_and_a_rebuilt_one_have_the_history_again(user, start):
+    root = user.repo({"poem.txt": POEM})
+    share_history(workspace := start(root))
+    write_files(workspace.copy, {"poem.txt": POEM + "more\n"})
+    commit(user, root, {"new.txt": "new"}, "Meanwhile")
+    workspace, _ = rebase(workspace, freeze(workspace), user.state / "records", limit_mb=500)
+    for _ in ("rebased", "rebuilt"):
+        assert subjects(user, workspace.copy) == ["Meanwhile", "Start"]
+        assert user.git(workspace.copy, "status", "--short") == " M poem.txt\n"
+        remove_folder(workspace.copy)
+        rebuild_copy(workspace)

@@ -10,6 +10,7 @@ from datetime import tzinfo
 from cody.client.base import ClientBase
 from cody.core import clock
 from cody.core.money import dollars
+from cody.report.patch_costs import PatchCosts, patch_costs
 from cody.report.run_view import RunView, view_of
 from cody.report.times import parse_period
 from cody.report.views import View
@@ -23,6 +24,7 @@ class RunList(View):
     runs: list[RunView]
     count: int  # of all that match, listed or not
     total_usd: float
+    patch_costs: PatchCosts  # empty for a list of some statuses only
     zone: tzinfo | None = field(repr=False)
 
 
@@ -68,7 +70,8 @@ class RecordMethods(ClientBase):
             selection = Selection(statuses, start, end, project, caller)
             runs = services.runs.selected(selection, limit or -1)
             total = Total.of(services.runs.totals(selection).values())
-        return RunList([*map(view_of, runs)], total.runs, dollars(total.cost), zone)
+            costs = PatchCosts([], []) if statuses else patch_costs(services.runs, selection)
+        return RunList([*map(view_of, runs)], total.runs, dollars(total.cost), costs, zone)
 
     def questions(self) -> list[RunView]:
         """The runs that wait for answers, oldest first."""

@@ -32,6 +32,7 @@ from cody.runs.setup import Setup, needs_setup, stores_in
 from cody.store.environment import Environment
 from cody.store.records import Run
 from cody.workspace.copy import Workspace
+from cody.workspace.history import history_objects
 from cody.workspace.mirror import make_mirror, mirror_folder
 from cody.workspace.patch import load_patch
 from cody.workspace.stored import short_name
@@ -196,7 +197,8 @@ class Sandbox:
         config, workspace, folder = self._config, self.workspace, self._folder
         own = [Path(config.folders.state), Path(config.folders.config), config.key_file]
         withheld = [workspace.root / name for name in workspace.withheld]
-        readable = _existing([*self._borrowed(), *map(Path, self._stores().values()), folder.rules])
+        given = [folder.rules, history_objects(workspace)]
+        readable = _existing([*self._borrowed(), *map(Path, self._stores().values()), *given])
         exposed = [path for path in _existing(withheld) if _is_inside(path, readable)]
         hidden = _existing([*own, *credential_files(), workspace.root, *exposed])
         readable += [path for path in programs if _is_inside(path, hidden)]

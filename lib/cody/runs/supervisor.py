@@ -16,7 +16,7 @@ from cody.core.text import one_line
 from cody.messages import msg
 from cody.process.shell import Shell
 from cody.runs import briefing, state
-from cody.runs.context import add_instructions
+from cody.runs.context import add_history, add_instructions
 from cody.runs.escalation import climb
 from cody.runs.leg import CutShort, Leg
 from cody.runs.log import shortened
@@ -40,6 +40,8 @@ def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> 
     """Do the leg's work, and leave the outcome in `leg.run`. The patch so far is always kept."""
     run = leg.run
     with leg.ending_on_error(), leg.folder.temp() as temp:
+        if run.leg == 1:  # no code has run in the copy yet
+            add_history(leg.services.config, plan.project, run, workspace)
         sandbox = Sandbox(leg.services.config, leg.folder, workspace, temp, run)
         Supervisor(leg, plan, sandbox).run_roles(message)
     if run.stop_reason not in (None, "patch_too_large"):

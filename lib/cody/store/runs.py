@@ -57,6 +57,14 @@ class Total(NamedTuple):
         return cls(*map(sum, zip(*parts, strict=True)))
 
 
+class Outcome(NamedTuple):
+    run_id: str
+    tier: str
+    applied: bool
+    escalates: bool
+    cost: int
+
+
 class RunEvent(NamedTuple):
     cursor: int  # grows with each event
     at: float
@@ -148,6 +156,21 @@ class RunRecords:
             status: Total(len(ids), sum(cost.amount for cost in self._costs(ids).values()))
             for status, ids in ids_of.items()
         }
+
+    def outcomes(self, selection: Selection) -> list[Outcome]:
+        """Of the runs that were to make a patch, and have ended. No record is loaded whole."""
+        where, values = selection.as_sql()
+        sql = f"""SELECT id, coalesce(json_extract(record, '$.tier'), '-'), status = 'applied',
+                    json_array_length(record, '$.ladder') > 0
+                  FROM runs WHERE {where} AND status NOT IN ('queued', 'running', 'waiting')
+                    AND json_valid(record) AND json_extract(record, '$.kind') = 'run'
+                    AND json_extract(record, '$.read_only') IS NOT 1"""
+        rows = self._db.rows(sql, *values)
+        costs = self._costs(row[0] for row in rows)
+        return [
+            Outcome(run_id, tier, bool(applied), bool(escalates), costs.get(run_id, Cost()).amount)
+            for run_id, tier, applied, escalates in rows
+        ]
 
     def _select(self, where: str, *values: object, limit: int, order: str = "") -> list[Run]:
         sql = f"SELECT id, at, status, stored FROM {_RUNS} WHERE {where}"

@@ -12,7 +12,7 @@ from cody.config.user import Config
 from cody.policy.globs import matches
 from cody.process.sandbox import credential_files
 from cody.worker.limits import SECRETS
-from cody.workspace.selection import _withheld_part as withheld_part
+from cody.workspace.selection import withheld_part
 
 
 @dataclass(frozen=True)

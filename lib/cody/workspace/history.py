@@ -18,12 +18,13 @@ from cody.core.text import printable
 from cody.messages import msg
 from cody.workspace.copy import Workspace
 from cody.workspace.git import Git, make_repository, own_git, users_git
-from cody.workspace.selection import _withheld_part as withheld_part
+from cody.workspace.selection import withheld_part
 from cody.workspace.stored import explained, load, locked, save
 
 SIZE_LIMIT = 1024 * MB
 TRUNKS = tuple(f"refs/heads/{name}" for name in ("main", "master", "trunk", "develop"))
 _STATE = "state.json"
+_MARK = "has-history"
 _TIPS_KEPT = 50
 _IDENTITY = {
     f"GIT_{role}_{key}": value
@@ -61,9 +62,16 @@ def share_history(workspace: Workspace) -> str | None:
             _borrow_objects(workspace, packer.packed.shallow)
             head = _commit_start(workspace, workspace.head, crlf=_converts_line_ends(user))
             _write_refs(workspace.copy / ".git", refs, head, branch)
+            (workspace.folder / _MARK).touch()
     except CodyError as error:
         return msg("context.no_history", reason=str(error))
     return None
+
+
+def renew_history(old: Workspace, new: Workspace) -> None:
+    """Give a run's new copy the history, if its first copy had it."""
+    if (old.folder / _MARK).exists():
+        share_history(new)
 
 
 class _Packer:

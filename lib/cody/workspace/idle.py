@@ -12,6 +12,7 @@ from cody.core.files import replace
 from cody.messages import msg
 from cody.workspace.built import built_names, hide_from_git
 from cody.workspace.copy import Workspace, check_out, require_room
+from cody.workspace.history import renew_history
 from cody.workspace.links import link_shared
 from cody.workspace.objects import read_tree
 from cody.workspace.patch import Patch, load_patch, restore_copy, write_changes
@@ -53,6 +54,7 @@ def rebuild_copy(workspace: Workspace) -> bool:
         with locked(record.parent, record.stem):
             objects = packs(record)
         check_out(draft, objects)
+        renew_history(workspace, draft)
         write_changes(draft, patch.before, patch.after)
         hide_from_git(draft.copy, built_names(workspace))
         reached("copy.rebuilt")

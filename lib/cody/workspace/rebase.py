@@ -20,6 +20,7 @@ from cody.workspace.entries import (
     parents,
     status_within,
 )
+from cody.workspace.history import renew_history
 from cody.workspace.links import link_shared
 from cody.workspace.patch import (
     DIFF,
@@ -58,6 +59,7 @@ def rebase(
     try:
         with explained(msg("workspace.doing_rebase")):
             trial = copy_files(workspace.root, trial_folder, records, limit_mb, share, keep_out, on)
+            renew_history(workspace, trial)
             layer = Layer.of(workspace.folder.name, patch, workspace.folder)
             _merge(trial, layer, with_markers=with_markers)
             _carry_over(workspace, trial, patch.ignored)

@@ -43,13 +43,13 @@ def select(
         ignored_at_top = meanwhile.submit(listing.ignored, "")
         _take(selection, _admitted(listing.files(), kept_out, selection.withheld), root, limit_mb)
     ignored = _all_ignored(listing, ignored_at_top.result())
-    selection.withheld.update(filter(None, (_withheld_part(name, kept_out) for name in ignored)))
+    selection.withheld.update(filter(None, (withheld_part(name, kept_out) for name in ignored)))
     selection.withheld.update(name for name in keep_out if os.path.lexists(root / name))
     instructions = _admitted(_instructions(root, ignored), kept_out, selection.withheld)
     _take(selection, instructions, root, limit_mb)
     venvs = _venvs(root, ignored, selection.stamps)
     wanted = _dependencies(listing, ignored, share, venvs) - selection.stamps.keys()
-    selection.shared = sorted(name for name in wanted if not _withheld_part(name, kept_out))
+    selection.shared = sorted(name for name in wanted if not withheld_part(name, kept_out))
     return selection
 
 
@@ -88,13 +88,13 @@ def _admitted(
 ) -> Iterator[tuple[str, os.stat_result]]:
     suspects = re.compile("|".join(map(re.escape, [".env", ".secrets", *kept_out])))
     for path, status in files:
-        if suspects.search(path.lower()) and (part := _withheld_part(path, kept_out)):
+        if suspects.search(path.lower()) and (part := withheld_part(path, kept_out)):
             withheld.add(part)
         else:
             yield path, status
 
 
-def _withheld_part(path: str, kept_out: Collection[str]) -> str | None:
+def withheld_part(path: str, kept_out: Collection[str]) -> str | None:
     for part in (*parents(path), path):
         name = part.rpartition("/")[2]
         # A folder such as the Java package `app.env` holds source, not secrets.

@@ -11,6 +11,7 @@ from cody.client.records import RunList
 from cody.core.money import fine_usd, from_dollars
 from cody.core.text import one_line
 from cody.messages import msg
+from cody.report.patch_costs import PatchCost
 from cody.report.times import minute
 from cody.store.records import STATUSES
 
@@ -48,6 +49,7 @@ def command(as_json: bool, **wanted: Any) -> None:
         total = msg("cli.runs_total", n=found.count, cost=fine_usd(from_dollars(found.total_usd)))
         hidden = msg("cli.runs_hidden", n=len(found.runs))
         say(style(total, bold=True), hidden if found.count > len(found.runs) else "")
+        _patch_costs(found.patch_costs.rows)
     elif any(value for name, value in wanted.items() if name != "limit"):
         say(msg("cli.no_match"))
     else:
@@ -66,3 +68,11 @@ def _table(found: RunList) -> None:
         for run in found.runs
     ]
     table(header, rows, right={_COLUMNS.index("cost")})
+
+
+def _patch_costs(costs: list[PatchCost]) -> None:
+    if costs:
+        say()
+        header = [msg(f"escalation.column_{name}") for name in ("name", "applied", "each")]
+        rows = [[it.name, f"{it.applied:,} / {it.tries:,}", it.per_patch] for it in costs]
+        table(header, rows, right={1})

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from cody.config.work import Price
 from cody.core.cycles import instant, local
+from cody.core.money import from_dollars
 from cody.credit.outlook import Point
 from cody.credit.pricing import cost
+from cody.report.patch_costs import PatchCost, patch_costs
 from cody.services import Services
 from cody.store.history import History
 from cody.store.money_types import Spending, Usage
-from cody.store.runs import Selection, Total
+from cody.store.runs import Selection
 
 SAMPLES = 150
 DAYS = 31
@@ -28,6 +30,7 @@ class Yield(NamedTuple):
     ended: int
     applied: int
     cost: int
+    costs: list[PatchCost]  # by tier and by rung
 
 
 def balances(history: History, start: float, end: float, balance: int) -> list[Point]:
@@ -78,8 +81,7 @@ def cache_savings(spending: list[Spending], prices: Mapping[str, Price]) -> int:
 
 
 def run_yield(services: Services, start: float) -> Yield:
-    totals = services.runs.totals(Selection(since=start, kind="run"))
-    ended = Total.of(
-        part for status, part in totals.items() if status not in ("running", "waiting")
-    )
-    return Yield(ended.runs, totals.get("applied", Total()).runs, ended.cost)
+    costs = patch_costs(services.runs, Selection(since=start))
+    tiers = costs.by_tier
+    cost = sum(from_dollars(it.cost_usd) for it in tiers)
+    return Yield(sum(it.tries for it in tiers), sum(it.applied for it in tiers), cost, costs.rows)
