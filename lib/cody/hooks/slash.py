@@ -22,7 +22,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cody.core.paths import Folders
 
-_VALUED = ("tier", "budget", "test", "model", "effort", "timeout", "role", "project", "repo")
+_VALUED = (
+    "tier",
+    "budget",
+    "test",
+    "setup",
+    "model",
+    "effort",
+    "timeout",
+    "role",
+    "project",
+    "repo",
+)
 _FLAGS = ("emergency", "escalate", "read-only", "accept-old-failures")
 _RUN_THIS = "cody's note: run exactly this with Bash."
 _ADD_CONTEXT = (

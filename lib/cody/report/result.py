@@ -7,6 +7,7 @@ from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.messages import joined, msg
 from cody.report.comparison import comparison_lines
+from cody.report.environment import environment_rows
 from cody.report.views import Row, Tone
 from cody.runs import state
 from cody.store.records import Attempt, ChangedFile, Question, Run, Steer
@@ -57,7 +58,8 @@ def rows(run: Run) -> list[Row]:
         else "",
         "cost": _cost(run),
     }
-    return [Row(msg(f"labels.{label}"), text) for label, text in texts.items() if text]
+    *most, cost = [Row(msg(f"labels.{label}"), text) for label, text in texts.items() if text]
+    return [*most, *environment_rows(run), cost]
 
 
 def brief(run: Run) -> str:

@@ -43,6 +43,15 @@ class AttemptView(View):
 
 
 @dataclass(frozen=True)
+class Opened(View):
+    """What `[sandbox]` had open."""
+
+    ports: list[int]
+    domains: list[str]
+    read: list[str]
+
+
+@dataclass(frozen=True)
 class RunView(View):
     run_id: str
     kind: str
@@ -86,6 +95,9 @@ class RunView(View):
     mcp_servers: list[str]
     rules_read: bool
     sandbox: Sandboxed
+    opened: Opened
+    setup: str | None
+    needs_setup: list[str]  # dependency files of the patch that `setup` has not seen
     questions: list[Question]
     answer_by: float | None
     findings: list[Finding]
@@ -143,6 +155,9 @@ def view_of(run: Run) -> RunView:
         review=_text(run.standing_review),
         attempts=_attempts(run),
         rules_read=not run.unread_rules,
+        opened=Opened(run.environment.ports, run.environment.domains, run.environment.read),
+        setup=run.environment.setup,
+        needs_setup=run.environment.setup_needed,
         sandbox=Sandboxed(run.worker_sandboxed, run.tests_sandboxed),
         questions=run.questions if run.status == "waiting" else [],
         can_apply=state.can_apply(run),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cody.checks.feedback import failing_at_start
 from cody.runs.roles import Role
+from cody.store.environment import Environment
 from cody.store.records import Attempt, Question, Run
 from cody.worker.instructions import Instructions
 
@@ -40,6 +41,13 @@ _LANGUAGES = {"en": "English", "ko": "Korean", None: "the language of the task"}
 _ALLOWLIST = """\
 Your shell accepts only plain commands that run tests or builds, read git or files, or make, move
 and remove files inside the copy. Use the file tools for everything else."""
+_SETUP = """\
+The dependencies were built with `{command}`. Whatever you change in its output is put back. If you
+need another package, add it to the project's manifest and say so in your summary: only the user can
+have it installed."""
+_PORTS = """\
+cody's run of the tests can reach these ports of the user's machine: {ports}. Your shell may not,
+so tests that need them may fail for you alone."""
 ASK_SYSTEM = "Answer the request directly. You have no tools, and see only the text you are given."
 ASK_QUESTIONS = """\
 If you cannot answer without a decision of the user's, end your text with this block, and you will
@@ -56,9 +64,21 @@ def system_prompt(
         f"{_CHARTER}\n{ending}\nWrite the summary and the questions in {_LANGUAGES[language]}.",
         _ALLOWLIST if allowlist and role.edits and "Bash" in role.tools else "",
         test_command(run) if run.test_command and role.edits else "",
+        _environment(run.environment) if role.edits else "",
         f"# Your role: {role.name}\n\n{role.prompt}" if role.prompt else "",
     ]
     return _joined(*parts, _standing(instructions))
+
+
+def _environment(environment: Environment) -> str:
+    notes = []
+    if environment.setup:
+        notes.append(_SETUP.format(command=environment.setup))
+    if environment.domains:
+        notes.append(f"As an exception, your shell can reach {', '.join(environment.domains)}.")
+    if environment.ports:
+        notes.append(_PORTS.format(ports=", ".join(map(str, environment.ports))))
+    return "\n".join(notes)
 
 
 def _standing(instructions: Instructions) -> str:

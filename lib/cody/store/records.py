@@ -13,6 +13,7 @@ from cody.core.findings import Finding as Finding
 from cody.core.secrets import masked_json
 from cody.core.suites import Comparison, SuiteResult
 from cody.messages import from_json, to_json
+from cody.store.environment import Environment
 
 Status = Literal[
     "queued",
@@ -193,6 +194,7 @@ class Run(Record):
     rules_seen: list[str] = []
     worker_sandboxed: bool = False
     tests_sandboxed: bool = False
+    environment: Environment = Field(default_factory=Environment)
 
     finished: bool = False  # the worker gave its last answer, and nothing cut it short
     stop_reason: StopReason | None = None
