@@ -59,6 +59,7 @@ def task_options(command: F) -> F:
         ),
         click.option("--project", metavar="P", help="Its name for rule files and reports."),
         click.option("--test", metavar="CMD", help="The test command, run from the copy's root."),
+        click.option("--setup", metavar="CMD", help="Builds the copy's own dependencies first."),
         click.option(
             "--role", "roles", multiple=True, metavar="R", help="A role; repeat for several."
         ),

@@ -28,6 +28,7 @@ def _setup(run: Run) -> str:
 
 def _opened(run: Run) -> str:
     environment = run.environment
-    kinds = {"ports": environment.ports, "domains": environment.domains, "read": environment.read}
-    named = {kind: ", ".join(map(str, names)) for kind, names in kinds.items() if names}
+    ports = [str(port) for port in environment.ports]
+    kinds = {"ports": ports, "domains": environment.domains, "read": environment.read}
+    named = {kind: ", ".join(names) for kind, names in kinds.items() if names}
     return joined("\n", [msg(f"setup.open_{kind}", names=it) for kind, it in named.items()])

@@ -71,6 +71,7 @@ class Task(NewWork):
     repo: str
     tier: str | None = None
     test: str | None = None
+    setup: str | None = None
     roles: list[str] = []
     on: list[str] = []  # the runs to build on
     context: str = Field("", max_length=PROMPT_LIMIT)  # what the task's words refer to

@@ -103,6 +103,7 @@ def known_effort(effort: str) -> str:
 
 
 def _choose_tests(run: Run, task: Task, project: Project) -> None:
+    run.environment.given_setup = (task.setup or "").strip() or None
     run.test_command = (task.test or "").strip() or project.test
     ignored = project.settings.gauntlet or (project.settings.test and not run.test_command)
     if ignored and not project.trusted:
