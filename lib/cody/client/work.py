@@ -39,6 +39,7 @@ class Terms(TypedDict, total=False):
     repo: str | os.PathLike[str]
     tier: str | None
     test: str | None
+    setup: str | None
     roles: Sequence[str]
     on: Sequence[str]  # the runs to build on
     context: str

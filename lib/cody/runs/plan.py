@@ -80,6 +80,7 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     plan = plan_leg(config, run)
     if not run.read_only:
         _choose_tests(run, task, plan.project)
+    _choose_setup(run, task, plan.project)
     if task.escalate:
         choose_ladder(run, task, config)
     policy_of(config, plan.project)  # a rule file that does not load is a fault of the config
@@ -102,15 +103,17 @@ def known_effort(effort: str) -> str:
     return effort.lower()
 
 
-def _choose_tests(run: Run, task: Task, project: Project) -> None:
+def _choose_setup(run: Run, task: Task, project: Project) -> None:
     run.environment.given_setup = (task.setup or "").strip() or None
+    if project.settings.model_fields_set & {"setup", "sandbox"} and not project.trusted:
+        run.warn(msg("setup.untrusted"))
+
+
+def _choose_tests(run: Run, task: Task, project: Project) -> None:
     run.test_command = (task.test or "").strip() or project.test
     ignored = project.settings.gauntlet or (project.settings.test and not run.test_command)
     if ignored and not project.trusted:
         run.warn(msg("runs.untrusted"))
-    opens = project.settings.model_fields_set & {"setup", "sandbox"}
-    if opens and not project.trusted:
-        run.warn(msg("setup.untrusted"))
     if run.needs_review and not run.test_command:
         fix = msg("runs.fix_trust") if project.settings.test else msg("runs.fix_set_test")
         raise CodyError(msg("runs.needs_tests", tier=run.tier, fix=fix), code="needs_tests")

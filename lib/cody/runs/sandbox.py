@@ -84,7 +84,7 @@ class Sandbox:
         project = load_project(workspace.root, config.folders)
         self._open = openings(config, project)
         self._cache = package_caches(config.folders) / short_name(workspace.root)
-        self._record = record = Environment()
+        self._record = record = run.environment if run else Environment()
         self._test_command = (run.test_command if run else project.test) or ""
         has_gauntlet = project.trusted and project.settings.gauntlet is not None
         self._has_tests = bool(self._test_command) or has_gauntlet

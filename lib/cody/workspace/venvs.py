@@ -6,6 +6,7 @@ or tox installs goes into the layer, so the user's environment is never changed.
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -54,6 +55,9 @@ def layer_venv(source: Path, layer: Path, root: Path, copy: Path) -> None:
         own = layer / site.relative_to(source)
         own.mkdir(parents=True)
         _write_path_file(own, Installs(site, root, copy), f"site.addsitedir({str(site)!a})")
+    if (record := layer / ".tox-info.json").exists():  # tox remakes an environment that has moved
+        old, new = (json.dumps(str(place)).encode() for place in (source, layer))
+        record.write_bytes(record.read_bytes().replace(old, new))
     if (source / "lib64").is_symlink():
         link(layer / "lib", layer / "lib64")
 

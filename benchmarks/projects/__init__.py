@@ -1,0 +1,1 @@
+"""The manual's path on published projects: `python -m benchmarks.projects [NAME]...`."""

@@ -1,0 +1,96 @@
+"""Follows the manual on each project, with the real `claude` and a scripted model.
+
+A wrong patch must be refused and a right one applied, and nothing of the user's may change before.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.projects.catalogue import BY_NAME, Project
+from benchmarks.projects.fetching import commit, plant, prepared
+from benchmarks.scenarios import new_scenario
+from tests.runs.scenario import Scenario, edit
+from tests.support import bash, done
+
+MODES = {"sandbox": "required", "plain": "off"}
+TASK = "Make the tests pass"
+
+
+def stamps(scenario: Scenario) -> dict[str, tuple[int, int, int]]:
+    """Of every file in the project, ignored or not, and in the user's environments elsewhere."""
+    home, found = scenario.user.home, {}
+    for top in (scenario.repo, home / "work", home / ".cache/pypoetry/virtualenvs"):
+        for folder, folders, files in os.walk(top):
+            for path in (os.path.join(folder, name) for name in (*folders, *files)):
+                status = os.lstat(path)
+                found[path] = (status.st_mode, status.st_size, status.st_mtime_ns)
+    return found
+
+
+def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
+    bug, before = project.bug, stamps(scenario)
+    scenario.configure(f'[worker]\nsandbox = "{MODES[mode]}"\nfix_rounds = 0')
+
+    scenario.script(edit(bug.path, bug.planted, bug.wrong), done())
+    wrong = scenario.json("run", TASK, *project.options, expect=7)
+    assert wrong["tests_passed"] is False, wrong
+    scenario.cody("apply", wrong["run_id"], expect=7)
+
+    command = wrong["test_command"]
+    scenario.script(edit(bug.path, bug.planted, bug.right), bash(f"{command} && echo ALL-GREEN"))
+    scenario.script(done())
+    right = scenario.json("run", TASK, *project.options)
+    assert right["can_apply"] and right["tests_passed"] and right["files"] == [bug.path], right
+    assert right["sandbox"]["worker"] == right["sandbox"]["tests"] == (mode == "sandbox"), right
+    assert "ALL-GREEN" in scenario.results()[-1], f"the worker's tests: {scenario.results()[-1]}"
+
+    changed = sorted({path for path, _ in before.items() ^ stamps(scenario).items()})
+    assert not changed, f"changed before the apply: {changed[:20]}"
+    scenario.cody("apply", right["run_id"])
+    assert not scenario.user.git(scenario.repo, "diff", "HEAD~2", "--", bug.path)
+    scenario.cody("undo", right["run_id"])
+
+
+def passes(project: Project, modes: list[str]) -> bool:
+    with new_scenario() as scenario:
+        scenario.repo = prepared(project, scenario.user)
+        plant(project, scenario.user, scenario.repo)
+        scenario.cody("init")
+        scenario.cody("trust", "--yes")
+        commit(scenario.user, scenario.repo, "Add cody")
+        print(f"{project.name}: {project.covers}\n{_commands(scenario.repo)}", flush=True)
+        return all([_reported(project, scenario, mode) for mode in modes])  # noqa: C419
+
+
+def _commands(repo: Path) -> str:
+    lines = (repo / "cody.toml").read_text(encoding="utf-8").splitlines()
+    return "\n".join(f"    {line}" for line in lines if line.startswith(("setup", "test", "crap ")))
+
+
+def _reported(project: Project, scenario: Scenario, mode: str) -> bool:
+    started, fault = time.monotonic(), ""
+    try:
+        try_patches(project, scenario, mode)
+    except AssertionError as error:
+        fault = f"\n{error}"
+        scenario.turns.clear()
+    seconds = time.monotonic() - started
+    print(f"  {'FAILED' if fault else 'passed'}  {mode:<8}{seconds:4.0f} s{fault}", flush=True)
+    return not fault
+
+
+parser = argparse.ArgumentParser("python -m benchmarks.projects", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BY_NAME))
+parser.add_argument("--only", choices=MODES, help="With a sandbox, or without.")
+asked = parser.parse_args()
+if unknown := set(asked.names) - BY_NAME.keys():
+    parser.error(f"there is no project {', '.join(unknown)}; use {', '.join(BY_NAME)}")
+chosen = asked.names or [*BY_NAME]
+passed = sum(passes(BY_NAME[name], [asked.only] if asked.only else [*MODES]) for name in chosen)
+print(f"{passed} of {len(chosen)} projects passed")
+sys.exit(passed < len(chosen))
