@@ -142,6 +142,8 @@ def _judge_line(line: str, own: list[ContentRule], is_code: bool) -> Iterator[tu
     start = line[:LINE_JUDGED].removeprefix("\ufeff")
     if SECRET.search(line) or _ASSIGNED_SECRET.search(start):
         yield "secret", msg("checks.secret")
+    if start.startswith(("<<<<<<< ", ">>>>>>> ")):
+        yield "conflict-marker", msg("land.marker")
     yield from ((rule.id, rule.why) for rule in own if re.search(rule.pattern, start))
     if is_code and not _COMMENT.match(start):
         for found in _COMMAND.finditer(_LIST_GAP.sub(" ", " ".join(start.split()))):

@@ -37,6 +37,12 @@ class AppliedView(RunView):
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class UndoneView(RunView):
+    undone: list[str]  # the ids of all runs of the landing
+    restored: list[str]  # paths
+
+
 class PatchMethods(ClientBase):
     def diff(self, run_id: str = "last") -> DiffView:
         """A run's patch, for reading: secrets are masked."""
@@ -81,12 +87,15 @@ class PatchMethods(ClientBase):
             )
         return AppliedView(**vars(view_of(run)), notes=checked.notes)
 
-    def undo(self, run_id: str = "last") -> RunView:
-        """Take an applied patch back, byte for byte. "last" is the project's latest apply."""
-        from cody.landing.apply import undo_run
+    def undo(self, run_id: str = "last") -> UndoneView:
+        """Take back a run's apply, or its whole landing. "last" is the project's latest."""
+        from cody.landing.undo import undo_run
 
         with self._changing(run_id, "applied") as (services, run):
-            return view_of(undo_run(services, run))
+            runs, restored = undo_run(services, run)
+        return UndoneView(
+            **vars(view_of(runs[0])), undone=[it.id for it in runs], restored=restored
+        )
 
     def rebase(self, run_id: str = "last", *, test: str | None = None) -> RunView:
         """Merge a patch onto the files as they are now, and test it again, with `test` if given."""

@@ -1,9 +1,9 @@
-"""What becomes of a finished patch: checked, applied, undone, merged anew or thrown away."""
+"""What becomes of a finished patch: checked, applied, merged anew or thrown away."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cody.checks.check import CLOSED, NEVER_FORCED, Checked, check, content_findings
 from cody.checks.evidence import Examiner
@@ -12,17 +12,17 @@ from cody.core.errors import CodyError, Refused
 from cody.core.text import one_line
 from cody.messages import msg
 from cody.runs import state
-from cody.runs.folder import RunFolder, record_patch
+from cody.runs.folder import RunFolder
 from cody.runs.log import shortened
-from cody.runs.plan import copy_options, trusted_gauntlet
+from cody.runs.plan import trusted_gauntlet
+from cody.runs.rebasing import move_to_new_start
 from cody.runs.recovery import journals_folder
 from cody.runs.sandbox import Sandbox
 from cody.services import Services
 from cody.store.records import Finding, Run
-from cody.workspace.apply import apply_patch, undo_patch
+from cody.workspace.apply import apply_patch
 from cody.workspace.commit import commit_earlier_edits, commit_patch
 from cody.workspace.patch import load_patch
-from cody.workspace.rebase import rebase
 
 SHORTEST_REASON = 4
 
@@ -40,6 +40,13 @@ def require_patch(run: Run, patch_hash: str | None) -> None:
     """Refuse unless the run's patch is the one that the caller has seen, if they name one."""
     if patch_hash is not None and patch_hash != run.patch_hash:
         raise Refused(msg("patches.changed", run=run.id), code="patch_changed")
+
+
+def forcing_reason(typed: str | None) -> str | None:
+    """The reason given to `--force-check`, as it is recorded."""
+    if typed is not None and len(typed.strip()) < SHORTEST_REASON:
+        raise CodyError(msg("patches.short_reason", least=SHORTEST_REASON))
+    return typed and shortened(typed.strip(), 1_000)
 
 
 def closed(run: Run) -> Checked | None:
@@ -69,8 +76,7 @@ def apply_run(
     patch_hash: str | None = None,
 ) -> tuple[Run, Checked]:
     """Check the patch and write it. Returns the run, the findings that were forced, and notes."""
-    if force is not None and len(force.strip()) < SHORTEST_REASON:
-        raise CodyError(msg("patches.short_reason", least=SHORTEST_REASON))
+    force = forcing_reason(force)
     if checked := closed(run):
         raise CheckRefuses(run, checked)
     with _owning(services, run) as (run, folder):
@@ -80,7 +86,7 @@ def apply_run(
         if left:
             raise CheckRefuses(run, Checked(left, checked.notes))
         if run.files:
-            run.forced = shortened(force.strip(), 1_000) if force and checked.findings else None
+            run.forced = force if checked.findings else None
             run.findings = checked.findings
             _write(services, run, folder, commit=commit)
         return run, checked
@@ -92,29 +98,30 @@ def _write(services: Services, run: Run, folder: RunFolder, *, commit: bool) -> 
     if commit:
         commit_earlier_edits(workspace, patch)
     journals = journals_folder(services.folders)
-    apply_patch(workspace, patch, journals, lambda: _record(services, run, "apply"))
+    apply_patch(workspace, patch, journals, lambda: record_event(services, run, "apply"))
     if commit:
-        message = f"{one_line(run.title, 72)}\n\n{run.summary}\n\nCody-Run: {run.id}"
         try:
-            run.commit = commit_patch(workspace, patch, message)
+            run.commit = commit_patch(workspace, patch, commit_message([run]))
         except CodyError as error:
             raise CodyError(msg("patches.not_committed", error=error)) from None
         services.runs.save(run)
 
 
-def undo_run(services: Services, run: Run) -> Run:
-    with _owning(services, run) as (run, folder):
-        state.require(run, "undo")
-        workspace, journals = folder.workspace(run), journals_folder(services.folders)
-        undo_patch(
-            workspace, load_patch(workspace), journals, lambda: _record(services, run, "undo")
-        )
-        return run
+def commit_message(runs: Sequence[Run]) -> str:
+    titles = [
+        one_line(run.commit_title or run.summary.partition("\n")[0] or run.title, 72)
+        for run in runs
+    ]
+    subject, body = titles[0], runs[0].summary.removeprefix(titles[0] + "\n").strip()
+    if runs[1:]:
+        subject, body = f"Land {len(runs)} patches", "\n".join(f"- {title}" for title in titles)
+    trailers = "\n".join(f"Cody-Run: {run.id}" for run in runs)
+    return "\n\n".join(dict.fromkeys(filter(None, [subject, body, trailers]))) + "\n"
 
 
 def discard_run(services: Services, run: Run) -> Run:
     with _owning(services, run) as (run, folder):
-        _record(services, run, "discard")
+        record_event(services, run, "discard")
         folder.remove()
         return run
 
@@ -124,16 +131,8 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
     config = services.config
     with _owning(services, run) as (run, folder):
         state.require(run, "rebase")
-        before = folder.workspace(run)
-        project = load_project(before.root, services.folders)
-        if not run.finished and before.copy.exists():
-            folder.freeze_patch(run)  # the copy may hold more, as when the patch was too large
-        workspace, patch = rebase(
-            *(before, load_patch(before)),
-            **vars(copy_options(config, project)),
-            before_swap=lambda: _void_evidence(services, run),
-        )
-        record_patch(run, patch)
+        workspace = move_to_new_start(services, run)
+        project = load_project(workspace.root, services.folders)
         run.use_test_command(test)
         state.move(run, "rebase")
         services.runs.save(run)
@@ -145,14 +144,7 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
         run.findings = content_findings(config, project, workspace).findings
         services.runs.save(run)
         folder.drop_idle_copy()
-        return run
-
-
-def _void_evidence(services: Services, run: Run) -> None:
-    """Even the same patch has yet to be tested on another tree."""
-    run.tests = None
-    run.gauntlet = run.gauntlet and run.gauntlet.model_copy(update={"patch_hash": ""})
-    services.runs.save(run)
+        return services.runs.find(run.id)  # with its parents as they now stand
 
 
 @contextlib.contextmanager
@@ -163,7 +155,7 @@ def _owning(services: Services, run: Run) -> Iterator[tuple[Run, RunFolder]]:
         yield services.runs.find(run.id), folder
 
 
-def _record(services: Services, run: Run, action: state.Action) -> None:
+def record_event(services: Services, run: Run, action: state.Action) -> None:
     state.move(run, action)
     detail: dict[str, object] = {"run_id": run.id, "patch_hash": run.patch_hash}
     if action == "apply" and run.forced:

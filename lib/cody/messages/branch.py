@@ -27,8 +27,10 @@ MESSAGES = {
         "The tests ran with your uncommitted work, which the branch does not have.",
         "테스트는 커밋하지 않은 작업과 함께 실행했지만, 브랜치에는 그 작업이 없습니다.",
     ),
-    "written": (
-        "Wrote the branch {name} with {n:commit|commits}. Your files and index are as they were.",
-        "커밋 {n}개로 {name} 브랜치를 만들었습니다. 파일과 인덱스는 그대로입니다.",
+    "place": ("the new branch {name}", "새 브랜치 {name}"),
+    "written": ("written to the branch {name}", "{name} 브랜치에 기록됨"),
+    "next": (
+        "git push -u origin {name}\ngh pr create --fill --head {name}",
+        "git push -u origin {name}\ngh pr create --fill --head {name}",
     ),
 }

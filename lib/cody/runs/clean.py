@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cody.core import clock
 from cody.runs.folder import Busy, RunFolder
+from cody.runs.landings import drop_unused_landings
 from cody.runs.recovery import journals_folder
 from cody.services import Services
 from cody.store.records import Run
@@ -45,5 +46,6 @@ def remove(services: Services, old: list[OldRun]) -> list[OldRun]:
             if services.runs.find(each.run.id) == each.run:
                 each.folder.remove()
                 removed.append(each)
+    drop_unused_landings(services)
     drop_unused_records(Path(services.folders.repositories), Path(services.folders.runs))
     return removed

@@ -88,15 +88,15 @@ def continue_run(
 
     `resume` does the work in place of the worker, as for an ask.
     """
-    with _claimed(services, order) as run:
+    with claimed(services, order) as run:
         leg, before = Leg(services, run, watcher), run.model_copy(deep=True)
-        forget_reply = _checkpoint(leg.folder)
+        forget_reply = checkpoint(leg.folder)
         run.leg += 1
         run.session, run.caller = order.session or run.session, run.caller or order.caller
         text = mask(order.text)
         is_answer = order.verb == "answer"
         message = briefing.answers(run.questions, text) if is_answer else briefing.feedback(text)
-        (resume or _resume_worker)(leg, order, message)
+        (resume or resume_worker)(leg, order, message)
         if not (run.refused and run.patch_hash == before.patch_hash):
             return settle(services, run)
         forget_reply()
@@ -105,7 +105,7 @@ def continue_run(
         raise ReplyNotUsed(run.reason, run_id=run.id, status=before.public_status)
 
 
-def _checkpoint(folder: RunFolder) -> Callable[[], None]:
+def checkpoint(folder: RunFolder) -> Callable[[], None]:
     """Returns a function that cuts the task and the conversations back to their length now."""
     files = [
         *folder.path.glob("task.md"),
@@ -121,7 +121,7 @@ def _checkpoint(folder: RunFolder) -> Callable[[], None]:
 
 
 @contextlib.contextmanager
-def _claimed(services: Services, order: FollowUp) -> Iterator[Run]:
+def claimed(services: Services, order: FollowUp) -> Iterator[Run]:
     """Lock the run, if it is still as the user saw it, so that an answer counts once."""
     _require_open(services.runs.find(order.run_id), order)
     with contextlib.ExitStack() as claim:
@@ -143,7 +143,7 @@ def _require_open(run: Run, order: FollowUp) -> Run:
     return run
 
 
-def _resume_worker(leg: Leg, order: FollowUp, message: str) -> None:
+def resume_worker(leg: Leg, order: FollowUp, message: str) -> None:
     run = leg.run
     workspace = leg.folder.workspace(run)
     plan = plan_leg(leg.services.config, run)
@@ -169,5 +169,5 @@ def _reopen(run: Run, plan: Plan, order: FollowUp) -> None:
     editors = [at for at, role in enumerate(plan.roles[: run.stage + 1]) if role.edits]
     run.stage = max(editors, default=run.stage)
     run.conversations = {at: name for at, name in run.conversations.items() if at <= run.stage}
-    run.forced = None
+    run.forced = run.branch = None
     del run.ladder[len(run.failed_attempts) + 1 :]  # work that the user has read is not redone

@@ -12,10 +12,13 @@ from cody.messages import msg
 @run_argument
 @json_option
 def command(run_id: str, as_json: bool) -> None:
-    """Take an applied patch back, byte for byte. Later edits are never overwritten."""
+    """Take an apply or a landing back, byte for byte. Later edits are never overwritten."""
     with open_client() as client:
         run = client.undo(run_id)
     if as_json:
         return print_json({"ok": True, **run.as_json()})
     stays = run.commit and msg("patches.commit_stays", commit=run.commit[:12])
-    return say(msg("patches.undone", run=run.run_id, n=len(run.files)), stays or "")
+    news = msg("patches.undone", run=run.run_id, n=len(run.restored))
+    if run.undone[1:] or run.status != "undone":
+        news = msg("land.undone", runs=", ".join(run.undone), n=len(run.restored))
+    return say(news, stays or "")

@@ -1,0 +1,45 @@
+"""Moves a run onto a new start: the user's files as they are now, plus its parents' patches."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from cody.config.project import load_project
+from cody.runs.folder import RunFolder, record_patch
+from cody.runs.parents import start_layers
+from cody.runs.plan import copy_options
+from cody.services import Services
+from cody.store.records import Run
+from cody.workspace.copy import Workspace
+from cody.workspace.patch import load_patch
+from cody.workspace.rebase import rebase
+
+
+def move_to_new_start(services: Services, run: Run, *, with_markers: bool = False) -> Workspace:
+    """Merge the patch, and leave it untested. The caller holds the lock, and saves the run.
+
+    Raises `Conflict` with nothing changed. Parts that were applied become the user's own files.
+    """
+    folder = RunFolder(services.folders, run.id)
+    before = folder.workspace(run)
+    if not run.finished and before.copy.exists():
+        folder.freeze_patch(run)  # the copy may hold more, as when the patch was too large
+    moved, patch, applied = run.model_copy(), load_patch(before), run.applied_paths
+    rest = replace(patch, changes=[it for it in patch.changes if it.path not in applied])
+    workspace, patch = rebase(
+        *(before, rest),
+        **vars(copy_options(services.config, load_project(before.root, services.folders))),
+        on=start_layers(services, moved),
+        with_markers=with_markers,
+        before_swap=lambda: _void_evidence(services, run),
+    )
+    record_patch(run, patch)
+    run.builds_on, run.parent_legs, run.landings = moved.builds_on, moved.parent_legs, {}
+    return workspace
+
+
+def _void_evidence(services: Services, run: Run) -> None:
+    """Even the same patch has yet to be tested on another tree."""
+    run.tests = None
+    run.gauntlet = run.gauntlet and run.gauntlet.model_copy(update={"patch_hash": ""})
+    services.runs.save(run)
