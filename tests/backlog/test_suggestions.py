@@ -22,7 +22,7 @@ def test_each_place_is_one_chore_whose_check_fails_until_it_is_done(user, chores
     shop.need(user, "jscpd")
     twice = "".join(shop.function("python", name, range(8)) for name in ("first", "second"))
     repo = user.repo({**shop.sample("python"), "src/shop/twins.py": twice})
-    shop.configure(user, repo, source="src", duplicates=True)
+    shop.configure(user, repo, source="src", duplicates=True, crap_no_worse=True)
 
     found = chores(repo)
 

@@ -53,7 +53,7 @@ def suggest(project: Project) -> Suggestions:
     command = project.settings.test or settings.test
     if not command or not project.trusted:
         raise CodyError(msg("chores.needs_tests"), code="needs_tests")
-    settings = settings.model_copy(update={"commands": [], "crap_no_worse": False})
+    settings = settings.model_copy(update={"commands": []})
     with users_context(project.root, project.settings, settings) as context:
         report = run_gates(context, None)
     findings = [(verdict.gate, it) for verdict in report.verdicts for it in verdict.findings]

@@ -11,7 +11,7 @@ from pathlib import Path
 from cody.checks import trial
 from cody.config.gauntlet import Gauntlet
 from cody.core.suites import SuiteResult, compare, new_tests_notice
-from cody.gauntlet.focus import focus_of_test, with_focus
+from cody.gauntlet.focus import focus_of_test, settings_for, with_focus
 from cody.gauntlet.results import run_suite
 from cody.gauntlet.suite import instrumented
 from cody.gauntlet.weakening import is_test_file
@@ -118,7 +118,7 @@ class Examiner:
         with under_test(self.workspace):
             changes = with_focus(patch_changes(self.workspace, patch), run.focus, self.shell.cwd)
             report = run_gauntlet(
-                *(gauntlet, run.test_command, self.shell, changes),
+                *(settings_for(gauntlet, run.focus), run.test_command, self.shell, changes),
                 scratch=self.scratch,
                 workspace=self.workspace,
                 baseline=baseline.result if baseline else None,

@@ -50,6 +50,13 @@ tier_option = click.option(
 )
 
 
+old_failures_option = click.option(
+    "--accept-old-failures",
+    is_flag=True,
+    help="Pass tests that failed before too, if the patch breaks and loses none.",
+)
+
+
 def task_options(command: F) -> F:
     """The terms of a task, for `run` and for the queue."""
     return together(
@@ -59,6 +66,7 @@ def task_options(command: F) -> F:
         ),
         click.option("--project", metavar="P", help="Its name for rule files and reports."),
         click.option("--test", metavar="CMD", help="The test command, run from the copy's root."),
+        old_failures_option,
         click.option("--setup", metavar="CMD", help="Builds the copy's own dependencies first."),
         click.option(
             "--role", "roles", multiple=True, metavar="R", help="A role; repeat for several."

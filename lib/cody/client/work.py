@@ -41,6 +41,8 @@ class Terms(TypedDict, total=False):
     test: str | None
     setup: str | None
     roles: Sequence[str]
+    accept_old_failures: bool
+    focus: str  # the key of a suggested chore
     on: Sequence[str]  # the runs to build on
     context: str
     read_only: bool

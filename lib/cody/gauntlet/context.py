@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -109,13 +110,11 @@ def users_context(
     root: Path, project: ProjectSettings, settings: Gauntlet
 ) -> Iterator[GateContext]:
     """In the user's own tree, with their own rights."""
-    # The tools run in sessions of their own, so only unwinding ends them when cody is told to end.
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        with temporary_folder() as scratch:
-            shell, files = Shell(root, without_secrets()), project_files(root)
-            yield GateContext(
-                settings, project.test, shell, scratch, files, copying=project.copying
-            )
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+    with contextlib.ExitStack() as stack:
+        # The tools run in sessions of their own, so only unwinding ends them on a SIGTERM.
+        if threading.current_thread() is threading.main_thread():
+            previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            stack.callback(signal.signal, signal.SIGTERM, previous)
+        scratch = stack.enter_context(temporary_folder())
+        shell, files = Shell(root, without_secrets()), project_files(root)
+        yield GateContext(settings, project.test, shell, scratch, files, copying=project.copying)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from cody.core.findings import Finding
 from cody.gauntlet.coverage import Coverage, Piece
 from cody.gauntlet.functions import Function
-from cody.gauntlet.report import CannotJudge, Finding, Verdict
+from cody.gauntlet.report import CannotJudge, Verdict
 from cody.gauntlet.scope import Scope
 from cody.messages import msg
 
@@ -32,7 +33,7 @@ class Score(NamedTuple):
         figures = f"CC {function.complexity}  Cov {self.covered:.1%}  CRAP {self.crap:.1f}"
         text = f"{function.name}  {figures}"
         text = msg("crap.was", figures=text, before=before.crap) if before else text
-        return Finding(function.path, function.first, text)
+        return Finding(rule="crap", message=text, path=function.path, line=function.first)
 
 
 Before = Callable[[Sequence[Score]], Mapping[Function, Score]]

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cody.config.gauntlet import Gauntlet
 from cody.gauntlet.functions import Function, functions_in
 from cody.gauntlet.reading import SOURCE_LIMIT, as_text, is_plain_file, read_plain
 from cody.workspace.changes import FileChange
@@ -35,6 +36,12 @@ def is_there(focus: str, root: Path) -> bool:
         "",
         *(it.name for it in functions_in(path, read_plain(root, path, SOURCE_LIMIT))),
     )
+
+
+def settings_for(settings: Gauntlet, focus: str | None) -> Gauntlet:
+    """A function in focus must come within the CRAP limit: being no worse is not enough."""
+    is_code = focus and not focus.startswith("tests:")
+    return settings.model_copy(update={"crap_no_worse": False}) if is_code else settings
 
 
 def with_focus(changes: Sequence[FileChange], focus: str, root: Path) -> Sequence[FileChange]:

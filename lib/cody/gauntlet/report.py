@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from cody.core import findings as found
+from cody.core.findings import Finding
 from cody.core.secrets import mask
 from cody.core.suites import SuiteResult
 from cody.core.text import printable
@@ -31,17 +31,12 @@ class CannotJudge(Exception):
         self.output = output
 
 
-class Finding(found.Finding):
-    def __init__(self, path: str, line: int, message: str) -> None:
-        super().__init__(rule="crap", message=message, path=path, line=line)
-
-
 @dataclass(frozen=True)
 class Verdict:
     gate: str
     status: Status
     summary: str
-    findings: Sequence[found.Finding] = ()
+    findings: Sequence[Finding] = ()
     output: str = ""  # the last lines that a failing tool printed
     result: SuiteResult | None = None  # of the tests gate
     only_old_failures: bool = False  # the tests fail, but none that passed at the start

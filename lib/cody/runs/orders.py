@@ -73,6 +73,8 @@ class Task(NewWork):
     test: str | None = None
     setup: str | None = None
     roles: list[str] = []
+    accept_old_failures: bool = False
+    focus: str = ""
     on: list[str] = []  # the runs to build on
     context: str = Field("", max_length=PROMPT_LIMIT)  # what the task's words refer to
     read_only: bool = False

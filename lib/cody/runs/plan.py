@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from cody.checks.check import accepts_old_failures
 from cody.config.gauntlet import Gauntlet
 from cody.config.mcp import Server
 from cody.config.project import Project, load_project
@@ -83,6 +84,8 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     _choose_setup(run, task, plan.project)
     if task.escalate:
         choose_ladder(run, task, config)
+    run.focus = task.focus
+    run.accept_old_failures = task.accept_old_failures or accepts_old_failures(config, plan.project)
     policy_of(config, plan.project)  # a rule file that does not load is a fault of the config
     return run, plan
 

@@ -14,7 +14,7 @@ from cody.config.project import PROJECT_FILE, Project, load_project
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.gauntlet.context import GateContext, users_context
-from cody.gauntlet.focus import is_there, with_focus
+from cody.gauntlet.focus import is_there, settings_for, with_focus
 from cody.gauntlet.report import Report
 from cody.gauntlet.run import run_gates
 from cody.gauntlet.self_test import self_test
@@ -48,7 +48,7 @@ def command(
     """
     _refuse_clashes(everything, base, reports, proving)
     project = load_project(find_root(Path.cwd()), user_folders())
-    settings = _settings(project)
+    settings = settings_for(_settings(project), focus)
     with users_context(project.root, project.settings, settings) as context:
         if proving:
             report = self_test(context)
