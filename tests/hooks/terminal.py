@@ -9,24 +9,13 @@ from pathlib import Path
 from tests.support import SESSION_KEY, pinned_claude, require
 
 
-class Terminal:
-    def __init__(self, user, project, url, *arguments, env=None, size=(110, 80)):
+class Tmux:
+    def __init__(self, user, project, command, env, size=(110, 80)):
         require(shutil.which("tmux"), "tmux is missing")
         self.user = user
         self._folder = Path(tempfile.mkdtemp())  # the path of a socket must be short
-        known = user.home / ".claude" / ".claude.json"
-        known.parent.mkdir(exist_ok=True)
-        welcomed = {
-            "hasCompletedOnboarding": True,
-            "customApiKeyResponses": {"approved": [SESSION_KEY[-20:]]},
-            "projects": {str(project): {"hasTrustDialogAccepted": True}},
-        }
-        known.write_text(json.dumps(welcomed))
-        self._tmux(
-            *("new-session", "-d", "-x", size[0], "-y", size[1], "-c", project),
-            *(pinned_claude(), "--permission-mode", "default", *arguments),
-            env={"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": SESSION_KEY, **(env or {})},
-        )
+        window = ("-x", size[0], "-y", size[1], "-c", project)
+        self._tmux("new-session", "-d", *window, *command, env=env)
 
     def __enter__(self):
         return self
@@ -58,3 +47,18 @@ class Terminal:
         self._tmux("send-keys", "-l", line)
         self.see(line)
         self.press("Enter")
+
+
+class Terminal(Tmux):
+    def __init__(self, user, project, url, *arguments, env=None, size=(110, 80)):
+        known = user.home / ".claude" / ".claude.json"
+        known.parent.mkdir(exist_ok=True)
+        welcomed = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [SESSION_KEY[-20:]]},
+            "projects": {str(project): {"hasTrustDialogAccepted": True}},
+        }
+        known.write_text(json.dumps(welcomed))
+        command = (pinned_claude(), "--permission-mode", "default", *arguments)
+        env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": SESSION_KEY, **(env or {})}
+        super().__init__(user, project, command, env, size)

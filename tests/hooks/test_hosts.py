@@ -3,11 +3,12 @@
 import json
 import subprocess
 
+from cody.hooks import witness
 from cody.testing.api import Turn
-from tests.hooks.terminal import Terminal
-from tests.policy.codex import patch, run_codex, shell
+from tests.hooks.terminal import Terminal, Tmux
+from tests.policy.codex import OPTIONS, patch, pinned_codex, run_codex, scripted_codex, shell
 from tests.policy.project import FILES, GUARDED, RULES, Project, discipline
-from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, tool_results
+from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, tool_results, until
 
 SQL = "migrations/001.sql"
 COMMANDS = """
@@ -107,6 +108,57 @@ def test_the_real_codex(user):
     assert "Hm. [it]" in json.dumps(sent)
     assert made(repo) == ["advised"]
     assert user.git(repo, "diff", "--name-only") == "src/app.py\n"
+
+
+def test_in_the_real_codex_a_prerequisite_counts_once_it_has_succeeded(user):
+    needs = discipline("prerequisite", pattern="^touch", first="^sh check")
+    files = {"cody.toml": FILES["cody.toml"] + needs, "check": f"echo more >> {SQL}; exit $1"}
+    repo = user.repo(FILES | files)
+    user.cody("init", "--host", "codex", cwd=repo)
+    lines = ["sh check 1", "touch forbidden", "sh check 1 || true", "touch asked"]
+    sent = run_codex(user, repo, list(map(shell, [*lines, "sh check 0", "touch advised"])))
+    assert made(repo) == ["advised"]
+    assert f"Protected files have changed: {SQL}." in json.dumps(sent)
+
+
+def test_only_a_person_at_the_real_codex_is_a_witness(user):
+    project = Project(user, POLICY)
+    user.git(project.root, "init", "-q")
+    user.cody("init", "--host", "codex", cwd=project.root)
+    codex = (pinned_codex(), *OPTIONS, "--no-daemon")
+    with scripted_codex(user, project.root, [shell("touch forbidden")]) as (env, requests):
+        user.run(codex[0], "exec", *OPTIONS, "cody witness", cwd=project.root, env=env, expect=None)
+        assert not requests and not list(user.state.glob("guard/sessions/*.witness"))
+        with Tmux(user, project.root, codex, env) as terminal:
+            terminal.see("Use existing model")
+            terminal.press("2")
+            terminal.see("GPT-5.5 default")
+            terminal.type("cody witness")
+            terminal.see("You are the witness for 10 minutes")
+            terminal.type("Go on.")
+            until(lambda: made(project.root))
+    assert project.verdicts() == [("witnessed", "touch forbidden")]
+
+
+def test_a_prompt_that_an_agent_sends_to_codex_is_no_witness(user, monkeypatch):
+    project, transcript = Project(user), user.home / "rollout.jsonl"
+
+    def answer(prompt="Cody-Witness", source="cli", **fields):
+        transcript.write_text(
+            json.dumps({"payload": {"originator": "codex-tui", "source": source}})
+        )
+        fields |= {"prompt": prompt, "transcript_path": str(transcript)}
+        project.event("UserPromptSubmit", hook=witness, **fields)
+        return project.reason
+
+    assert "Only a person" in answer(source={"subagent": {}})
+    assert "Only a person" in answer(agent_id="one")
+    assert answer("cody witness is what the user should type") == ""
+    assert "You are the witness" in answer()
+    monkeypatch.setenv("CODEX_THREAD_ID", "outer")
+    assert "Only a person" in answer()
+    assert "block again" in answer("cody witness end")
+    assert project.shell("git push", "--host", "codex") == "deny"
 
 
 def grok(project, name, given, **more):

@@ -1,10 +1,14 @@
 """The real `codex`, with a scripted Responses API on loopback."""
 
+import contextlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from tests.support import EXE, TOOLS, require, write_files
+
+# The second flag stands for the user's approval in /hooks.
+OPTIONS = ("--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust")
 
 
 def pinned_codex():
@@ -43,9 +47,9 @@ class Responses(BaseHTTPRequestHandler):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
 
 
-def run_codex(user, project, script):
-    """All that the model was last sent. The flag stands for the user's approval in /hooks."""
-    codex = pinned_codex()
+@contextlib.contextmanager
+def scripted_codex(user, project, script):
+    """The environment in which codex meets the script, and the requests that it makes."""
     with HTTPServer(("127.0.0.1", 0), Responses) as server:
         server.script, server.requests = script, []
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -62,13 +66,15 @@ def run_codex(user, project, script):
             env_key = "MADE_UP_KEY"
         """
         write_files(user.home, {".codex/config.toml": config})
+        env = {"CODEX_HOME": str(user.home / ".codex"), "MADE_UP_KEY": "made-up"}
         try:
-            user.run(
-                *(codex, "exec", "--sandbox", "danger-full-access"),
-                *("--dangerously-bypass-hook-trust", "Go."),
-                cwd=project,
-                env={"CODEX_HOME": str(user.home / ".codex"), "MADE_UP_KEY": "made-up"},
-            )
+            yield env, server.requests
         finally:
             server.shutdown()
-    return server.requests[-1]["input"]
+
+
+def run_codex(user, project, script):
+    """All that the model was last sent."""
+    with scripted_codex(user, project, script) as (env, requests):
+        user.run(pinned_codex(), "exec", *OPTIONS, "Go.", cwd=project, env=env)
+    return requests[-1]["input"]

@@ -81,7 +81,7 @@ class BeforeCall:
             return []
         from cody.policy.judge import Judgement
 
-        succeeded = history.succeeded(self.history) if self.call.shows_success else None
+        succeeded = self.host.successes(self.history) if history.needs_history(policy) else None
         judgement = Judgement(policy, self.call, succeeded)
         # The file that does not load may be the one that forbids it.
         self.allowed.append(judgement.allowed and not policy["faults"])

@@ -38,15 +38,20 @@ class Claude:
     def call(self) -> Call:
         call = self._call()
         call.agent = str(self.field("agent_type")) if self.field("agent_id") else "main"
-        call.shows_success = True
         return call
 
     def _call(self) -> Call:
         tool = self.field("tool_name")
         call = read_call(str(tool), self.field("tool_input"), self.cwd)
         if not tool:
-            call.unreadable = "The hook's input names no tool."
+            call.unreadable = "no_tool"
         return call
+
+    def successes(self, history: str) -> list[str] | None:
+        """The commands that have succeeded in the session. None if the host does not show that."""
+        from cody.policy.history import succeeded
+
+        return succeeded(history)
 
     def call_succeeded(self) -> bool:
         return self.event == "posttooluse"
@@ -74,11 +79,11 @@ class Claude:
 
 
 class Codex(Claude):
-    """It takes `ask` and `allow` for a failed hook, and reports no command's exit code."""
+    """Codex, which takes `ask` and `allow` for a failed hook."""
 
     name = "codex"
     can_ask = False
-    way_out = "guard.witness_in_terminal"
+    way_out = "guard.type_witness_in_codex"
 
     def folders(self) -> list[str]:
         """Its `cwd` is the `workdir` that the model chose. Hooks start where the session did."""
@@ -89,12 +94,24 @@ class Codex(Claude):
         call.powershell = sys.platform == "win32"  # under the name Bash
         return call
 
+    def successes(self, history: str) -> list[str] | None:
+        from cody.hooks.codex_transcript import record_successes
+
+        transcript = str(self.field("transcript_path"))
+        if not os.path.isfile(transcript):
+            return None
+        record_successes(transcript, history)
+        return super().successes(history)
+
+    def call_succeeded(self) -> bool:
+        return False  # its PostToolUse also follows a command that has failed
+
     def let_pass(self, allowed: str, advice: str, warning: str) -> Answer:
         return super().let_pass("", advice, warning)
 
 
 class Grok(Claude):
-    """Written from its documentation; it has never met the real program."""
+    """Grok, as its documentation describes it. This has never met the real program."""
 
     name = "grok"
     project_variable = "GROK_WORKSPACE_ROOT"
@@ -110,8 +127,11 @@ class Grok(Claude):
     def call(self) -> Call:
         call = self._call()
         if self.field("tool_input_truncated"):
-            call.unreadable = "The input was cut short, so it cannot be judged. Send less at once."
+            call.unreadable = "cut_short"
         return call
+
+    def successes(self, history: str) -> list[str] | None:
+        return None
 
     def deny(self, reason: str) -> Answer:
         sys.stderr.buffer.write(reason.encode(errors="replace") + b"\n")
@@ -126,7 +146,7 @@ class Grok(Claude):
 
 
 def host_of(payload: Payload, arguments: list[str]) -> Claude:
-    """Grok also runs the hooks that were written for Claude Code, so the payload has a say."""
+    """The host that calls. Grok also runs Claude Code's hooks, so the payload has a say."""
     if "grok" in arguments or "hookEventName" in payload:
         return Grok(payload)
     return Codex(payload) if "codex" in arguments or "turn_id" in payload else Claude(payload)

@@ -25,7 +25,8 @@ FILES = {
 # The event, the hook, its time limit in seconds, and the hosts that get it.
 HOOKS = (
     ("PreToolUse", "guard", 30, ("claude", "codex", "grok")),
-    ("PostToolUse", "guard", 30, ("claude",)),
+    ("PostToolUse", "guard", 30, ("claude", "codex")),
+    ("UserPromptSubmit", "witness", 20, ("codex",)),
     ("UserPromptSubmit", "gauntlet_stop", 30, ("claude", "codex")),
     ("Stop", "guard", 30, ("claude", "codex", "grok")),
     ("Stop", "gauntlet_stop", 3600, ("claude", "codex")),

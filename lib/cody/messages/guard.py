@@ -77,4 +77,19 @@ MESSAGES = {
         "`cody {verb}` can loosen the policy. A person decides.",
         "`cody {verb}` 명령은 정책을 느슨하게 할 수 있어 사람이 결정합니다.",
     ),
+    "type_witness_in_codex": (
+        "If the user wants it all the same, they can type `cody witness` here, or run `cody guard "
+        "witness` in their own terminal.",
+        "그래도 진행하려면 사용자가 여기에 `cody witness`를 입력하거나, 자기 터미널에서 `cody "
+        "guard witness`를 실행하면 됩니다.",
+    ),
+    "no_tool": ("The hook's input names no tool.", "훅 입력에 도구 이름이 없습니다."),
+    "cut_short": (
+        "The input was cut short, so it cannot be judged. Send less at once.",
+        "입력이 잘려서 판정할 수 없습니다. 한 번에 더 적게 보내세요.",
+    ),
+    "unknown_input": (
+        "The input of {tool} is not in the form that cody knows.",
+        "{tool}의 입력이 cody가 아는 형식이 아닙니다.",
+    ),
 }

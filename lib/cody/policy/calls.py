@@ -57,8 +57,7 @@ class Call:
         self.edits: list[Edit] = []
         self.reads: list[str] = []
         self.agent: str | None = None  # None where the host does not say
-        self.shows_success = False  # whether the host reports which commands succeeded
-        self.unreadable: str | None = None  # why it cannot be judged
+        self.unreadable: str | None = None  # why it cannot be judged: a name in messages/guard.py
 
     @property
     def acts(self) -> bool:
@@ -76,7 +75,7 @@ def read_call(tool: str, given: Any, cwd: str) -> Call:
     try:
         _read_input(call, given)
     except (LookupError, TypeError, AttributeError):
-        call.unreadable = f"The input of {tool} is not in the form that cody knows."
+        call.unreadable = "unknown_input"
     return call
 
 

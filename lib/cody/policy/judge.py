@@ -42,7 +42,7 @@ class Judgement:
         self._edits = list(call.edits)
         try:
             if call.unreadable:
-                raise CodyError(call.unreadable)
+                raise CodyError(msg(f"guard.{call.unreadable}", tool=call.tool))
             if call.command:
                 self._read_line(call.command)
             check_count(len(self._edits))

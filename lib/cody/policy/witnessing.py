@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from cody.policy.findings import Finding
     from cody.policy.model import Policy
 
+SET_FOR_AN_AGENT = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GROK_WORKSPACE_ROOT")
+
 
 class Witness:
-    """Typed in a session, it holds for that session; in a terminal, for the whole project."""
+    """The witness of one session, or of the whole project if it was given in a terminal."""
 
     def __init__(self, folders: Folders, policy: Policy, session: str = "") -> None:
         self._seconds = policy["witness_minutes"] * 60
@@ -47,7 +49,7 @@ class Witness:
         return max(min(granted, self._seconds) - passed, 0) if passed >= 0 else 0
 
     def lift(self, findings: Sequence[Finding]) -> bool:
-        """All blocks or none, so that a call that did not run is never logged as witnessed."""
+        """Lift all blocks or none, so that a call that did not run is not logged as witnessed."""
         blocks = [finding for finding in findings if finding.blocking]
         if not blocks or any(finding.binding for finding in blocks) or not self.seconds_left():
             return False
