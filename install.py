@@ -270,12 +270,22 @@ def put_on_path(places: Places) -> None:
     return None
 
 
+def install_packages(places: Places, draft: Path) -> None:
+    """The PostgreSQL driver has no wheel for some machines, which must not cost them cody."""
+    pip = (places.python, "-I", "-m", "pip", "install")
+    try:
+        run(*pip, f"{draft}[postgres]", doing="install cody's packages")
+    except Stop:
+        run(*pip, draft, doing="install cody's packages")
+        say("", "The PostgreSQL driver could not be installed. Only a shared ledger needs it.")
+
+
 def install(places: Places, demo: bool) -> int:
     print(f"Installing cody in {places.root}", flush=True)
     make_environment(places)
     draft = stage(places)
     say("Packages", "installing with pip")
-    run(places.python, "-I", "-m", "pip", "install", draft, doing="install cody's packages")
+    install_packages(places, draft)
     facts = run(places.python, "-I", "-c", FACTS, doing="start cody")
     version, claude_version, state, folders = json.loads(facts)
     claude = find_claude(state) or fetch_claude(state, claude_version)

@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from cody.testing.api import MockAPI
 from tests.credit.account import account_of
+from tests.credit.postgres import Postgres
+from tests.credit.team import Team
 from tests.report.chromium import started_chromium
 from tests.runs.scenario import Scenario
 from tests.support import User
@@ -48,6 +50,20 @@ def scenario(user, serve):
 def account(user):
     with account_of(user) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with contextlib.closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture
+def team(postgres, user):
+    """An empty database, and machines that can share it."""
+    postgres.start()
+    with contextlib.closing(Team(postgres, user)) as team:
+        yield team
 
 
 @pytest.fixture(scope="module")

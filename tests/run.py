@@ -21,7 +21,7 @@ NPM_TOOLS = {
     "codex": ["@openai/codex@0.177.3"],
     "js": ["@stryker-mutator/core@9.6.1", "jscpd@5.4.3", "c8@10.1.3"],
 }
-CONDA_TOOLS = {"go": "go-nocgo=1.26.3", "python3.9": "python=3.9"}
+CONDA_TOOLS = {"go": "go-nocgo=1.26.3", "python3.9": "python=3.9", "postgres": "postgresql"}
 
 
 def once(folder, wanted, *commands):
@@ -63,9 +63,12 @@ def npm_tools(tools):
 def conda_tools():
     """Where one is missing and so is micromamba, the few tests that need it skip."""
     micromamba = shutil.which("micromamba")
+    debians = Path("/usr/lib/postgresql").glob("*/bin")  # which is not on PATH
+    path = os.pathsep.join([*os.get_exec_path(), *map(str, debians)])
     for name, package in CONDA_TOOLS.items():
         folder = TOOLS / name
-        if micromamba and not shutil.which(name) and not (folder / "bin" / name).exists():
+        is_missing = not shutil.which(name, path=path)
+        if micromamba and is_missing and not (folder / "bin" / name).exists():
             create = [micromamba, "create", "-q", "-y", "-p", folder, "-c", "conda-forge", package]
             once(folder, package, create)
 

@@ -28,12 +28,13 @@ if TYPE_CHECKING:
 class Services:
     """Keeps the hooks' snapshot in step with every change to the runs or the money."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *, offline: bool = False) -> None:
+        self._offline = offline
         self.folders = config.folders
         self.live = LiveConfig(config)
         self.database = Database(config.folders.ledger)
-        self._local = Ledger(self.database, self.live, self._publish_at_commit)
-        self.runs = RunRecords(self.database, self._local.costs, self._publish_at_commit)
+        self.local_ledger = Ledger(self.database, self.live, self._publish_at_commit)
+        self.runs = RunRecords(self.database, self.local_ledger.costs, self._publish_at_commit)
         self._shared: SharedLedger | None = None
         try:
             self.shared_ledger()
@@ -54,7 +55,7 @@ class Services:
 
     @property
     def ledger(self) -> Ledger:
-        return self.shared_ledger() or self._local
+        return self.shared_ledger() or self.local_ledger
 
     def shared_ledger(self) -> SharedLedger | None:
         """The shared ledger, if this machine uses one now. Nothing is sent to it."""
@@ -64,11 +65,18 @@ class Services:
         if is_shared and not self._shared:
             from cody.credit.shared import SharedLedger
 
-            self._shared = SharedLedger(self.database, self.live, self._publish_at_commit)
-        elif self._shared and not is_shared:
-            self._shared.close()
-            self._shared = None
+            self._shared = SharedLedger(
+                self.database, self.live, self._publish_at_commit, offline=self._offline
+            )
+        elif not is_shared:
+            self.forget_shared_ledger()
         return self._shared
+
+    def forget_shared_ledger(self) -> None:
+        """Close it. The next use opens whichever ledger this machine has by then."""
+        shared, self._shared = self._shared, None
+        if shared:
+            shared.close()
 
     @property
     def config(self) -> Config:

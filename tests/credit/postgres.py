@@ -1,6 +1,7 @@
 """A real PostgreSQL in a temporary folder, and a wire to it that can be slowed or cut."""
 
 import contextlib
+import importlib.util
 import itertools
 import os
 import queue
@@ -21,6 +22,7 @@ _SETTINGS = "fsync=off max_connections=200 shared_buffers=32MB unix_socket_direc
 
 
 def _programs():
+    require(importlib.util.find_spec("psycopg"), "psycopg is missing; run `python3 tests/run.py`")
     installed = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     places = [TOOLS / "postgres" / "bin", *installed, *os.get_exec_path()]
     found = shutil.which("initdb", path=os.pathsep.join(map(str, places)))

@@ -1,24 +1,28 @@
-"""Starts N processes at one instant. Each tries to hold $1 and spend it in two requests."""
+"""Starts N processes at one instant. Each tries to hold $1 and spend it in two requests.
+
+Further arguments are the state folders of machines, among which the processes are spread.
+"""
 
 import multiprocessing
 import sys
 
 from cody.config.user import load_config
 from cody.core.money import USD
+from cody.core.paths import Folders
 from cody.core.route import RouteClosed
 from cody.credit.pricing import Quote
 from cody.credit.spending import Spender
 from cody.services import Services
 from cody.store.ledger_rows import Usage
 
-CONFIG = load_config()
-HALF_A_DOLLAR = Quote("sonnet", CONFIG.settings.prices["claude-sonnet-5-6"], 0, 50_000)
+CONFIGS = [load_config(Folders(state, state)) for state in sys.argv[2:]] or [load_config()]
+HALF_A_DOLLAR = Quote("sonnet", CONFIGS[0].settings.prices["claude-sonnet-5-6"], 0, 50_000)
 
 
 def race(number, start, outcomes):
     start.wait()
     try:
-        with Services(CONFIG) as services:
+        with Services(CONFIGS[number % len(CONFIGS)]) as services:
             ledger = services.ledger
             spender = Spender(ledger, ledger.hold(f"run{number}", USD))
             for _ in range(2):
@@ -34,6 +38,10 @@ def race(number, start, outcomes):
 if __name__ == "__main__":
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     count = int(sys.argv[1])
+    if sys.argv[2:]:
+        from cody.store import server
+
+        server.PATIENCE = 60  # on a loaded machine, a reply may wait that long for a core
     start, outcomes = context.Barrier(count), context.Queue()
     for number in range(count):
         context.Process(target=race, args=(number, start, outcomes)).start()

@@ -12,13 +12,22 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
+from cody.client import Client
+from cody.config.user import parse_settings
 from cody.core.clock import DAY, HOUR
 from cody.core.money import CENT, USD
 from cody.core.route import Route, RouteClosed
+from cody.credit import shared
 from cody.credit.spending import BudgetSpent, Spender
-from cody.store import audit
 from cody.store.ledger_rows import Usage
 from tests.credit.account import account_of, request_for
 from tests.support import User
@@ -95,11 +104,14 @@ class LedgerAgainstModel(RuleBasedStateMachine):
 
     def teardown(self):
         with self.stack:
-            assert audit.inconsistencies(self.ledger.database) == []
+            assert self.ledger.verify()[0] == []
 
     def configure(self):
+        return self.account.open(self.credit())
+
+    def credit(self):
         model = self.model
-        return self.account.open(
+        return (
             f'grant_usd = 200\nfloor_usd = {model.floor // USD}\ntimezone = "{ZONE}"\n'
             f"enabled = {str(model.enabled).lower()}\n"
             f'cycle = {{ mode = "monthly", reset_day = {model.reset_day} }}'
@@ -171,6 +183,9 @@ class LedgerAgainstModel(RuleBasedStateMachine):
     @rule(seconds=st.sampled_from([1, 1799, HOUR, 13 * HOUR, 3 * DAY, 40 * DAY]))
     def wait(self, seconds):
         self.model.pass_time(seconds)
+        self.set_clock()
+
+    def set_clock(self):
         self.account.now = self.model.now
 
     @rule(before=st.sampled_from([DAY + 1, DAY, 1, 0]))
@@ -203,6 +218,39 @@ class LedgerAgainstModel(RuleBasedStateMachine):
             assert route.floor == model.floor_in_force()
             assert route.expires_at == model.expiry
             assert route.is_open == model.admits(1)
+
+
+class SharedLedgerAgainstModel(LedgerAgainstModel):
+    """The same rules on PostgreSQL, whose clock moves with the test's."""
+
+    def __init__(self, team):
+        self.team, self.ledger = team, None
+        super().__init__()
+
+    def configure(self):
+        if self.ledger:
+            credit = parse_settings(f"[credit]\n{self.credit()}", "").credit
+            self.ledger.change_terms(lambda _: credit)
+            return self.ledger
+        ledger, services = super().configure(), self.account.services
+        self.team.start_afresh()
+        self.team.set_clock(self.account.now)
+        with Client() as client:
+            client.connect(self.team.postgres.url(self.team.database), "model")
+        assert services.ledger is not ledger
+        return services.ledger
+
+    def set_clock(self):
+        super().set_clock()
+        self.team.set_clock(self.account.now)
+
+
+def test_the_shared_ledger_agrees_with_the_model(team, monkeypatch):
+    monkeypatch.setattr(shared, "SYNC_INTERVAL", DAY)
+    run_state_machine_as_test(
+        lambda: SharedLedgerAgainstModel(team),
+        settings=settings(max_examples=8, stateful_step_count=40),
+    )
 
 
 TestLedger = LedgerAgainstModel.TestCase

@@ -10,7 +10,7 @@ from cody.core.clock import DAY, HOUR
 from cody.core.money import USD
 from cody.credit.pricing import Quote
 from cody.report.dashboard.page import write_dashboard
-from cody.store.ledger_rows import Usage
+from cody.store.money_types import Labels, Usage
 from cody.store.records import Question
 from tests.credit.account import MONTHLY, account_of, seoul
 from tests.report.chromium import started_chromium
@@ -37,7 +37,9 @@ def three_weeks(account):
             account.services.config.priced_model(settings.tiers[name].model),
             dice.randint(1, 9),
         )
-        spender = account.spender(9, run_id=f"{dice.getrandbits(32):08x}")
+        project = dice.choice(("shop", "shop", "shop", "importer", "importer", "docs"))
+        run_id, labels = f"{dice.getrandbits(32):08x}", Labels(project, name, model)
+        spender = account.spender(9, run_id=run_id, labels=labels)
         permit = spender.reserve(Quote(model, settings.prices[model], 0, 64_000))
         spender.charge(permit, Usage(900, 7_000 * size, 30_000 * size, 0, 400_000 * size))
         ledger.settle(spender.hold.run_id)
@@ -45,7 +47,7 @@ def three_weeks(account):
             spender.hold.run_id,
             status=dice.choice(("applied",) * 8 + ("discarded", "stopped")),
             title=dice.choice(TASKS),
-            project=dice.choice(("shop", "shop", "shop", "importer", "importer", "docs")),
+            project=project,
             tier=name,
             model=model,
         )

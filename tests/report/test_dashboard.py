@@ -14,7 +14,7 @@ from cody.policy.verdicts import default_log, record
 from cody.report.dashboard import activity, figures
 from cody.report.dashboard.page import write_dashboard
 from cody.store import records
-from cody.store.money_types import Usage
+from cody.store.money_types import Labels, Usage
 from cody.testing.api import Turn
 from tests.credit.account import FIXED, MONTHLY, seoul
 from tests.report.picture import three_weeks
@@ -55,7 +55,7 @@ def test_the_page_shows_the_ledgers_figures(account, chromium):
     ledger.anchor(190 * USD)
     account.go_to("2026-10-20 12:00")
     account.spend(3, project="docs", tier="L3", model="claude-opus-5-6", status="discarded")
-    spender, sonnet = account.spender(5), "claude-sonnet-5-6"
+    spender, sonnet = account.spender(5, labels=Labels("shop", "L2")), "claude-sonnet-5-6"
     permit = spender.reserve(
         Quote(sonnet, account.services.config.settings.prices[sonnet], 0, 100_000)
     )

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from cody.client.credit import CreditMethods
+from cody.client.ledger import LedgerMethods
 from cody.client.patches import PatchMethods
 from cody.client.records import RecordMethods
 from cody.client.steering import SteeringMethods
 from cody.client.work import WorkMethods
 
 
-class Client(WorkMethods, SteeringMethods, PatchMethods, RecordMethods, CreditMethods):
+class Client(
+    WorkMethods, SteeringMethods, PatchMethods, RecordMethods, CreditMethods, LedgerMethods
+):
     """Runs, patches and the credit. It never prints, and its errors are `cody.CodyError`.
 
     A `run_id` may be a unique start of an id, or "last" for the newest run of the project at `cwd`.

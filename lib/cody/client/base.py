@@ -37,8 +37,13 @@ class ClientBase:
         *,
         folders: Folders | None = None,
         on_notice: Callable[[str], None] = lambda text: None,
+        offline: bool = False,
     ) -> None:
-        """`cwd` is where the user stands. `on_notice` hears of repairs after a crash."""
+        """`cwd` is where the user stands. `on_notice` hears of repairs after a crash.
+
+        An `offline` client treats a shared ledger as away, and so never waits for the network.
+        """
+        self._offline = offline
         self.folders = folders or user_folders()
         self._cwd = cwd
         self._on_notice = on_notice
@@ -67,12 +72,15 @@ class ClientBase:
         """The services, with the config as it is now and with every crash dealt with."""
         try:
             with self._opening:
-                self._services = services = self._services or Services(load_config(self.folders))
+                if self._services is None:
+                    self._services = Services(load_config(self.folders), offline=self._offline)
+                services = self._services
             services.live.config = services.live.config.current()
             if any(journals_folder(self.folders).glob("*.json")):
                 self._follow(services)
             for news in recover(services):
                 self._on_notice(news)
+            services.ledger.catch_up()
             yield services
         except OSError as error:
             raise as_cody_error(error) from None

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from cody.client.base import ClientBase, Dollars, nano
+from cody.config.key import read_ledger_url
+from cody.config.user import Config, load_config
 from cody.core.errors import CodyError
+from cody.core.files import write_atomically
 from cody.core.money import dollars
 from cody.credit.balance import is_far_off
 from cody.messages import msg
@@ -94,13 +98,48 @@ class CreditMethods(ClientBase):
             return view_of(services.runs.find(run.id))
 
     def configure(self, values: Mapping[str, Any]) -> None:
-        """Set dotted keys of the user's config, even while the ledger is unusable."""
-        from cody.config.edit import set_values
+        """Set dotted keys of the config, even while this machine's ledger is unusable.
 
-        set_values(self.folders, values)
+        With a shared ledger, the keys of `credit` are changed there, for everyone.
+        """
+        from cody.config.edit import is_credit_key, set_values
+
+        shared_keys = [*filter(is_credit_key, values)] if self._is_shared() else []
+        if shared_keys:
+            self._configure_shared({key: values[key] for key in shared_keys})
+        if own := {key: value for key, value in values.items() if key not in shared_keys}:
+            set_values(self.folders, own)
         with contextlib.suppress(CodyError), self._opened() as services:
             services.publish()
             after_change(services)
+
+    def config(self) -> Config:
+        """The config in force, which has a shared ledger's `[credit]`."""
+        if not self._is_shared():
+            return load_config(self.folders)
+        with self._opened() as services:
+            services.ledger.standing()
+            return services.config
+
+    def _is_shared(self) -> bool:
+        with contextlib.suppress(CodyError):
+            config = load_config(self.folders)
+            if os.path.exists(self.folders.ledger) or read_ledger_url(config.key_file):
+                with Services(config) as services:
+                    return services.shared_ledger() is not None
+        return False
+
+    def _configure_shared(self, values: Mapping[str, Any]) -> None:
+        from cody.config.edit import edited_credit
+
+        is_off = values == {"credit.enabled": False}
+        if is_off:  # runs here see this file at once, and the next visit tells the server
+            write_atomically(self.folders.off_switch, b"", durable=True)
+        with self._opened() as services:
+            if is_off and services.live.is_switched_off:
+                self._on_notice(msg("shared.off_here_only"))
+            elif not is_off and (shared := services.shared_ledger()):
+                shared.change_terms(lambda credit: edited_credit(credit, values))
 
     def off(self) -> None:
         """Stop all API use from the next request, in running processes too."""

@@ -1,7 +1,7 @@
 """Carrying out an order: in this process, or in a supervisor that outlives it.
 
-A detached supervisor gets its order on standard input, and replies with one line once the run has
-begun.
+A detached supervisor gets its order on standard input, with the secrets that came from the
+environment, and replies with one line once the run has begun.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from cody.config.key import accept_piped, outside_secrets
 from cody.config.user import Config, load_config
 from cody.core.bugs import as_cody_error
 from cody.core.errors import CodyError
@@ -60,6 +61,7 @@ def detach(config: Config, order: Task | FollowUp) -> str:
     """Start a supervisor. Returns the run's id, or raises what it met before the run began."""
     folders = config.folders
     passed = [*config.settings.worker.pass_env, "CLAUDE_CODE_OAUTH_TOKEN"]
+    secrets = outside_secrets(config.key_file)
     supervisor = start(
         python_command(__name__),
         cwd=Path(folders.state),
@@ -69,7 +71,7 @@ def detach(config: Config, order: Task | FollowUp) -> str:
     )
     assert supervisor.stdin and supervisor.stdout
     with supervisor.stdin, supervisor.stdout:
-        message = json.dumps([folders.config, folders.state, dict(order)])
+        message = json.dumps([folders.config, folders.state, dict(order), secrets])
         supervisor.stdin.write(message.encode() + b"\n")
         supervisor.stdin.flush()
         reply = json.loads(supervisor.stdout.readline() or "{}")
@@ -82,7 +84,8 @@ def detach(config: Config, order: Task | FollowUp) -> str:
 
 
 def main() -> None:
-    config, state, fields = json.loads(sys.stdin.buffer.readline())
+    config, state, fields, secrets = json.loads(sys.stdin.buffer.readline())
+    accept_piped(secrets)
     try:
         order = Task(**fields) if fields["verb"] == "run" else FollowUp(**fields)
         with signals_cancel() as stop, Services(load_config(Folders(config, state))) as services:

@@ -67,6 +67,13 @@ def edited_credit(credit: Credit, values: Mapping[str, Any]) -> Credit:
     return parse_settings(tomlkit.dumps(document), "credit").credit
 
 
+def replace_credit(folders: Folders, credit: Credit) -> None:
+    """Make the config's `[credit]` table say this."""
+    written = credit.as_written()
+    keys = [field.alias or name for name, field in Credit.model_fields.items()]
+    set_values(folders, {f"credit.{key}": written.get(key) for key in keys})
+
+
 def is_credit_key(key: str) -> bool:
     return _parts(key)[0] == "credit"
 
@@ -96,6 +103,9 @@ def _put(table: Any, key: str, value: Any) -> None:
         table = table[part]
         if not isinstance(table, dict):
             raise CodyError(f"There is no key {key}: {part} is not a table.")
+    if value is None:
+        table.pop(name, None)
+        return
     if isinstance(value, dict):
         table.pop(name, None)  # a table with a header cannot be replaced in its place
         value, plain = tomlkit.inline_table(), value

@@ -40,6 +40,11 @@ def mask(text: str) -> str:
     return SECRET.sub(MASK, text)
 
 
+def without_password(url: str) -> str:
+    url = re.sub(r"(://[^:/]*:).*@", rf"\1{MASK}@", url)
+    return re.sub(r"([?&]password=)[^&]*", rf"\1{MASK}", url)
+
+
 def masked_json(value: object) -> object:
     """A JSON value, with every text in it masked."""
     if isinstance(value, dict):

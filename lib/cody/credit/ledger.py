@@ -85,6 +85,11 @@ class Ledger:
         with self.database.transaction(writing=False):
             yield self.rows
 
+    def verify(self) -> tuple[list[str], dict[str, int]]:
+        """The sums that disagree with their rows, and how many rows there are of each type."""
+        with self.history() as history:
+            return history.inconsistencies(), history.counts()
+
     def refresh(self) -> None:
         """Take in a change of the terms. The caller is inside a transaction."""
         self._terms.refresh()
@@ -168,6 +173,12 @@ class Ledger:
                     raise CodyError(msg("ledger.stale_figure"), code="stale_figure")
             self.unblock()
             return self._add_anchor(rows, amount, current["balance"], estimated, source, at)
+
+    def take_over(self, figures: Standing) -> None:
+        """Start from the balance of another ledger."""
+        with self.changing():
+            amount = figures["balance"]
+            self._add_anchor(self.rows, amount, amount, figures["estimated"], "shared")
 
     def topup(self, amount: int) -> None:
         with self.deciding() as rows:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+import ipaddress
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from cody.core.errors import CodyError
 from cody.core.faults import reached
 from cody.core.text import shell_path
 from cody.credit.balance import standing
+from cody.credit.ledger import Ledger
 from cody.messages import msg
 from cody.store.database import Database
 from cody.store.ledger_rows import LedgerRows
@@ -24,6 +26,7 @@ from cody.store.sharing import Mark, Sharing, batches, present_mark, read_sharin
 from cody.store.sql import ServerUnusable
 
 if TYPE_CHECKING:
+    from cody.core.route import Standing
     from cody.store.server import Server
 
 MEMBER_VARIABLE = "CODY_LEDGER_MEMBER"
@@ -72,6 +75,8 @@ def join(
     With `credit`, a server that has no ledger gets one, with these terms and this machine's
     history. Every step may be repeated.
     """
+    if member is None and (kept := read_sharing(database)):
+        member = kept.member
     rows, present = ServerRows(server, member_name(member)), present_mark(database)
     is_first = False
     if credit:
@@ -99,6 +104,19 @@ def join(
     write_sharing(database, sharing)
     reached("connect.joined")
     return Joined(sharing, is_first, added)
+
+
+def leave(ledger: Ledger, shared: Standing) -> None:
+    """Make this machine's own ledger count again, from the shared balance."""
+    with ledger.changing():
+        write_sharing(ledger.database, None)
+        ledger.take_over(shared)
+
+
+def tls_warning(server: Server) -> str | None:
+    address = server.address()
+    is_local = not address.ip or ipaddress.ip_address(address.ip).is_loopback
+    return None if address.encrypted or is_local else msg("shared.no_tls", server=server.name)
 
 
 def _check_server(server: Server) -> None:

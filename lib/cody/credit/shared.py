@@ -54,9 +54,17 @@ class Machine(Terms, Protocol):
 
 
 class SharedLedger(Ledger):
-    def __init__(self, database: Database, machine: Machine, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        machine: Machine,
+        on_change: Callable[[], None],
+        *,
+        offline: bool = False,
+    ) -> None:
         super().__init__(database, machine, on_change)
         self._machine = machine
+        self._offline = offline
         self._server: Server | None = None
         self._turn = threading.RLock()
         self._credit, self._terms_id, self._skew = machine.credit, 0, 0.0
@@ -159,6 +167,13 @@ class SharedLedger(Ledger):
                 history = opened.enter_context(super().history())
             yield history
 
+    def verify(self) -> tuple[list[str], dict[str, int]]:
+        """Rows from a file that is in doubt are not sent."""
+        with super().history() as own:
+            if problems := own.inconsistencies():
+                return problems, own.counts()
+        return super().verify()
+
     @contextlib.contextmanager
     def server_history(self) -> Iterator[ServerRows]:
         with (
@@ -189,6 +204,8 @@ class SharedLedger(Ledger):
                 self._machine.forget_switch()
 
     def _connection(self) -> tuple[ServerRows, Sharing]:
+        if self._offline:
+            raise ServerUnusable(msg("shared.offline"), code="ledger_away")
         if not (url := self._machine.ledger_url):
             raise ServerUnusable(msg("shared.no_url"), code="ledger_url_missing")
         if self._server is None or self._server.url != url:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from cody.core.errors import CodyError
+from cody.credit.membership import tls_warning
 from cody.credit.shared import SharedLedger
 from cody.credit.spending import add_correction
 from cody.messages import msg
-from cody.store.server_rows import Member, SilentHold
+from cody.store.server_rows import Member
+from cody.store.server_schema import MIGRATIONS
 
-SILENT_AFTER = 60  # a machine with an open hold reports every few seconds
 
-
-def members(ledger: SharedLedger) -> list[Member]:
-    """With their spending in this cycle, the largest first."""
+def members(ledger: SharedLedger) -> tuple[str, list[Member]]:
+    """This machine's member, and all with their spending in this cycle, the largest first."""
     with ledger.server_history() as rows:
-        return rows.members(ledger.credit.bounds(ledger.now())[0] or 0)
+        return rows.member, rows.members(ledger.credit.bounds(ledger.now())[0] or 0)
 
 
 def allow(ledger: SharedLedger, name: str, cap: int | None) -> str:
@@ -28,9 +28,16 @@ def allow(ledger: SharedLedger, name: str, cap: int | None) -> str:
         return member
 
 
-def silent_holds(ledger: SharedLedger) -> list[SilentHold]:
-    with ledger.server_history() as rows:
-        return rows.silent_holds(SILENT_AFTER)
+def check_server(ledger: SharedLedger) -> tuple[str, str | None]:
+    """What was found, and a warning if any. Raises if the ledger cannot be used."""
+    with ledger.deciding(publish=False) as rows:
+        server, lacking = rows.server, rows.lacking_rights()
+        if lacking:
+            refusal = msg("shared.no_rights", server=server.name, cause=", ".join(lacking))
+            raise CodyError(refusal, code="ledger_rights")
+        facts = {"member": rows.member, "version": server.address().version}
+        found = msg("shared.found", server=server.name, format=len(MIGRATIONS), **facts)
+        return found, tls_warning(server)
 
 
 def release(ledger: SharedLedger, run_id: str, actual: int | None) -> int | None:
@@ -42,7 +49,7 @@ def release(ledger: SharedLedger, run_id: str, actual: int | None) -> int | None
     with ledger.deciding() as rows:
         if not any(hold.run_id == run_id for hold in rows.open_holds()):
             return None
-        silent = [hold for hold in rows.silent_holds(SILENT_AFTER) if hold.run_id == run_id]
+        silent = [hold for hold in rows.silent_holds() if hold.run_id == run_id]
         for hold in silent:
             rows.add_settlement(hold.seen_at, hold.id)
         # This refuses a run whose machine still reports.

@@ -14,4 +14,4 @@ def session_client(session: Session) -> Client:
     full_python()
     from cody.client import Client
 
-    return Client(session.payload.get("cwd") or ".", folders=session.folders)
+    return Client(session.payload.get("cwd") or ".", folders=session.folders, offline=True)

@@ -33,6 +33,9 @@ _LOOSENING = (
     ("ledger", "anchor", "balance"),
     ("ledger", "topup", "balance"),
     ("ledger", "sync", "balance"),
+    ("ledger", "connect", "sharing"),
+    ("ledger", "disconnect", "sharing"),
+    ("ledger", "allow", "cap"),
     ("recover", "--actual", "balance"),
     ("config", "set", "settings"),
     ("key", "set", "settings"),
@@ -108,10 +111,11 @@ def _cody_calls(line: str, powershell: bool) -> list[list[str]]:
 
 
 def _question(folders: Folders, arguments: Sequence[str], effect: str) -> str:
-    from cody.core.secrets import mask
+    from cody.core.secrets import mask, without_password
     from cody.hooks.snapshot import users_language
     from cody.messages import localized, msg
 
-    command = one_line(printable(mask(" ".join(["cody", *arguments]))))
+    words = map(without_password, arguments)
+    command = one_line(printable(mask(" ".join(["cody", *words]))))
     question = msg("consent.question", command=command, effect=msg(f"consent.{effect}"))
     return localized(question, users_language(folders))

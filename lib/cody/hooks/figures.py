@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cody.hooks.context import Context
     from cody.hooks.session import Session
 
+OLD_AFTER = 10  # minutes, from which on the age of a shared ledger's figures is worth saying
 TAIL_MARK = "[API] "
 _ANSWERING = ("/cody-questions", "/cody:cody-questions")
 DIM, RED, GREEN, YELLOW, CYAN = 2, 31, 32, 33, 36
@@ -90,8 +91,16 @@ class Figures:
     def _floor(self) -> str:
         return f"{self._say('floor')} {brief_usd(self.route.floor)}"
 
+    def _age(self) -> list[tuple[str, int]]:
+        member = self.standing["shared"]
+        minutes = int(self.route.now - member["synced_at"]) // 60 if member else 0
+        if minutes < OLD_AFTER:
+            return []
+        unit, n = ("minutes", minutes) if minutes < 120 else ("hours", minutes // 60)
+        return [(self._say(f"{unit}_old", n=n), YELLOW)]
+
     def _remarks(self) -> list[tuple[str, int]]:
-        route, remarks = self.route, []
+        route, remarks = self.route, self._age()
         if spent := self.standing["spent_today"]:
             remarks.append((self._say("today", cost=usd(spent)), DIM))
         if not route.is_open:

@@ -6,6 +6,8 @@ MESSAGES = {
         "`{command}`: {effect}. 허용할까요?",
     ),
     "files": ("changes your files", "내 파일을 바꿉니다"),
+    "sharing": ("changes which ledger counts your money", "내 돈을 기록하는 원장을 바꿉니다"),
+    "cap": ("changes what a member may spend", "멤버의 지출 한도를 바꿉니다"),
     "force": ("changes your files in spite of a failed check", "검사 실패를 무시하고 적용합니다"),
     "old_failures": (
         "lets a patch pass while tests fail that failed before too",

@@ -5,6 +5,8 @@ MESSAGES = {
     "page.nothing": ("Nothing yet.", "아직 없습니다."),
     "route.ok": ("On the API", "API 사용 중"),
     "route.burn": ("On the API: burn window", "API 사용 중: 소진 창"),
+    "route.cap": ("On the subscription: your cap is reached", "구독 사용 중: 내 한도 도달"),
+    "route.away": ("The shared ledger is away", "공유 원장에 연결할 수 없음"),
     "route.floor": ("On the subscription: the floor is reached", "구독 사용 중: 하한 도달"),
     "route.off": ("On the subscription: cody is off", "구독 사용 중: cody 꺼짐"),
     "route.not_set_up": (
@@ -57,6 +59,7 @@ MESSAGES = {
     "value.each_note": ("unapplied runs included", "적용하지 않은 실행의 비용 포함"),
     "spending.day": ("By day", "일별 지출"),
     "spending.most": ("highest {amount}", "최대 {amount}"),
+    "spending.member": ("By member", "멤버별"),
     "spending.project": ("By project", "프로젝트별"),
     "spending.tier": ("By tier", "티어별"),
     "spending.model": ("By model", "모델별"),

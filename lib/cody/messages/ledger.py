@@ -72,6 +72,43 @@ MESSAGES = {
         "API가 이 실행({run})에 대해 알린 금액만 {measured}입니다. "
         "그 이상인 전체 비용을 입력하세요.",
     ),
+    "wrote": ("Wrote {path}.", "저장했습니다: {path}"),
+    "added": (
+        "Added {added}. The balance is {balance}.",
+        "{added} 충전을 기록했습니다. 잔액은 {balance}입니다.",
+    ),
+    "anchored": (
+        "Anchored at {amount}. The estimate was {verdict}.",
+        "잔액을 {amount}에 맞췄습니다. 추정치는 {verdict}.",
+    ),
+    "right": ("right", "정확했습니다"),
+    "too_high": ("{expected}, which is {gap} too high", "{expected}였고, {gap}만큼 높았습니다"),
+    "too_low": ("{expected}, which is {gap} too low", "{expected}였고, {gap}만큼 낮았습니다"),
+    "since_then": (
+        "With what was recorded since then, the balance is {balance}.",
+        "그 뒤의 기록을 더하면 잔액은 {balance}입니다.",
+    ),
+    "far_too_high": (
+        "That is a large gap. Something else may be spending this credit, "
+        "or a price in cody may be too low.",
+        "차이가 큽니다. 다른 곳에서 이 크레딧을 쓰고 있거나 cody의 가격표가 낮을 수 있습니다.",
+    ),
+    "far_too_low": (
+        "That is a large gap. Credit may have been added, "
+        "or interrupted requests cost less than was reserved.",
+        "차이가 큽니다. 크레딧이 충전되었거나 중단된 요청의 비용이 예약보다 적었을 수 있습니다.",
+    ),
+    "verified": (
+        "Every sum agrees with the rows ({hold:hold|holds}, {charge:charge|charges}, "
+        "{anchor:anchor|anchors}). The balance is {balance}.",
+        "모든 합계가 기록과 맞습니다(예약금 {hold}건, 청구 {charge}건, 기준 잔액 {anchor}건). "
+        "잔액은 {balance}입니다.",
+    ),
+    "wrong": ("wrong: ", "오류: "),
+    "restore": (
+        "Restore a backup, or move the ledger away and use `cody ledger anchor`.",
+        "백업을 복원하거나, 원장을 다른 곳으로 옮긴 뒤 `cody ledger anchor`를 실행하세요.",
+    ),
     "own_file": (
         "{path} is one of cody's own files. Choose another name.",
         "cody가 쓰는 파일입니다: {path}. 다른 이름을 고르세요.",

@@ -13,6 +13,8 @@ MESSAGES = {
     "label_anchor": ("anchor", "보정"),
     "label_warning": ("warning", "경고"),
     "label_next": ("next", "다음"),
+    "why_cap": ("your cap in the shared ledger is reached", "공유 원장의 내 한도에 도달했습니다"),
+    "why_away": ("the shared ledger is away", "공유 원장에 연결할 수 없습니다"),
     "why_floor": ("the floor is reached", "하한에 도달했습니다"),
     "why_off": ("cody is switched off", "cody가 꺼져 있습니다"),
     "why_not_set_up": ("no credit is set up", "크레딧을 설정하지 않았습니다"),

@@ -10,6 +10,7 @@ from cody.credit.balance import pace
 from cody.credit.outlook import daily_rate, unused_at_expiry
 from cody.messages import msg
 from cody.report.disk import disk_warning
+from cody.report.sharing import sharing_warnings
 from cody.runs import state
 from cody.services import Services
 from cody.store.outbox import Outbox
@@ -31,6 +32,7 @@ class Overview:
             self.rate = daily_rate(history, now)
             anchors = history.anchors(route.standing["starts_at"] or 0)
             self.pace = pace(history, route, credit, now)
+            silent = history.silent_holds()
         self.runs = {status: services.runs.newest(status, limit=_LISTED) for status in _OPEN}
         self.standing, self.zone = route.standing, credit.zone
         self.anchor = next((anchor for anchor in anchors if anchor.source != "cycle"), None)
@@ -41,6 +43,7 @@ class Overview:
         )
         warnings = (disk_warning(services.folders, self.runs["running"]), _unsent_notices(services))
         self.warnings = [warning for warning in warnings if warning]
+        self.warnings += sharing_warnings(services, route, silent)
 
     @property
     def time_left(self) -> float:

@@ -10,6 +10,7 @@ from cody.core.money import brief_usd, dollars, fine_usd, usd
 from cody.core.text import one_line
 from cody.messages import joined, msg
 from cody.report import result
+from cody.report.sharing import SharingView, describe_member, sharing_view
 from cody.report.status import Overview
 from cody.report.times import iso, minute, span
 from cody.report.views import Row, View
@@ -53,6 +54,7 @@ class StatusView(View):
     waiting: list[ListedRun]
     review_required: list[ListedRun]
     ready: list[ListedRun]
+    shared: SharingView | None
     warnings: list[str]
     next: str
     at: str
@@ -99,6 +101,7 @@ def status_view(overview: Overview) -> StatusView:
         estimated=standing["estimated"],
         anchored_at=iso(overview.anchor.at if overview.anchor else None, zone),
         anchor_age_s=overview.anchor_age,
+        shared=sharing_view(route, zone),
         warnings=overview.warnings,
         next=overview.next_step(),
         overview=overview,
@@ -131,6 +134,8 @@ def _credit(overview: Overview) -> Iterator[Row]:
         )
     yield Row(_label("floor"), floor)
     yield Row(_label("held"), usd(standing["held"]))
+    if member := standing["shared"]:
+        yield Row(msg("shared.label"), describe_member(member))
 
 
 def _time(overview: Overview) -> Iterator[Row]:

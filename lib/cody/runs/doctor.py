@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from cody.config.key import read_key
+from cody.config.key import KEY_NAME, outside_secrets, read_key
 from cody.config.project import PROJECT_FILE, load_project
 from cody.config.tiers import tier_named, tiers_in_force
 from cody.config.user import Config
@@ -18,6 +18,7 @@ from cody.core.errors import CodyError
 from cody.core.money import brief_usd, usd
 from cody.core.route import RouteClosed
 from cody.core.text import one_line, shell_path
+from cody.credit.team import check_server
 from cody.gauntlet.propose import missing_tools
 from cody.messages import joined, msg
 from cody.meter.upstream import Upstream
@@ -51,7 +52,18 @@ def attempt(name: str, test: Callable[[], str]) -> Outcome:
 
 
 def diagnose(config: Config) -> Iterator[Outcome]:
-    for test in (_git, _claude, _sandbox, _key, _credit, _network, _tiers, _rules, _project):
+    for test in (
+        _git,
+        _claude,
+        _sandbox,
+        _key,
+        _ledger,
+        _credit,
+        _network,
+        _tiers,
+        _rules,
+        _project,
+    ):
         yield attempt(test.__name__.lstrip("_"), partial(test, config))
 
 
@@ -101,9 +113,21 @@ def _key(config: Config) -> str:
     file = config.key_file
     if not read_key(file):
         raise CodyError(msg("doctor.no_key", file=file))
+    if KEY_NAME in outside_secrets(file):
+        return msg("shared.key_from_environment")
     if sys.platform != "win32" and file.stat().st_mode & 0o077:
         raise Caution(msg("doctor.key_readable", file=shell_path(str(file))))
     return msg("doctor.key", file=file)
+
+
+def _ledger(config: Config) -> str:
+    with Services(config) as services:
+        if not (shared := services.shared_ledger()):
+            return config.folders.ledger
+        found, warning = check_server(shared)
+    if warning:
+        raise Caution(warning)
+    return found
 
 
 def _credit(config: Config) -> str:

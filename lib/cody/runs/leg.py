@@ -23,6 +23,7 @@ from cody.runs.folder import RunFolder
 from cody.runs.orders import Watcher
 from cody.runs.recovery import settle
 from cody.services import Services
+from cody.store.money_types import Labels
 from cody.store.records import Emergency, Question, Run, StopReason
 from cody.worker.claude import CannotStart, Launch, drive
 from cody.worker.launch import Conversation
@@ -57,9 +58,9 @@ class Leg:
     def hold(self, emergency: Emergency | None) -> None:
         """Set aside what is left of the budget, or raise RouteClosed."""
         run, ledger = self.run, self.services.ledger
-        self.spender = Spender(
-            ledger, ledger.hold(run.id, max(1, run.budget - run.cost), emergency)
-        )
+        labels = Labels(run.project, run.tier or run.kind, run.model)
+        hold = ledger.hold(run.id, max(1, run.budget - run.cost), emergency, labels)
+        self.spender = Spender(ledger, hold)
         run.emergency, run.route = emergency or run.emergency, "api"
         reached("leg.held")
 

@@ -41,7 +41,7 @@ def journals_folder(folders: Folders) -> Path:
 
 
 def held_runs(services: Services) -> set[str]:
-    return {hold.run_id for hold in services.ledger.rows.open_holds()}
+    return {hold.run_id for hold in services.ledger.open_holds()}
 
 
 def recover(services: Services) -> list[str]:

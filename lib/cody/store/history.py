@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cody.core.clock import HOUR
 from cody.store import audit
-from cody.store.money_types import Anchor, EmergencyUse, Hold, Spending, Usage
+from cody.store.money_types import Anchor, EmergencyUse, Hold, SilentHold, Spending, Usage
 from cody.store.sql import Sql
 
 
@@ -104,6 +104,9 @@ class History:
                FROM open_holds CROSS JOIN holds WHERE id = hold_id"""
         )
         return [Hold(*row) for row in rows]
+
+    def silent_holds(self) -> list[SilentHold]:
+        return []  # on one machine, recovery finds a dead supervisor by its lock
 
     def held(self) -> int:
         return self._db.number(f"SELECT {held_sql()}")

@@ -41,6 +41,18 @@ class Hold(NamedTuple):
     spent: int
 
 
+class SilentHold(NamedTuple):
+    """An open hold in a shared ledger, whose machine has stopped reporting."""
+
+    id: int
+    run_id: str
+    member: str
+    project: str
+    model: str
+    left: int
+    seen_at: float
+
+
 class EmergencyUse(NamedTuple):
     hold_id: int
     at: float

@@ -30,7 +30,7 @@ from cody.store.sql import LedgerAway, ServerUnusable, Sql
 PATIENCE = 3.0  # for a reply, so that a command can give up within five seconds
 LONG_PATIENCE = 600.0  # for a reply that has to read or write every row
 LOCK_PATIENCE = 30.0
-PAUSE = 3.0  # after a silence, so that one command does not wait for it again and again
+PAUSE = 5.0  # after a silence, so that one command does not wait for it again and again
 _PAGE = 5_000
 _SETTINGS = "SET LOCAL search_path = cody; SET LOCAL jit = off"
 _READING = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_SETTINGS}"
@@ -216,7 +216,10 @@ class Server(Sql):
             return ServerUnusable(refusal, code="ledger_rights")
         if isinstance(error, _NO_LEDGER):
             return ServerUnusable(msg("shared.no_ledger", server=self.name), code="ledger_missing")
-        return self._away(cause)
+        if isinstance(error, psycopg.OperationalError | errors.IdleInTransactionSessionTimeout):
+            return self._away(cause)
+        refusal = msg("shared.refused", server=self.name, cause=cause)
+        return ServerUnusable(refusal, code="ledger_refused")
 
 
 def _connect(url: str) -> psycopg.Connection[Any]:

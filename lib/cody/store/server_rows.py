@@ -10,12 +10,14 @@ from cody.core.text import folded
 from cody.messages import msg
 from cody.store.history import charged_since_sql, held_sql
 from cody.store.ledger_rows import LedgerRows
+from cody.store.money_types import SilentHold
 from cody.store.server_schema import MIGRATIONS
 from cody.store.sql import ServerUnusable
 
 if TYPE_CHECKING:
     from cody.store.server import Server
 
+SILENT_AFTER = 60  # a machine with an open hold reports every few seconds
 _RECEIVE = "SELECT * FROM receive(?, ?, ?)"
 _MIGRATION_LOCK = 0x636F6479  # "cody"
 _OWN = "AND member = :member"
@@ -37,18 +39,6 @@ class Member(NamedTuple):
     cap: int | None
     spent: int
     held: int
-
-
-class SilentHold(NamedTuple):
-    """An open hold whose machine has stopped reporting."""
-
-    id: int
-    run_id: str
-    member: str
-    project: str
-    model: str
-    left: int
-    seen_at: float
 
 
 class ServerRows(LedgerRows):
@@ -114,12 +104,12 @@ class ServerRows(LedgerRows):
     def set_cap(self, member: str, cap: int | None) -> None:
         self.server.later("UPDATE members SET cap = ? WHERE name = ?", cap, member)
 
-    def silent_holds(self, seconds: float) -> list[SilentHold]:
+    def silent_holds(self) -> list[SilentHold]:
         rows = self.server.rows(
             """SELECT id, run_id, member, project, model, greatest(0, amount - spent), seen_at
                FROM open_holds JOIN holds ON id = hold_id
                WHERE seen_at < clock() - ? ORDER BY id""",
-            seconds,
+            SILENT_AFTER,
         )
         return [SilentHold(*row) for row in rows]
 

@@ -30,10 +30,10 @@ _FORMAT_1 = [
         AS 'SELECT extract(epoch FROM clock_timestamp())::float8'""",
     # No sequence, which leaves gaps: an anchor names its last charge by the order of the rows.
     """CREATE FUNCTION next_id(name regclass) RETURNS bigint LANGUAGE plpgsql AS $$
-        DECLARE next bigint;
+        DECLARE free bigint;
         BEGIN
-            EXECUTE format('SELECT coalesce(max(id), 0) + 1 FROM %s', name) INTO next;
-            RETURN next;
+            EXECUTE format('SELECT coalesce(max(id), 0) + 1 FROM %s', name) INTO free;
+            RETURN free;
         END $$""",
     # `origin` names a row on the machine that wrote it, so that sending it twice adds it once.
     _numbered(

@@ -6,9 +6,10 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
+from cody.cli.results import open_client
 from cody.cli.settings import change_settings
 from cody.config.edit import typed_value, value_of
-from cody.config.user import load_config, user_folders
+from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.core.secrets import mask
 
@@ -23,7 +24,8 @@ def command() -> None:
 @json_option
 def get(key: str | None, as_json: bool) -> None:
     """Show the value in force of a key such as credit.floor_usd, or of all."""
-    value = value_of(load_config(), key)
+    with open_client() as client:
+        value = value_of(client.config(), key)
     if as_json or isinstance(value, dict):
         print_json(value)
     else:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import sys
 
 import click
 
 from cody.cli.options import amount, json_option, read_input
-from cody.cli.output import print_json, say, style
+from cody.cli.output import print_json, say, style, table
 from cody.cli.results import open_client
 from cody.client.credit import AnchorView
+from cody.client.ledger import MemberView
 from cody.config.user import load_config
-from cody.core.money import dollars, from_dollars, usd
-from cody.core.text import count
+from cody.core.files import KB
+from cody.core.money import fine_usd, from_dollars, usd
+from cody.messages import localized, msg
 from cody.notify.billing_page import TEXT_LIMIT
 from cody.report import export as exporting
 from cody.services import Services
@@ -26,7 +29,7 @@ _TAKES_AMOUNT = {"ignore_unknown_options": True}
 
 @click.group()
 def command() -> None:
-    """Correct, export and verify cody's record of the credit."""
+    """Correct, export, verify and share cody's record of the credit."""
 
 
 @command.command(context_settings=_TAKES_AMOUNT)
@@ -49,7 +52,7 @@ def topup(added: float, as_json: bool) -> None:
     if as_json:
         print_json({"ok": True, "topup_usd": added, **credit.as_json()})
     else:
-        say(f"Added {_usd(added)}. The balance is {_usd(credit.balance_usd)}.")
+        say(msg("ledger.added", added=_usd(added), balance=_usd(credit.balance_usd)))
 
 
 @command.command()
@@ -105,32 +108,108 @@ def export(form: str | None, types: tuple[str, ...], out: str | None, as_json: b
         rows = exporting.rows(services, dict.fromkeys(types or audit.ENTRY_TYPES))
         write(opened.enter_context(contextlib.closing(rows)), file)
     if out:
-        say(f"Wrote {out}.", err=True)
+        say(msg("ledger.wrote", path=out), err=True)
 
 
 @command.command()
 @json_option
 def verify(as_json: bool) -> None:
     """Recompute every sum from the rows. Exits 1 if any disagrees."""
-    # Without recovery, which would write to a ledger that is in doubt.
-    with Services(load_config()) as services:
-        with services.ledger.history() as history:
-            problems, counts = history.inconsistencies(), history.counts()
-        balance = None if problems else services.ledger.route().standing["balance"]
+    with open_client() as client:
+        found = client.verify()
     if as_json:
-        in_dollars = None if balance is None else dollars(balance)
-        print_json(
-            {"ok": not problems, "problems": problems, "rows": counts, "balance_usd": in_dollars}
-        )
-    elif balance is not None:
-        rows = ", ".join(count(counts[name], name) for name in ("hold", "charge", "anchor"))
-        say(f"Every sum agrees with the rows ({rows}). The balance is {usd(balance)}.")
+        print_json(found.as_json())
+    elif found.balance_usd is not None:
+        rows = {name: found.rows[name] for name in ("hold", "charge", "anchor")}
+        say(msg("ledger.verified", balance=_usd(found.balance_usd), **rows))
     else:
-        for problem in problems:
-            say(style("wrong: ", fg="red"), problem)
-        say("Restore a backup, or move the ledger away and use `cody ledger anchor`.")
-    if problems:
+        for problem in found.problems:
+            say(style(msg("ledger.wrong"), fg="red"), problem)
+        say(msg("ledger.restore"))
+    if not found.ok:
         sys.exit(1)
+
+
+@command.command()
+@click.argument("url", required=False)
+@click.option("--member", metavar="NAME", help="Your name in the ledger. Your login name if none.")
+@json_option
+def connect(url: str | None, member: str | None, as_json: bool) -> None:
+    """Share the ledger with other machines, on PostgreSQL.
+
+    Give - to read the URL from a pipe, or nothing to be asked for it.
+    """
+    if url is None and sys.stdin.isatty():
+        question = localized(msg("shared.url_prompt"))
+        url = click.prompt(question, "", hide_input=True, show_default=False, err=True)
+    elif url == "-":
+        url = read_input("-", 10 * KB)
+    with open_client() as client:
+        joined = client.connect(url, member)
+    if as_json:
+        return print_json({"ok": True, **joined.as_json()})
+    say(msg("shared.connected", server=joined.server, member=joined.member))
+    added = fine_usd(from_dollars(joined.added_usd))
+    say(msg("shared.first") if joined.first else msg("shared.later", added=added))
+    say(msg("shared.standing", balance=_usd(joined.balance_usd), floor=_usd(joined.floor_usd)))
+    for warning in joined.warnings:
+        say(style(warning, fg="yellow"))
+    return None
+
+
+@command.command()
+@click.option("--offline", is_flag=True, help="If the server is away, use its last known balance.")
+@json_option
+def disconnect(offline: bool, as_json: bool) -> None:
+    """Go back to a ledger of this machine's own, with the shared balance."""
+    with open_client() as client:
+        balance = client.disconnect(offline=offline)
+    if as_json:
+        print_json({"ok": True, "balance_usd": balance})
+    else:
+        say(msg("shared.disconnected", balance=_usd(balance)))
+
+
+@command.command()
+@json_option
+def members(as_json: bool) -> None:
+    """Show what each member of the shared ledger has spent in this cycle."""
+    with open_client() as client:
+        everyone, silent = client.members(), client.silent_holds()
+    if as_json:
+        holds = [hold.as_json() for hold in silent]
+        return print_json({"members": [it.as_json() for it in everyone], "silent_holds": holds})
+    header = [msg(f"shared.column_{name}") for name in ("member", "spent", "held", "cap")]
+    table([*header, ""], [*map(_member_row, everyone)], right=(1, 2, 3))
+    for hold in silent:
+        say(style(hold.warning, fg="yellow"))
+    return None
+
+
+def _cap(typed: str | float) -> float:
+    return math.inf if str(typed).strip().lower() == "none" else amount(typed)
+
+
+@command.command(context_settings=_TAKES_AMOUNT)
+@click.argument("member", metavar="NAME")
+@click.argument("cap", metavar="USD", type=_cap)
+@json_option
+def allow(member: str, cap: float, as_json: bool) -> None:
+    """Cap what a member may spend in each cycle. `none` lifts the cap."""
+    with open_client() as client:
+        capped = client.allow(member, None if cap == math.inf else cap)
+    if as_json:
+        print_json({"ok": True, **capped.as_json()})
+    elif cap == math.inf:
+        say(msg("shared.uncapped", member=capped.member))
+    else:
+        say(msg("shared.capped", member=capped.member, cap=_usd(cap), spent=_usd(capped.spent_usd)))
+
+
+def _member_row(member: MemberView) -> list[str]:
+    cap = "-" if member.cap_usd is None else _usd(member.cap_usd)
+    spent, you = fine_usd(from_dollars(member.spent_usd)), msg("shared.you")
+    return [member.member, spent, _usd(member.held_usd), cap, you if member.is_you else ""]
 
 
 def _usd(amount: float) -> str:
@@ -142,15 +221,12 @@ def _report_anchor(anchor: AnchorView, as_json: bool) -> None:
         print_json({"ok": True, **anchor.as_json()})
         return
     gap = anchor.gap_usd
-    off = f"{_usd(abs(gap))} too {'high' if gap > 0 else 'low'}"
-    verdict = "right" if _usd(gap) == usd(0) else f"{_usd(anchor.expected_usd)}, which is {off}"
-    say(f"Anchored at {_usd(anchor.anchor_usd)}. The estimate was {verdict}.")
+    way = "high" if gap > 0 else "low"
+    verdict = msg(f"ledger.too_{way}", expected=_usd(anchor.expected_usd), gap=_usd(abs(gap)))
+    if _usd(gap) == usd(0):
+        verdict = msg("ledger.right")
+    say(msg("ledger.anchored", amount=_usd(anchor.anchor_usd), verdict=verdict))
     if anchor.balance_usd != anchor.anchor_usd:
-        say(f"With what was recorded since then, the balance is {_usd(anchor.balance_usd)}.")
+        say(msg("ledger.since_then", balance=_usd(anchor.balance_usd)))
     if anchor.far_off:
-        cause = (
-            "Something else may be spending this credit, or a price in cody may be too low."
-            if gap > 0
-            else "Credit may have been added, or interrupted requests cost less than was reserved."
-        )
-        say(style(f"That is a large gap. {cause}", fg="yellow"))
+        say(style(msg(f"ledger.far_too_{way}"), fg="yellow"))

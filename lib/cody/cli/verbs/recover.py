@@ -9,6 +9,7 @@ from cody.core.errors import CodyError
 from cody.core.money import fine_usd, from_dollars
 from cody.messages import msg
 from cody.report.run_view import RunView
+from cody.report.sharing import SilentHoldView
 
 
 @click.command("recover")
@@ -27,7 +28,11 @@ def command(
         raise CodyError(msg("cli.recover_usage"))
     with open_client() as client:
         if not run_id:
-            return _scan(client.estimated_runs(), as_json)
+            return _scan(client.estimated_runs(), client.silent_holds(), as_json)
+        if (cost := client.release(run_id, actual)) is not None:
+            if as_json:
+                return print_json({"ok": True, "run_id": run_id, "cost_usd": cost})
+            return say(msg("shared.released", run=run_id, cost=_usd(cost)))
         before = client.show(run_id)
         run = client.recover(before.run_id, actual)
     if as_json:
@@ -37,9 +42,16 @@ def command(
     )
 
 
-def _scan(runs: list[RunView], as_json: bool) -> None:
+def _scan(runs: list[RunView], holds: list[SilentHoldView], as_json: bool) -> None:
     if as_json:
-        return print_json({"runs": [run.as_json() for run in runs]})
+        return print_json(
+            {
+                "runs": [run.as_json() for run in runs],
+                "silent_holds": [it.as_json() for it in holds],
+            }
+        )
+    for hold in holds:
+        say(hold.warning)
     for run in runs:
         share = msg("cli.estimated_share", part=_usd(run.estimated_usd), cost=_usd(run.cost_usd))
         say(f"{run.run_id}  ", run.status_word, "  ", share, f"  {run.title}")

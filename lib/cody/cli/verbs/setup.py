@@ -13,8 +13,8 @@ from cody.cli.results import open_client
 from cody.cli.settings import ask_for_key, change_settings, reopen_route
 from cody.config.base import validate
 from cody.config.credit import Credit
-from cody.config.key import KEY_NAME, read_secrets, write_key
-from cody.config.user import load_config
+from cody.config.key import KEY_NAME, outside_secrets, read_secrets, write_key
+from cody.config.user import Config
 from cody.core import clock
 from cody.core.errors import CodyError
 from cody.core.money import brief_usd, from_dollars
@@ -53,9 +53,9 @@ def expiry(typed: str | dict[str, Any]) -> dict[str, Any]:
 @json_option
 def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> None:
     """Tell cody about your credit and key. On a terminal it asks for what no flag gives."""
-    config = load_config()
+    config = _config()
     credit, asks = config.settings.credit, sys.stdin.isatty() and not as_json
-    has_key = KEY_NAME in read_secrets(config.key_file)
+    has_key = KEY_NAME in read_secrets(config.key_file) | outside_secrets(config.key_file)
     key = ask_for_key() if key_stdin or (asks and not has_key) else None
     if asks:
         _interview(given, credit)
@@ -67,11 +67,16 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
     if given["balance"] is not None:
         with open_client() as client:
             client.anchor(given["balance"])
-    credit = load_config().settings.credit
+    credit = _config().settings.credit
     if credit.kind == "plan":
         say(f"Note: {HOST_ADVICE}.", err=as_json)
     terms = f"{brief_usd(credit.grant)} of {credit.kind} credit, floor {brief_usd(credit.floor)}"
     reopen_route(as_json, f"Saved in {config.folders.config_file}: {terms}.")
+
+
+def _config() -> Config:
+    with open_client() as client:
+        return client.config()
 
 
 def _interview(given: dict[str, Any], credit: Credit) -> None:

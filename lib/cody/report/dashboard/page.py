@@ -103,9 +103,10 @@ def _money(services: Services, history: History, overview: Overview) -> dict[str
 
 def _spending(services: Services, history: History, start: float) -> dict[str, Any]:
     spending = history.spending(start)
+    labels = ("member", "project", "tier", "model")[not history.member :]
     return {
         "spent": sum(part.amount for part in spending),
-        "shares": {name: figures.shares(spending, name) for name in ("project", "tier", "model")},
+        "shares": {name: figures.shares(spending, name) for name in labels},
         "saved": figures.cache_savings(spending, services.config.settings.prices),
         "cached_tokens": sum(part.usage.cache_read_tokens for part in spending),
         "input_tokens": sum(part.usage.context for part in spending),
