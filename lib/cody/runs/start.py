@@ -14,7 +14,6 @@ from cody.core.files import write_atomically
 from cody.core.secrets import mask
 from cody.messages import msg
 from cody.runs import briefing, rule_files, state
-from cody.runs.context import add_history
 from cody.runs.folder import Busy, RunFolder, record_patch
 from cody.runs.inbox import Inbox
 from cody.runs.leg import Leg
@@ -62,7 +61,14 @@ def start_run(services: Services, task: Task, watcher: Watcher) -> Run:
             raise
         watcher.on_begun(run)
         supervise(leg, plan, workspace)
-        return settle(services, run)
+        return _end(leg)
+
+
+def _end(leg: Leg) -> Run:
+    """Save the outcome, drop the copy and settle. Those who wait for the run wait for all three."""
+    leg.services.runs.save(leg.run)
+    leg.folder.drop_idle_copy()
+    return settle(leg.services, leg.run)
 
 
 def _fill_folder(leg: Leg, plan: Plan, task: str, rules: dict[str, str]) -> Workspace:
@@ -98,7 +104,7 @@ def continue_run(
         message = briefing.answers(run.questions, text) if is_answer else briefing.feedback(text)
         (resume or resume_worker)(leg, order, message)
         if not (run.refused and run.patch_hash == before.patch_hash):
-            return settle(services, run)
+            return _end(leg)
         forget_reply()
         before.unsaved_events.append("restore")
         settle(services, before)
@@ -147,8 +153,7 @@ def resume_worker(leg: Leg, order: FollowUp, message: str) -> None:
     run = leg.run
     workspace = leg.folder.workspace(run)
     plan = plan_leg(leg.services.config, run)
-    if rebuild_copy(workspace):
-        add_history(leg.services.config, plan.project, run, workspace)
+    rebuild_copy(workspace)
     if order.verb == "revise":
         _reopen(run, plan, order)
     if order.test:
