@@ -6,7 +6,17 @@ import importlib
 import math
 import sys
 
-PARTS = ("hooks", "guard", "command_lines", "copying", "history", "running", "status", "ledger")
+PARTS = (
+    "hooks",
+    "guard",
+    "command_lines",
+    "copying",
+    "history",
+    "running",
+    "status",
+    "backlog",
+    "ledger",
+)
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part {', '.join(unknown)}. Use {', '.join(PARTS)}.")

@@ -16,6 +16,7 @@ from cody.core.errors import CodyError
 from cody.core.files import write_atomically
 from cody.credit.ledger import Ledger
 from cody.store.database import Database
+from cody.store.queue import QueueRows
 from cody.store.records import Run
 from cody.store.runs import RunRecords
 from cody.store.sharing import is_sharing
@@ -35,6 +36,7 @@ class Services:
         self.database = Database(config.folders.ledger)
         self.local_ledger = Ledger(self.database, self.live, self._publish_at_commit)
         self.runs = RunRecords(self.database, self.local_ledger.costs, self._publish_at_commit)
+        self.queue = QueueRows(self.database)
         self._shared: SharedLedger | None = None
         try:
             self.shared_ledger()
@@ -111,6 +113,8 @@ class Services:
             },
             "standing": standing,
             "runs": [_live_run(run) for run in self.runs.newest(("running", "waiting"))],
+            "queued": self.queue.backlog()[0],
+            "finished": self.queue.unreviewed(),
             "session": hook_settings(self.config),
         }
         try:

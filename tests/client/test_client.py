@@ -28,7 +28,7 @@ def test_the_manuals_example_does_the_main_job_and_prints_only_its_own_lines(
         assert [it.event for it in events] == ["start", "ask", "answer", "finish", "apply"]
         run = client.undo()
         assert [it.status for it in client.events(after=events[-1].cursor)] == ["undone"]
-        assert run.as_json() == scenario.json("show")
+        assert client.show().as_json() == scenario.json("show")
         assert client.log()[0].text == "Copying the repository"
         with pytest.raises(dataclasses.FrozenInstanceError):
             run.status = "applied"

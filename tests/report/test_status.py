@@ -34,6 +34,7 @@ def test_one_screen_has_every_figure(account):
         "  expires   2026-11-02 00:00, with 13 days left",
         "  outlook   at $4.00 a day, $126.00 will expire unused",
         "  anchor    3 days ago",
+        "  backlog   empty; too short by $126.00: add work with `cody queue add --when spare`",
         "  running   0000000a  L2  $0.00  Fix the parser",
         "  waiting   00000002  L2  $1.00  표 고치기",
         '  next      cody answer 00000002 "your answer"',

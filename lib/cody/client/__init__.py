@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from cody.client.credit import CreditMethods
+from cody.client.finding_work import FindingWorkMethods
 from cody.client.ledger import LedgerMethods
 from cody.client.patches import PatchMethods
 from cody.client.records import RecordMethods
 from cody.client.steering import SteeringMethods
-from cody.client.work import WorkMethods
 
 
 class Client(
-    WorkMethods, SteeringMethods, PatchMethods, RecordMethods, CreditMethods, LedgerMethods
+    FindingWorkMethods, SteeringMethods, PatchMethods, RecordMethods, CreditMethods, LedgerMethods
 ):
     """Runs, patches and the credit. It never prints, and its errors are `cody.CodyError`.
 

@@ -1,33 +1,25 @@
-"""Carrying out an order: in this process, or in a supervisor that outlives it.
-
-A detached supervisor gets its order on standard input, with the secrets that came from the
-environment, and replies with one line once the run has begun.
-"""
+"""Carrying out an order: in this process, or in a supervisor that outlives it."""
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
 import json
-import os
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from cody.config.key import accept_piped, outside_secrets
-from cody.config.user import Config, load_config
-from cody.core.bugs import as_cody_error
+from cody.config.key import outside_secrets
+from cody.config.user import Config
 from cody.core.errors import CodyError
-from cody.core.paths import Folders
-from cody.messages import from_json, msg, to_json
+from cody.messages import from_json, msg
 from cody.notify.updates import after_change
 from cody.process.environment import inherited, without_secrets
 from cody.process.python import python_command
 from cody.process.tree import start
-from cody.runs.orders import FollowUp, Task, Watcher
+from cody.runs.orders import FollowUp, QueueOrder, Task, Watcher
 from cody.services import Services
 from cody.store.records import Run
 
@@ -57,13 +49,13 @@ def work_on(services: Services, order: Task | FollowUp, watcher: Watcher) -> Run
         after_change(services, ended)
 
 
-def detach(config: Config, order: Task | FollowUp) -> str:
+def detach(config: Config, order: Task | FollowUp | QueueOrder) -> str:
     """Start a supervisor. Returns the run's id, or raises what it met before the run began."""
     folders = config.folders
     passed = [*config.settings.worker.pass_env, "CLAUDE_CODE_OAUTH_TOKEN"]
     secrets = outside_secrets(config.key_file)
     supervisor = start(
-        python_command(__name__),
+        python_command("cody.client.detached"),
         cwd=Path(folders.state),
         env=without_secrets() | inherited(passed),
         stdin=subprocess.PIPE,
@@ -81,25 +73,6 @@ def detach(config: Config, order: Task | FollowUp) -> str:
         error.exit_code = reply.get("exit_code", 1)
         raise error
     return str(reply["run_id"])
-
-
-def main() -> None:
-    config, state, fields, secrets = json.loads(sys.stdin.buffer.readline())
-    accept_piped(secrets)
-    try:
-        order = Task(**fields) if fields["verb"] == "run" else FollowUp(**fields)
-        with signals_cancel() as stop, Services(load_config(Folders(config, state))) as services:
-            watcher = Watcher(on_begun=lambda run: _reply(run_id=run.id), interrupted=stop)
-            work_on(services, order, watcher)
-    except Exception as unexpected:
-        error = as_cody_error(unexpected)
-        details = {**error.details, "code": error.code}
-        _reply(error=to_json(str(error)), exit_code=error.exit_code, details=details)
-
-
-def _reply(**fields: object) -> None:
-    with contextlib.suppress(OSError):  # nobody listens after the first line
-        os.write(sys.stdout.fileno(), json.dumps(fields).encode() + b"\n")
 
 
 @contextlib.contextmanager

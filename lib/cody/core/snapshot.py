@@ -25,6 +25,8 @@ if TYPE_CHECKING:
         sources: dict[str, list[int] | None]  # the stamp of each file that it was made from
         standing: Standing
         runs: list[LiveRun]
+        queued: int
+        finished: int  # patches that wait for the user
         session: dict[str, Any]  # the settings that hooks need
 
 

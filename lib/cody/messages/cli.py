@@ -78,4 +78,9 @@ MESSAGES = {
         "This is a bug in cody ({error}). Please report it with {log}.",
         "cody의 버그입니다({error}). 다음 로그와 함께 알려 주세요: {log}",
     ),
+    "column_priority": ("priority", "우선순위"),
+    "column_when": ("when", "시점"),
+    "column_budget": ("budget", "예산"),
+    "column_name": ("name", "이름"),
+    "column_after": ("after", "선행"),
 }

@@ -27,4 +27,6 @@ MESSAGES = {
     "cost": ("Cost", "비용"),
     "balance": ("Balance", "잔액"),
     "next": ("Next", "다음"),
+    "queue": ("Queue", "대기열"),
+    "check": ("Check", "확인"),
 }

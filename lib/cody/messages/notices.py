@@ -64,4 +64,6 @@ MESSAGES = {
     ),
     "test.title": ("a test", "테스트"),
     "test.body": ("Notices from cody will arrive here.", "cody의 알림이 여기로 옵니다."),
+    "batch.title": ("{headline}", "{headline}"),
+    "batch.body": ("{details}\nThe balance is {balance}.", "{details}\n잔액 {balance}."),
 }

@@ -90,4 +90,11 @@ MESSAGES = {
         "A top-up of $0 adds nothing. Give the amount that was added.",
         "$0은 충전할 수 없습니다. 충전한 금액을 입력하세요.",
     ),
+    "label_backlog": ("backlog", "백로그"),
+    "backlog": ("{n:task|tasks}, likely to cost {cost}", "작업 {n}건, 예상 비용 {cost}"),
+    "no_backlog": ("empty", "비어 있음"),
+    "backlog_short": (
+        "too short by {left}: add work with `cody queue add --when spare`",
+        "{left}만큼 모자랍니다. `cody queue add --when spare`로 작업을 추가하세요",
+    ),
 }

@@ -10,7 +10,8 @@ from cody.core.route import Route
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.credit.balance import is_far_off
-from cody.messages import localized, msg
+from cody.messages import joined, localized, msg
+from cody.report.digest import Digest
 from cody.report.times import minute
 from cody.runs.state import status_word
 from cody.services import Services
@@ -50,11 +51,25 @@ def queue_notices(services: Services, ended: Run | None) -> None:
         with ledger.history() as history:
             found = [*_states(services, route), *_events(history, route.now)]
         queue_once(found)
-    if ended and ended.kind == "run" and settings.notify.run_ended:
+    if ended and settings.notify.run_ended and _is_told_alone(services, ended):
         run = services.runs.find(ended.id)
         figures = {"run": run.id, "task": one_line(run.title), "cost": fine_usd(run.cost)}
         figures["status"] = status_word(run)
         queue("waiting" if run.status == "waiting" else "ended", figures)
+
+
+def _is_told_alone(services: Services, run: Run) -> bool:
+    """A queued run's first end is part of its batch's notice."""
+    return run.kind == "run" and (run.leg > 1 or not services.queue.has(run.id))
+
+
+def queue_batch_notice(services: Services, digest: Digest) -> None:
+    asked = [run.next or "" for run in digest.runs if run.questions]
+    details = joined("\n", [digest.ending[0].text, *asked[:10], digest.land or ""])
+    balance = usd(services.ledger.route().standing["balance"])
+    figures = {"headline": digest.headline, "details": details, "balance": balance}
+    notice = worded("batch", services.config.settings.language, **figures)
+    Outbox(services.database).add(clock.now(), *notice)
 
 
 def _states(services: Services, route: Route) -> Iterator[News]:

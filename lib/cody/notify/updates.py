@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 from cody.core import clock
+from cody.report.digest import Digest
 from cody.services import Services
 from cody.store.outbox import Outbox
 from cody.store.records import Run
@@ -23,6 +24,16 @@ def after_change(services: Services, ended: Run | None = None) -> None:
     with contextlib.suppress(Exception):
         if ended:  # whoever sees a run end finds it on the page
             refresh_dashboard(services)
+
+
+def after_batch(services: Services, digest: Digest) -> None:
+    """Send one notice for all that a batch of the queue did."""
+    with contextlib.suppress(Exception):
+        if digest.runs and services.config.settings.notify.urls:
+            from cody.notify.notices import queue_batch_notice
+
+            queue_batch_notice(services, digest)
+    after_change(services)
 
 
 def refresh_dashboard(services: Services) -> None:

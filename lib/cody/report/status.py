@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from cody.core import clock
 from cody.core.cycles import days_left
+from cody.core.locks import is_held
 from cody.credit.balance import pace
 from cody.credit.outlook import daily_rate, unused_at_expiry
 from cody.messages import msg
@@ -15,16 +16,19 @@ from cody.runs import state
 from cody.services import Services
 from cody.store.outbox import Outbox
 from cody.store.records import Status
+from cody.store.runs import Selection
 
 STALE_ANCHOR = 7 * clock.DAY
 _OPEN: tuple[Status, ...] = ("running", "waiting", "review_required", "ready")
 _URGENCY: tuple[Status, ...] = ("waiting", "review_required", "ready", "running")
+_PAID: tuple[Status, ...] = ("ready", "review_required", "applied", "undone", "discarded")
 _LISTED = 50
 
 
 class Overview:
     def __init__(self, services: Services) -> None:
         ledger = services.ledger
+        self._queue_lock = services.folders.queue_lock
         self.route = route = ledger.route()
         self.now = now = route.now
         credit = ledger.credit
@@ -38,6 +42,8 @@ class Overview:
         self.anchor = next((anchor for anchor in anchors if anchor.source != "cycle"), None)
         self.anchor_age = max(0, now - self.anchor.at) if self.anchor else None
         self.unused = unused_at_expiry(route, self.rate, now)
+        self.queued, budgets = services.queue.backlog()
+        self.backlog_cost = _likely_cost(services, self.queued, budgets)
         self.days_left = (
             None if route.expires_at is None else days_left(now, route.expires_at, self.zone)
         )
@@ -50,6 +56,10 @@ class Overview:
         """Whole days, today included as in the pace, until the hours begin to matter."""
         seconds = (self.route.expires_at or self.now) - self.now
         return seconds if seconds < 2 * clock.DAY else (self.days_left or 0) * clock.DAY
+
+    @property
+    def unused_after_backlog(self) -> int | None:
+        return self.unused and max(0, self.unused - self.backlog_cost)
 
     def next_step(self) -> str:
         return next(self._steps())
@@ -64,12 +74,21 @@ class Overview:
             open_runs, key=lambda run: run.status != "waiting" and not state.can_apply(run)
         )
         yield from filter(None, map(state.next_step, by_urgency))
+        if self.queued and not is_held(self._queue_lock):
+            yield msg("result.next_queued")
         if route.floor_kind == "burn":
             yield msg("status.next_burn")
         is_stale = self.anchor_age is None or self.anchor_age >= STALE_ANCHOR
         if self.standing["estimated"] and is_stale:
             yield msg("status.next_anchor")
         yield msg("status.next_task")
+
+
+def _likely_cost(services: Services, tasks: int, budgets: int) -> int:
+    """What the queued tasks cost at the mean of the user's latest runs, or else their budgets."""
+    latest = services.runs.selected(Selection(_PAID, kind="run"), _LISTED) if tasks else []
+    costs = [run.cost for run in latest if run.cost]
+    return min(budgets, tasks * sum(costs) // len(costs)) if costs else budgets
 
 
 def _unsent_notices(services: Services) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from cody.core.money import brief_usd, dollars, fine_usd, usd
+from cody.core.money import USD, brief_usd, dollars, fine_usd, usd
 from cody.core.text import one_line
 from cody.messages import joined, msg
 from cody.report import result
@@ -55,6 +55,9 @@ class StatusView(View):
     review_required: list[ListedRun]
     ready: list[ListedRun]
     shared: SharingView | None
+    queued: int
+    backlog_usd: float  # what the queued tasks are likely to cost
+    unused_after_backlog_usd: float | None
     warnings: list[str]
     next: str
     at: str
@@ -72,7 +75,13 @@ class StatusView(View):
     def rows(self) -> list[Row]:
         overview = self.overview
         warnings = (Row(_label("warning"), text, "attention") for text in self.warnings)
-        facts = (*_credit(overview), *_time(overview), *_runs(overview), *warnings)
+        facts = (
+            *_credit(overview),
+            *_time(overview),
+            *_backlog(overview),
+            *_runs(overview),
+            *warnings,
+        )
         return [*facts, Row(_label("next"), self.next)]
 
 
@@ -86,6 +95,8 @@ def status_view(overview: Overview) -> StatusView:
         "pace": overview.pace,
         "daily_rate": overview.rate,
         "unused_at_expiry": overview.unused,
+        "backlog": overview.backlog_cost,
+        "unused_after_backlog": overview.unused_after_backlog,
     }
     named: dict[str, Any] = {
         **route.figures(),
@@ -102,6 +113,7 @@ def status_view(overview: Overview) -> StatusView:
         anchored_at=iso(overview.anchor.at if overview.anchor else None, zone),
         anchor_age_s=overview.anchor_age,
         shared=sharing_view(route, zone),
+        queued=overview.queued,
         warnings=overview.warnings,
         next=overview.next_step(),
         overview=overview,
@@ -171,6 +183,16 @@ def _time(overview: Overview) -> Iterator[Row]:
         _label("anchor"),
         msg("status.no_anchor") if age is None else msg("status.ago", age=span(age)),
     )
+
+
+def _backlog(overview: Overview) -> Iterator[Row]:
+    left = overview.unused_after_backlog
+    size = msg("status.backlog", n=overview.queued, cost=usd(overview.backlog_cost))
+    parts = [size if overview.queued else msg("status.no_backlog")]
+    if left and left >= USD:
+        parts.append(msg("status.backlog_short", left=usd(left)))
+    if overview.queued or len(parts) > 1:
+        yield Row(_label("backlog"), joined("; ", parts))
 
 
 def _runs(overview: Overview) -> Iterator[Row]:

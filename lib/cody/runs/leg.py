@@ -184,6 +184,7 @@ class Leg:
             messages=messages,
         )
         self._time_left -= time.monotonic() - started
+        reached("leg.worker_ended")
         if cut := due or _escape(launch, observed, meter):
             raise cut
         if not observed.completed:

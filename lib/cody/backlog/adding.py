@@ -1,0 +1,151 @@
+"""Adding tasks to the queue: all of a list or none, each checked as `cody run` would check it."""
+
+from __future__ import annotations
+
+import graphlib
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cody.backlog.lists import Item
+from cody.core.errors import CodyError
+from cody.core.files import PROMPT_LIMIT
+from cody.core.route import HOST_ADVICE, host_entrypoint, is_covered
+from cody.core.secrets import mask
+from cody.messages import msg
+from cody.runs.orders import Task
+from cody.runs.plan import plan_run
+from cody.services import Services
+from cody.store.queue import Entry
+from cody.store.records import Run
+from cody.workspace.git import current_branch
+
+
+class HostNotCovered(CodyError):
+    exit_code = 3
+    code = "route_closed"
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where in the queue new tasks go."""
+
+    after: Sequence[str] = ()
+    spare: bool = False
+    priority: int = 0
+
+
+def require_covered_host(services: Services) -> None:
+    """The queue must be no way to spend plan credit from a host that it does not cover."""
+    if not is_covered(services.config.settings.credit.kind, host_entrypoint()):
+        why = msg("route.closed", why=HOST_ADVICE)
+        raise HostNotCovered(why, route="subscription", reason="host")
+
+
+def add_tasks(
+    services: Services, items: list[Item], terms: Task, placement: Placement
+) -> list[str]:
+    """Queue the items that are new, each on `terms`. Returns their ids, in the list's order."""
+    require_covered_host(services)
+    if not items:
+        return []
+    kinds = {repr(item.terms): item.terms for item in items}
+    planned = {
+        kind: _planned(services, terms.model_copy(update=own)) for kind, own in kinds.items()
+    }
+    root = next(iter(planned.values()))[1].root
+    given = [_parent(services, run_id, root) for run_id in placement.after]
+    branch, waits_for = current_branch(Path(root)), _dependencies(items)
+    with services.database.transaction():
+        order, new = _sort_out(services, items, root, planned)
+        for at, (key, task, run) in new.items():
+            run.builds_on = [*given, *(order[it] for it in waits_for[at] if order[it] != run.id)]
+            services.runs.save(run)
+            where = (placement.priority, placement.spare, run.budget, root, branch, run.builds_on)
+            services.queue.add(Entry(run.id, *where), key, json.dumps(dict(task)))
+    return [order[at] for at in new]
+
+
+def _sort_out(
+    services: Services, items: list[Item], root: str, planned: dict[str, tuple[Task, Run]]
+) -> tuple[list[str], dict[int, tuple[str, Task, Run]]]:
+    """Each item's run id; and for those that are new, by place, the key, order and record."""
+    ids: dict[str, str] = {}
+    keys, new = [_key(root, item) for item in items], {}
+    for at, (key, item) in enumerate(zip(keys, items, strict=True)):
+        if not (run_id := ids.get(key) or _already_added(services, key)):
+            new[at] = (key, *_queued_run(item, *planned[repr(item.terms)]))
+            run_id = new[at][2].id
+        ids[key] = run_id
+    return [ids[key] for key in keys], new
+
+
+def move_task(services: Services, run: Run, before: Run | None) -> None:
+    """Put a queued task just before another, or else last."""
+    with services.database.transaction():
+        entries = {entry.run_id: entry for entry in services.queue.entries()}
+        for named in filter(None, (run, before)):
+            if named.id not in entries:
+                raise CodyError(msg("queue.not_queued", run=named.id), code="wrong_status")
+        order = list(entries)
+        neighbour = before.id if before else order[-1]
+        order.insert(order.index(neighbour) + (before is None), "")
+        order.remove(run.id)
+        order[order.index("")] = run.id
+        services.queue.reorder(order, run.id, entries[neighbour].priority)
+    services.publish()
+
+
+def _planned(services: Services, task: Task) -> tuple[Task, Run]:
+    run, _ = plan_run(services.config, task)
+    # Fixed now, so that a later edit of the tiers cannot pass a total that the runner checked.
+    return task.model_copy(update={"budget": run.budget}), run
+
+
+def _queued_run(item: Item, terms: Task, pattern: Run) -> tuple[Task, Run]:
+    if len(item.text.encode(errors="replace")) > PROMPT_LIMIT:
+        raise CodyError(msg("queue.too_long", task=item.text[:40]))
+    # The session hears once of the batch, and not of each run.
+    task = terms.model_copy(update={"text": mask(item.text), "session": ""})
+    new = task.new_run()
+    own = {"id": new.id, "title": new.title, "session": "", "unsaved_events": ["queue"]}
+    return task.model_copy(update={"queued_as": new.id}), pattern.model_copy(update=own)
+
+
+def _parent(services: Services, run_id: str, root: str) -> str:
+    run = services.runs.find(run_id)
+    if run.kind != "run" or run.root != root or run.status == "discarded":
+        raise CodyError(msg("queue.bad_parent", run=run.id), code="bad_parent")
+    return run.id
+
+
+def _key(root: str, item: Item) -> str:
+    """An item without a key gets one that nothing else has."""
+    return hashlib.sha256(ascii((root, item.key or os.urandom(16))).encode()).hexdigest()[:32]
+
+
+def _already_added(services: Services, key: str) -> str | None:
+    run = services.runs.get(services.queue.added_as(key) or "")
+    if not run or (run.status in ("failed", "orphan") and not run.patch):
+        return None  # one that never got its copy cannot be revised, so it may be added again
+    return run.id
+
+
+def _dependencies(items: list[Item]) -> dict[int, list[int]]:
+    """For each item's place in the list, the places of those that it waits for."""
+    named: dict[str, int] = {}
+    for at, item in enumerate(items):
+        if item.name and named.setdefault(item.name, at) != at:
+            raise CodyError(msg("queue.name_twice", name=item.name), code="bad_list")
+    try:
+        graph = {at: [named[name] for name in item.after] for at, item in enumerate(items)}
+        graphlib.TopologicalSorter(graph).prepare()
+    except KeyError as error:
+        raise CodyError(msg("queue.unknown_name", name=error.args[0]), code="bad_list") from None
+    except graphlib.CycleError as error:
+        names = " -> ".join(str(items[at].name) for at in error.args[1])
+        raise CodyError(msg("queue.cycle", names=names), code="cycle") from None
+    return graph

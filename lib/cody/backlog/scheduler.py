@@ -1,0 +1,166 @@
+"""Choosing and starting the next queued task, within a runner's limits."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from cody.backlog.obstacles import Obstacles, has_spare_credit
+from cody.core import clock
+from cody.core.errors import CodyError
+from cody.core.faults import reached
+from cody.core.money import USD
+from cody.core.route import Route
+from cody.runs import state
+from cody.runs.orders import Task
+from cody.services import Services
+from cody.store.queue import Entry
+from cody.store.records import Run
+
+FAILURES_IN_A_ROW = 3
+LEAST_BUDGET = USD  # that a task is cut down to
+FIRST_PAUSE, LONGEST_PAUSE = 5, 300  # seconds, after a rate limit
+
+# Why nothing starts now. The first three pass by themselves.
+Pause = Literal[
+    "jobs",
+    "holds",
+    "rate_limit",
+    "empty",
+    "blocked",
+    "pace",
+    "unreviewed",
+    "floor",
+    "total",
+    "failures",
+    "route_closed",
+]
+
+
+@dataclass(frozen=True)
+class Limits:
+    jobs: int = 2
+    total: int | None = None
+    max_unreviewed: int = 20  # 0 for no limit
+
+
+class Scheduler:
+    """One runner's decisions. `start` returns once the run has its hold, or raises."""
+
+    def __init__(self, services: Services, limits: Limits, start: Callable[[Task], object]) -> None:
+        self.started: list[str] = []
+        self.problems: dict[str, str] = {}  # by run: why it could not be started
+        self._services, self._limits, self._start = services, limits, start
+        self._unjudged: set[str] = set()
+        self._failures = 0
+        self._jobs = limits.jobs
+        self._pause, self._paused_until = FIRST_PAUSE, 0.0
+
+    def start_next(self, batch: Callable[[], int]) -> Pause | None:
+        """Start one task as part of the batch, or say why none can start."""
+        self._judge_ended_runs()
+        route = self._services.ledger.route()
+        choice = self.next_entry(route)
+        return choice if isinstance(choice, str) else self._begin(choice, batch())
+
+    def next_entry(self, route: Route) -> Entry | Pause:
+        return self._limit_reached(route) or self._choose(route)
+
+    def _choose(self, route: Route) -> Entry | Pause:
+        """The first task that could ever fit. If holds are in its way, no other overtakes it."""
+        left_now, left_later = self._left_of_total()
+        spare = has_spare_credit(self._services, route)
+        room_later = route.room + route.standing["held"]
+        if entry := self._first(spare=spare, most=min(room_later, left_later)):
+            return entry if entry.budget <= min(route.room, left_now) else "holds"
+        if entry := self._first(spare=spare):
+            return "total" if entry.budget > left_later else _last_dollars(entry, route, left_now)
+        return "pace" if self._first(spare=True) else "blocked"
+
+    def _first(self, *, spare: bool, most: float = math.inf) -> Entry | None:
+        obstacles, entries = (
+            Obstacles(self._services),
+            self._services.queue.entries(spare=spare, most=most),
+        )
+        free = (it for it in entries if it.run_id not in self.problems and not obstacles.of(it))
+        return next(free, None)
+
+    def _limit_reached(self, route: Route) -> Pause | None:
+        queue = self._services.queue
+        running, is_empty = len(queue.running()), queue.is_empty()
+        limits: dict[Pause, bool] = {
+            "empty": is_empty,
+            "route_closed": not route.is_open and route.reason != "floor",
+            "failures": self._failures >= FAILURES_IN_A_ROW,
+            "jobs": running >= self._jobs,
+            "unreviewed": self._has_too_much_to_review(running),
+            "rate_limit": clock.now() < self._paused_until,
+        }
+        return next((pause for pause, applies in limits.items() if applies), None)
+
+    def _has_too_much_to_review(self, running: int) -> bool:
+        most = self._limits.max_unreviewed
+        return bool(most) and running + self._services.queue.unreviewed() >= most
+
+    def _left_of_total(self) -> tuple[float, float]:
+        """Now, and once the open holds are released."""
+        if self._limits.total is None:
+            return math.inf, math.inf
+        ledger, own = self._services.ledger, set(self.started)
+        # An answer will hold the rest of the budget again, whenever it comes.
+        waiting = (run for run in self._services.runs.newest("waiting") if run.id in own)
+        committed = ledger.committed(own)
+        left = self._limits.total - sum(max(0, run.budget - run.cost) for run in waiting)
+        return left - committed, left - sum(cost.amount for cost in ledger.costs(own).values())
+
+    def _begin(self, entry: Entry, batch: int) -> Pause | None:
+        queue, run_id = self._services.queue, entry.run_id
+        if not (stored := queue.task(run_id)):
+            return None  # it was cancelled this instant
+        task = Task(**json.loads(stored))
+        task.budget = entry.budget
+        task.on = Obstacles(self._services).patches_under(entry)
+        queue.set_batch(run_id, batch)
+        reached("queue.chosen")
+        try:
+            self._start(task)
+        except CodyError as error:
+            if error.code in ("route_closed", "busy", "wrong_status"):
+                return "holds"  # someone else was quicker, so look again
+            if self._services.runs.find(run_id).status == "queued":
+                self.problems[run_id] = str(error)
+                self._failures += 1
+                queue.set_batch(run_id, None, str(error))
+                return None
+        self.started.append(run_id)
+        self._unjudged.add(run_id)
+        reached("queue.started")
+        return None
+
+    def _judge_ended_runs(self) -> None:
+        runs = map(self._services.runs.find, self._unjudged)
+        ended = [run for run in runs if run.status != "running"]
+        for run in sorted(ended, key=lambda run: run.ended_at or 0):
+            self._unjudged.remove(run.id)
+            if self._failures < FAILURES_IN_A_ROW:
+                self._failures = self._failures + 1 if run.status in state.UNFINISHED else 0
+            self._adapt_speed(run)
+
+    def _adapt_speed(self, run: Run) -> None:
+        """Halve the jobs and pause after a rate limit; take one more job after a run without."""
+        if run.rate_limited:
+            self._jobs = max(1, self._jobs // 2)
+            self._paused_until = clock.now() + self._pause
+            self._pause = min(LONGEST_PAUSE, self._pause * 2)
+        else:
+            self._jobs, self._pause = min(self._limits.jobs, self._jobs + 1), FIRST_PAUSE
+
+
+def _last_dollars(entry: Entry, route: Route, left_of_total: float) -> Entry | Pause:
+    """A spare task that does not fit gets what the burn window has left, which would be lost."""
+    budget = int(min(route.room, left_of_total))
+    is_worth_it = entry.spare and route.burning and budget >= LEAST_BUDGET
+    return entry._replace(budget=budget) if is_worth_it and not route.standing["held"] else "floor"
