@@ -42,7 +42,7 @@ class Finding:
 
     def __str__(self) -> str:
         """The line that a guard prints."""
-        return f"{self.place}{': ' if self.place else ''}{self.message} [{self.rule}]"
+        return joined(" ", [self.place and f"{self.place}:", self.message, f"[{self.rule}]"])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Finding) and vars(self) == vars(other)

@@ -7,7 +7,7 @@ import sys
 
 from cody.core import fastjson
 from cody.core.errors import CodyError
-from cody.core.files import MB, decode_text
+from cody.core.files import MB, size_label
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +20,15 @@ PAYLOAD_LIMIT = 32 * MB
 
 
 def read_payload() -> Payload:
-    text = decode_text(sys.stdin.buffer.read(PAYLOAD_LIMIT + 1), "The hook's input", PAYLOAD_LIMIT)
+    data = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
     try:
-        payload = fastjson.loads(text)
+        payload = fastjson.loads(data) if len(data) <= PAYLOAD_LIMIT else None
     except ValueError:
         payload = None
     if not isinstance(payload, dict):
-        raise CodyError("The hook's input is not a JSON object.")
+        from cody.messages import msg
+
+        raise CodyError(msg("policy.bad_input", most=size_label(PAYLOAD_LIMIT)))
     return payload
 
 

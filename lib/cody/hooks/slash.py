@@ -16,7 +16,8 @@ from cody.hooks.handover import advice, afterwards, command_line, detached
 from cody.hooks.payload import reply, typed_by_human
 from cody.hooks.project import project_facts
 from cody.hooks.session import Session
-from cody.messages import localized, msg
+from cody.hooks.snapshot import users_language
+from cody.messages import joined, localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def main(folders: Folders) -> int:
     try:
         _COMMANDS[name](session, typed)
     except (CodyError, OSError) as error:
-        _answer(f"cody: {error}")
+        _answer(joined(" ", ["cody:", str(error)]), folders)
     return 0
 
 
@@ -71,11 +72,11 @@ def split_options(typed: str) -> tuple[list[str], str]:
 
 
 def _first_word(text: str, option: str) -> tuple[str, str]:
-    """Quotes group words. A backslash is an ordinary letter, as in a Windows path."""
+    """Split off one word or quotation. A backslash is an ordinary letter, as in a Windows path."""
     if text[:1] in ("'", '"'):
         word, closed, rest = text[1:].partition(text[0])
         if not closed:
-            raise CodyError(f"The quote after {option} is never closed. Close it.")
+            raise CodyError(msg("slash.open_quote", option=option))
         return word, rest.lstrip()
     word, rest, *_ = [*text.split(maxsplit=1), "", ""]
     return word, rest
@@ -84,7 +85,7 @@ def _first_word(text: str, option: str) -> tuple[str, str]:
 def _run(session: Session, typed: str) -> None:
     options, task = split_options(typed)
     if not task.strip():
-        raise CodyError("Say what to do, as in: /cody-run --tier L1 fix the failing test")
+        raise CodyError(msg("slash.no_task"))
     _grant(session, ["run", *options])
     paths = {"--prompt-file": session.save_text("task", task)}
     notes = [_RUN_THIS, detached(session, "run", *options, "--caller", "cody-run", paths=paths)]
@@ -98,11 +99,9 @@ def _apply(session: Session, typed: str) -> None:
     try:
         arguments = ["apply", *shlex.split(typed)]
     except ValueError:
-        raise CodyError('A quote is never closed. Put a reason in "double quotes".') from None
+        raise CodyError(msg("slash.open_reason")) from None
     if not typed_by_human(session.payload):
-        raise CodyError(
-            f"Only a person applies a patch. Run `{command_line(*arguments)}` yourself."
-        )
+        raise CodyError(msg("slash.only_a_person", command=command_line(*arguments)))
     pairs = itertools.pairwise(arguments)
     if all(word.startswith("-") or before == "--force-check" for before, word in pairs):
         arguments.insert(1, _latest_run(session))
@@ -137,7 +136,7 @@ def _questions(session: Session, typed: str) -> None:
         return _answer(_output_of("questions"))
     _grant(session, ["answer", *options])
     note = dialog.begin(session, options)
-    return session.tell_model(note) if note else _answer("No run is waiting for an answer.")
+    return session.tell_model(note) if note else _answer(msg("slash.no_questions"), session.folders)
 
 
 def _grant(session: Session, arguments: list[str]) -> None:
@@ -145,8 +144,9 @@ def _grant(session: Session, arguments: list[str]) -> None:
         grant(session, arguments)
 
 
-def _answer(text: str) -> None:
-    """Shown to the user, with no model request."""
+def _answer(text: str, folders: Folders | None = None) -> None:
+    """Show text to the user, with no model request. With `folders`, in their language."""
+    text = localized(text, users_language(folders)) if folders else text
     reply({"continue": False, "stopReason": text.rstrip()})
 
 

@@ -15,6 +15,7 @@ from cody.core.errors import CodyError
 from cody.core.files import MB, read_text, write_atomically
 from cody.core.paths import Folders
 from cody.core.text import shell_word
+from cody.messages import msg
 
 LAUNCHER = Path(__file__).with_name("standalone.py")
 FILES = {
@@ -59,7 +60,7 @@ def plan_wiring(root: Path, host: str, folders: Folders) -> Wiring:
     try:
         hooks = {event: _without_cody(groups) for event, groups in found.get("hooks", {}).items()}
     except (AttributeError, TypeError, KeyError):
-        raise CodyError(f"{file}: `hooks` is not a table of hook lists. Mend it first.") from None
+        raise CodyError(msg("policy.bad_hooks", file=file)) from None
     for event, name, seconds, hosts in HOOKS:
         if host in hosts:
             hooks.setdefault(event, []).append(_group(host, event, name, seconds, folders))
@@ -93,9 +94,9 @@ def _read_settings(file: Path) -> dict[str, Any]:
     try:
         settings = json.loads(text if text.strip() else "{}")
     except (ValueError, RecursionError) as error:
-        raise CodyError(f"{file} is not valid JSON: {error}. Mend it, then try again.") from None
+        raise CodyError(msg("policy.bad_json", file=file, error=error)) from None
     if not isinstance(settings, dict):
-        raise CodyError(f"{file} should hold a JSON object. Mend it, then try again.")
+        raise CodyError(msg("policy.not_an_object", file=file))
     return settings
 
 

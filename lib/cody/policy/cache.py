@@ -25,6 +25,10 @@ def cached_policy(folders: Folders, root: str | None) -> Policy | None:
         with open(_file(folders, root), "rb") as file:
             key, policy = fastjson.loads(file.read())
         current = all(stamp(path) == seen for path, seen in policy["sources"].items())
+        for fault in policy["faults"]:
+            from cody.messages import from_json
+
+            fault["message"] = from_json(fault["message"])
         return policy if current and key == _cache_key(folders, root) else None
     except DAMAGED:
         return None
@@ -33,7 +37,10 @@ def cached_policy(folders: Folders, root: str | None) -> Policy | None:
 def keep_policy(folders: Folders, root: str | None, policy: Policy) -> None:
     import contextlib
 
-    content = fastjson.dumps([_cache_key(folders, root), policy])
+    from cody.messages import to_json
+
+    faults = [{**fault, "message": to_json(fault["message"])} for fault in policy["faults"]]
+    content = fastjson.dumps([_cache_key(folders, root), {**policy, "faults": faults}])
     with contextlib.suppress(OSError):  # without the cache, the guard is only slower
         write_atomically(_file(folders, root), content.encode())
 

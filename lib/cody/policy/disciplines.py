@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import reduce
 
 from cody.core.text import one_line
+from cody.messages import joined, msg
 from cody.policy.findings import ADVISED, BLOCKED, SKIPPED, Finding
 from cody.policy.globs import matches
 
@@ -65,18 +67,22 @@ def judge_disciplines(entries: Sequence[Discipline], observed: Observed) -> list
 
 def _breach(entry: Discipline, what: str, path: str = "", line: int | None = None) -> Finding:
     verdict = BLOCKED if entry["enforce"] == "block" else ADVISED
-    return Finding(verdict, entry["id"], f"{what} {entry['why']}", path, line)
+    return Finding(verdict, entry["id"], joined(" ", [what, entry["why"]]), path, line)
+
+
+def _either(names: Sequence[str]) -> str:
+    return reduce(lambda first, last: msg("policy.either", first=first, last=last), names)
 
 
 def _missing(entry: Discipline, cause: str, path: str = "") -> Finding:
     verdict = SKIPPED if entry["supply"] == "pass" else BLOCKED
-    return Finding(verdict, entry["id"], f"Cannot be judged: {cause}.", path)
+    return Finding(verdict, entry["id"], msg("policy.cannot_judge", cause=cause), path)
 
 
 def _unseen(entry: Discipline, change: Change, path: str) -> Finding:
     if not change.by_shell:
-        return _missing(entry, "its text before or after the change cannot be read", path)
-    finding = _missing(entry, "what a shell command writes is not seen. Use an edit tool", path)
+        return _missing(entry, msg("policy.text_unreadable"), path)
+    finding = _missing(entry, msg("policy.shell_write_unseen"), path)
     if entry["enforce"] == "advise":  # or advice on text would stop every redirect
         finding.verdict = SKIPPED
     return finding
@@ -103,7 +109,7 @@ def _line_of(match: re.Match[str]) -> str:
 
 def _forbidden_command(entry: Discipline, observed: Observed) -> Findings:
     for command in observed.running(entry["pattern"])[-1:]:
-        yield _breach(entry, f"`{command}` is ruled out.")
+        yield _breach(entry, msg("policy.ruled_out", command=command))
 
 
 def _forbidden_text(entry: Discipline, observed: Observed) -> Findings:
@@ -116,7 +122,7 @@ def _forbidden_text(entry: Discipline, observed: Observed) -> Findings:
             yield _unseen(entry, change, change.path)
         elif added := _surplus(entry["pattern"], change.after, before):
             line = added[1] if change.whole else None
-            yield _breach(entry, f"Adds `{added[0]}`.", change.path, line)
+            yield _breach(entry, msg("policy.adds", text=added[0]), change.path, line)
 
 
 def _kept_text(entry: Discipline, observed: Observed) -> Findings:
@@ -129,20 +135,20 @@ def _kept_text(entry: Discipline, observed: Observed) -> Findings:
             yield _unseen(entry, change, change.old_path)
         elif removed := _surplus(entry["pattern"], change.before, after):
             line = removed[1] if change.whole else None
-            yield _breach(entry, f"Removes `{removed[0]}`.", change.old_path, line)
+            yield _breach(entry, msg("policy.removes", text=removed[0]), change.old_path, line)
 
 
 def _create_only(entry: Discipline, observed: Observed) -> Findings:
     for change in observed.changes:
         if change.old_path and matches(change.old_path, entry["paths"]):
-            yield _breach(entry, "Once created, it may not change.", change.old_path)
+            yield _breach(entry, msg("policy.create_only"), change.old_path)
 
 
 def _naming(entry: Discipline, observed: Observed) -> Findings:
     for change in observed.changes:
         path = change.path if change.path != change.old_path else None
         if path and matches(path, entry["paths"]) and not re.search(entry["pattern"], path):
-            yield _breach(entry, f"The path does not match `{entry['pattern']}`.", path)
+            yield _breach(entry, msg("policy.bad_name", pattern=entry["pattern"]), path)
 
 
 def _together(entry: Discipline, observed: Observed) -> Findings:
@@ -150,7 +156,9 @@ def _together(entry: Discipline, observed: Observed) -> Findings:
     companions = observed.paths(entry["companions"])
     changed = [path for path in observed.paths(entry["paths"]) if path not in companions]
     if changed and not companions:
-        yield _breach(entry, f"Changed without {' or '.join(entry['companions'])}.", changed[0])
+        yield _breach(
+            entry, msg("policy.alone", companions=_either(entry["companions"])), changed[0]
+        )
 
 
 def _prerequisite(entry: Discipline, observed: Observed) -> Findings:
@@ -159,11 +167,9 @@ def _prerequisite(entry: Discipline, observed: Observed) -> Findings:
         return
     path = paths[0] if paths else ""
     if observed.succeeded is None:
-        yield _missing(entry, "this host does not report which commands succeeded", path)
+        yield _missing(entry, msg("policy.no_successes"), path)
     elif not any(re.search(entry["first"], command) for command in observed.succeeded):
-        what = (
-            f"A command that matches `{entry['first']}` must succeed first, in a call of its own."
-        )
+        what = msg("policy.prerequisite", first=entry["first"])
         yield _breach(entry, what, path)
 
 
@@ -171,9 +177,9 @@ def _owner(entry: Discipline, observed: Observed) -> Findings:
     agent = observed.agent
     for path in observed.paths(entry["paths"]):
         if agent is None:
-            yield _missing(entry, "this host does not say which agent edits", path)
+            yield _missing(entry, msg("policy.no_agent"), path)
         elif not {agent, agent.rpartition(":")[2]} & set(entry["agents"]):
-            yield _breach(entry, f"Only {' or '.join(entry['agents'])} may edit it.", path)
+            yield _breach(entry, msg("policy.owner", agents=_either(entry["agents"])), path)
 
 
 KINDS: dict[str, Callable[[Discipline, Observed], Findings]] = {

@@ -17,6 +17,7 @@ from cody.core.errors import CodyError
 from cody.core.files import read_text, stamp
 from cody.core.paths import Folders
 from cody.core.roots import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES, project_root, project_roots
+from cody.messages import msg
 from cody.policy.cache import MANAGED_VARIABLE, keep_policy
 from cody.policy.model import Layer, Policy
 from cody.policy.places import (
@@ -172,7 +173,7 @@ class _Compiler:
                 self.policy["log"] = os.path.normpath(config.path(guard.log))
         self.limit_witness(guard)
         self.policy["notes"] += [
-            f"There is no rule folder {f}." for f in folders[1:] if not f.is_dir()
+            msg("policy.no_rule_folder", folder=f) for f in folders[1:] if not f.is_dir()
         ]
         for path in (Path(self.folders.config_file), *folders):
             self.policy["own_files"].setdefault(os.path.realpath(path), False)
@@ -203,7 +204,7 @@ class _Compiler:
         if file.exists():
             return parse_project(read_text(file, CONFIG_LIMIT), file)
         if self.policy["guarded"]:
-            raise CodyError(f"{file} is missing. Restore it, or run `cody init` for a new one.")
+            raise CodyError(msg("policy.missing_file", file=file))
         return ProjectSettings()
 
     def add_project(self, project: Project) -> None:
@@ -221,13 +222,13 @@ class _Compiler:
         if guard.log and (project.trusted or has_harmless_log(project)):
             self.policy["log"] = _log_of(project)
         elif guard.log:
-            self.policy["notes"].append(f"The project's log, {guard.log}, waits for `cody trust`.")
+            self.policy["notes"].append(msg("policy.log_waits", log=guard.log))
 
     def withhold_allow_rules(self, layer: Layer, project: Project) -> None:
         allowing = [rule for rule in layer["rules"] if rule["decision"] == "allow"]
         if allowing and not project.trusted:
             layer["rules"] = [rule for rule in layer["rules"] if rule["decision"] != "allow"]
-            self.policy["notes"].append("The project's `allow` rules wait for `cody trust`.")
+            self.policy["notes"].append(msg("policy.allow_waits"))
 
     def limit_witness(self, guard: Guard | None) -> None:
         if guard and guard.witness_minutes:

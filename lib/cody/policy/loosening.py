@@ -5,24 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cody.config.project import Project, ProjectSettings
+from cody.messages import msg
 from cody.policy.layers import WITNESS_MINUTES, has_harmless_log
 from cody.policy.prefix import pattern_text
 from cody.policy.rulefile import add_rules, no_rules
 
 
 def loosenings(project: Project) -> Iterator[tuple[str, str]]:
-    """A kind and a detail for each. A rule file that does not load raises CodyError."""
+    """The kind and the detail of each request. A rule file that does not load raises CodyError."""
     settings = project.settings
     yield from _running(settings)
     yield from _opening(settings)
     yield from (("allows", pattern) for pattern in _allowed(project))
     yield from (("shares", folder) for folder in settings.copying.share)
-    yield from (("skips", f"the check {rule}") for rule in settings.check.off)
+    yield from (("skips", msg("policy.the_check", rule=rule)) for rule in settings.check.off)
     yield from (("role", name) for name in project.files if name.endswith(".md"))
     if settings.guard.log and not has_harmless_log(project):
         yield "logs to", settings.guard.log
     if (settings.guard.witness_minutes or 0) > WITNESS_MINUTES:
-        yield "witness", f"lasts {settings.guard.witness_minutes:g} minutes"
+        yield "witness", msg("policy.lasts", minutes=settings.guard.witness_minutes)
+
+
+def kind_label(kind: str) -> str:
+    return msg(f"policy.kind_{kind.replace(' ', '_')}")
 
 
 def _running(settings: ProjectSettings) -> Iterator[tuple[str, str]]:
@@ -30,15 +35,17 @@ def _running(settings: ProjectSettings) -> Iterator[tuple[str, str]]:
     commands = [settings.test, *(gauntlet.command_lines() if gauntlet else ())]
     yield from (("runs", command) for command in dict.fromkeys(commands) if command)
     if gauntlet:
-        when = "at the end of each turn" if gauntlet.stop_hook else "when it is called"
-        yield "gauntlet", f"runs the project's code and tools {when}"
+        yield (
+            "gauntlet",
+            msg("policy.gauntlet_at_stop" if gauntlet.stop_hook else "policy.gauntlet"),
+        )
 
 
 def _opening(settings: ProjectSettings) -> Iterator[tuple[str, str]]:
     if settings.setup:
-        yield "setup", f"{settings.setup} (with the network)"
-    yield from (("opens", f"the port {port} of this machine") for port in settings.sandbox.ports)
-    yield from (("opens", f"the host {domain}") for domain in settings.sandbox.domains)
+        yield "setup", msg("policy.with_network", command=settings.setup)
+    yield from (("opens", msg("policy.port", port=port)) for port in settings.sandbox.ports)
+    yield from (("opens", msg("policy.host", domain=domain)) for domain in settings.sandbox.domains)
     yield from (("reads", folder) for folder in settings.sandbox.read)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from cody.config.project import parse_project
 from cody.config.user import parse_settings
 from cody.core.errors import CodyError
+from cody.messages import msg
 from cody.policy.calls import Call, text_now
 from cody.policy.model import LoadFault, Policy
 from cody.policy.places import relative
@@ -37,7 +38,7 @@ def is_repair(policy: Policy, call: Call) -> bool:
         return False
     text = edit.result(text_now(edit.source) or "")
     if text is None:
-        raise CodyError("What this edit leaves cannot be told. Write the whole file.")
+        raise CodyError(msg("policy.edit_unclear"))
     LOADERS[fault["kind"]](text, fault["file"])
     return True
 

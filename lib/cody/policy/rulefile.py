@@ -12,6 +12,7 @@ from typing import Any
 
 from cody.core.errors import CodyError
 from cody.core.files import MB, read_text
+from cody.messages import joined, msg
 from cody.policy.model import Rule, RuleSet
 from cody.policy.prefix import DECISIONS, executable_name, matching, normal_path
 from cody.policy.starlark.lexemes import Fault
@@ -56,7 +57,7 @@ def bom_warning(path: str | Path) -> str | None:
     with open(path, "rb") as file:
         if file.read(3) != codecs.BOM_UTF8:
             return None
-    return f"{path} starts with a BOM, which Codex refuses. Save it as UTF-8 without one."
+    return msg("rule_file.bom", path=path)
 
 
 def add_rules(rules: RuleSet, text: str, name: str) -> None:
@@ -66,7 +67,8 @@ def add_rules(rules: RuleSet, text: str, name: str) -> None:
         file.walker.run(text)
         file.test_examples()
     except Fault as fault:
-        raise BadRuleFile(f"{name}:{fault.line or 1}: {str(fault).rstrip('.')}.") from None
+        cause = joined("", [str(fault), "" if str(fault).endswith(".") else "."])
+        raise BadRuleFile(joined(" ", [f"{name}:{fault.line or 1}:", cause])) from None
     rules["rules"] += file.rules
     rules["executables"] = file.executables
 
@@ -104,12 +106,12 @@ class _RuleFile:
 
     def host_executable(self, name: Any, paths: Any) -> None:
         if _typed(name, str, "name") in ("", ".", "..") or os.path.basename(name) != name:
-            raise Fault(f"name must be the bare name of a program, not {shown(name)}")
+            raise Fault(msg("rule_file.bare_name", given=shown(name)))
         for path in _typed(paths, list, "paths"):
             if not os.path.isabs(_typed(path, str, "each of paths")):
-                raise Fault(f"the path {shown(path)} is not absolute")
+                raise Fault(msg("rule_file.relative_path", path=shown(path)))
             if executable_name(os.path.normpath(path)) != executable_name(name):
-                raise Fault(f"the path {shown(path)} does not end in {name}")
+                raise Fault(msg("rule_file.path_ending", path=shown(path), name=name))
         self.executables[executable_name(name)] = [normal_path(path) for path in paths]
 
     def network_rule(
@@ -117,7 +119,7 @@ class _RuleFile:
     ) -> None:
         one_host = r"\[[^\]\s/?#*]+\](:\d+)?|(?!\[|\.+(:\d+)?$)[^\s/?#*]+"
         if not re.fullmatch(one_host, _typed(host, str, "host").strip()):
-            raise Fault(f"host must be one name without a scheme, path or *, not {shown(host)}")
+            raise Fault(msg("rule_file.host", given=shown(host)))
         _choice(protocol, PROTOCOLS, "protocol")
         _choice(decision, (*DECISIONS, "deny"), "decision")
         _justification(justification)
@@ -126,19 +128,21 @@ class _RuleFile:
         for rule, argv, expected in self.examples:
             alone: RuleSet = {"rules": [rule], "executables": self.executables}
             if bool(matching(alone, argv, resolve=True)[0]) != expected:
-                outcome = "does not match its rule" if expected else "matches, but is in not_match"
-                raise Fault(f"the example `{shlex.join(argv)}` {outcome}", rule["line"])
+                key = "rule_file.example_fails" if expected else "rule_file.example_matches"
+                raise Fault(msg(key, example=shlex.join(argv)), rule["line"])
 
 
 def _typed(value: Any, kind: type, name: str) -> Any:
     if not isinstance(value, kind):
-        raise Fault(f"{name} must be a {type_name(kind())}, not a {type_name(value)}")
+        raise Fault(
+            msg("rule_file.wrong_type", name=name, wanted=type_name(kind()), given=type_name(value))
+        )
     return value
 
 
 def _filled(value: Any, name: str) -> Any:
     if not _typed(value, list, name):
-        raise Fault(f"{name} cannot be empty")
+        raise Fault(msg("rule_file.empty", name=name))
     return value
 
 
@@ -146,13 +150,15 @@ def _words(value: Any, name: str) -> list[str]:
     if isinstance(value, str):
         return [value]
     if not (value and isinstance(value, list) and all(isinstance(word, str) for word in value)):
-        raise Fault(f"{name} takes strings and non-empty lists of strings, not {shown(value)}")
+        raise Fault(msg("rule_file.not_words", name=name, given=shown(value)))
     return list(value)
 
 
 def _choice(value: Any, choices: tuple[str, ...], name: str) -> str:
     if value not in choices:
-        raise Fault(f"{name} must be one of {', '.join(choices)}, not {shown(value)}")
+        raise Fault(
+            msg("rule_file.not_a_choice", name=name, choices=", ".join(choices), given=shown(value))
+        )
     return str(value)
 
 
@@ -160,7 +166,7 @@ def _justification(value: Any) -> str | None:
     if value is ABSENT:
         return None
     if not _typed(value, str, "justification").strip():
-        raise Fault("justification cannot be blank")
+        raise Fault(msg("rule_file.blank_justification"))
     return str(value)
 
 
@@ -170,11 +176,11 @@ def _example(value: Any, name: str) -> list[str]:
     words = []
     for found in EXAMPLE_WORD.finditer(value):
         if found[2]:
-            raise Fault(f"cannot split the example {shown(value)}: {found[2]} is not closed")
+            raise Fault(msg("rule_file.open_example", example=shown(value), sign=found[2]))
         if found[1]:
             words.append(EXAMPLE_QUOTING.sub(_unquoted, found[1]))
     if not words:
-        raise Fault(f"an example in {name} is empty")
+        raise Fault(msg("rule_file.empty_example", name=name))
     return words
 
 

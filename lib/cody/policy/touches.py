@@ -7,6 +7,7 @@ import re
 from itertools import islice
 
 from cody.core.errors import CodyError
+from cody.messages import msg
 from cody.policy.places import absolute, relative
 from cody.policy.shell import effects
 from cody.policy.shell.line import Word, brace_expansions
@@ -37,7 +38,7 @@ class Touch:
 
 def check_count(files: int, limit: int = FILE_LIMIT) -> None:
     if files > limit:
-        raise CodyError(f"The call names more than {FILE_LIMIT:,} files. Split it up.")
+        raise CodyError(msg("shell.too_many_files", most=FILE_LIMIT))
 
 
 def touches(line: Line, cwd: str) -> list[Touch]:

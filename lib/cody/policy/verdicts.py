@@ -8,14 +8,15 @@ from cody.core import clock
 from cody.core.files import MB
 from cody.core.logs import append_line, last_lines, rotate
 from cody.core.text import one_line
-from cody.policy.cache import known_logs
+from cody.messages import from_json, to_json
+from cody.policy.cache import DAMAGED, known_logs
 from cody.policy.findings import PASSED, Finding
 from cody.policy.places import guard_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
-    from typing import TypedDict
+    from typing import Any, TypedDict
 
     from cody.core.paths import Folders
     from cody.policy.model import Policy
@@ -47,7 +48,7 @@ def record(policy: Policy, surface: str, subject: str, findings: Sequence[Findin
     """Log each finding, or `passed` if there is none. A failed write changes no verdict."""
     import json
 
-    from cody.core.secrets import mask
+    from cody.core.secrets import mask, masked_json
 
     for finding in findings or [Finding(PASSED, "", "")]:
         verdict: Verdict = {
@@ -59,7 +60,10 @@ def record(policy: Policy, surface: str, subject: str, findings: Sequence[Findin
             "surface": surface,
             "root": policy["root"],
         }
-        append_line(policy["log"], json.dumps(verdict, ensure_ascii=False))
+        # With its place in the catalogue, the reason can be shown in any language.
+        stored = masked_json(to_json(finding.message))
+        row = {**verdict, "message": stored} if isinstance(stored, dict) else verdict
+        append_line(policy["log"], json.dumps(row, ensure_ascii=False))
 
 
 def read_verdicts(log: str) -> Iterator[Verdict]:
@@ -67,7 +71,15 @@ def read_verdicts(log: str) -> Iterator[Verdict]:
     for row in last_lines(log):
         whole = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in TEXT_FIELDS)
         if whole and isinstance(row.get("at"), int | float):
-            yield row
+            yield _with_message(row)
+
+
+def _with_message(row: Any) -> Any:
+    try:
+        message = from_json(row.pop("message"))
+    except DAMAGED:
+        return row
+    return {**row, "reason": message} if message == row["reason"] else row
 
 
 def recent_verdicts(folders: Folders, limit: int = 200) -> list[Verdict]:

@@ -14,8 +14,9 @@ from cody.core.paths import Folders
 from cody.core.roots import project_roots
 from cody.core.text import one_line
 from cody.hooks.wiring import FILES, has_plugin, is_wired
+from cody.messages import joined, localized, msg
 from cody.policy.layers import policy_at
-from cody.policy.loosening import loosenings
+from cody.policy.loosening import kind_label, loosenings
 from cody.policy.model import Discipline, Layer, Policy
 from cody.policy.places import relative
 from cody.policy.prefix import pattern_text
@@ -49,7 +50,10 @@ def _facts(folders: Folders, policy: Policy) -> dict[str, Any]:
     root = Path(policy["root"])
     try:
         project = load_project(root, folders)
-        trusted, asks = project.trusted, [" ".join(each) for each in loosenings(project)]
+        trusted, asks = (
+            project.trusted,
+            [joined(" ", [kind_label(k), d]) for k, d in loosenings(project)],
+        )
     except CodyError:  # it is among the faults
         trusted, asks = False, []
     wired = [host for host in FILES if is_wired(root, host) or (host == "claude" and has_plugin())]
@@ -64,51 +68,55 @@ def _facts(folders: Folders, policy: Policy) -> dict[str, Any]:
 
 def _print_notes(policy: Policy, facts: dict[str, Any]) -> None:
     for outer in facts["enclosing_projects"]:
-        row("note", f"The policy of {outer} holds here too; run `cody explain` there.")
+        row(msg("explain.note"), msg("explain.enclosing", root=outer))
     for note in policy["notes"]:
-        row("note", note)
+        row(msg("explain.note"), note)
 
 
 def _print_summary(policy: Policy, facts: dict[str, Any]) -> None:
     say(style(policy["root"], bold=True))
     for fault in policy["faults"]:
-        row("broken", style(fault["message"], fg="red"))
+        row(msg("explain.broken"), style(fault["message"], fg="red"))
     if policy["guarded"]:
-        row("on fault", "every call is blocked, except an edit that mends the file")
+        row(msg("explain.on_fault"), msg("explain.fault_blocks"))
     else:
-        row("on fault", "the file is left out; after `cody init`, a fault blocks")
-    row("hosts", ", ".join(facts["hosts"]) or "none is wired; see `cody init --help`")
+        row(msg("explain.on_fault"), msg("explain.fault_left_out"))
+    row(msg("explain.hosts"), ", ".join(facts["hosts"]) or msg("explain.no_host"))
     for asked in facts["needs_trust"]:
-        row("trusted" if facts["trusted"] else "untrusted", one_line(asked))
+        row(
+            msg("explain.trusted" if facts["trusted"] else "explain.untrusted"),
+            one_line(localized(asked)),
+        )
     left = facts["witness_seconds_left"]
-    now = f"; one is watching for {left / 60:.1f} more" if left else ""
-    row("witness", f"lasts {policy['witness_minutes']:g} minutes{now}")
-    row("log", policy["log"])
+    lasts = msg("policy.lasts", minutes=policy["witness_minutes"])
+    row(msg("explain.witness"), lasts, msg("explain.watching", minutes=left / 60) if left else "")
+    row(msg("explain.log"), policy["log"])
     if policy["has_project"]:
-        row("protected", ", ".join(name.lstrip("/") for name in POLICY_FILES))
+        row(msg("explain.protected"), ", ".join(name.lstrip("/") for name in POLICY_FILES))
     _print_notes(policy, facts)
     if not policy["layers"]:
-        say("\nNo rule, protected path or discipline is set. See `cody docs rules-and-guards`.")
+        say("\n", msg("explain.nothing_set"))
 
 
 def _print_layer(layer: Layer, root: str) -> None:
     def place(file: str, line: str = "") -> str:
         return style(f"  {relative(file, root) or file}{line}", dim=True)
 
-    say("\n", style(layer["name"], bold=True))
+    say("\n", style(msg(f"explain.{layer['name']}"), bold=True))
     for rule in layer["rules"]:
-        row(rule["decision"], pattern_text(rule), place(rule["file"], f":{rule['line']}"))
+        row(
+            msg(f"explain.{rule['decision']}"),
+            pattern_text(rule),
+            place(rule["file"], f":{rule['line']}"),
+        )
         if rule["justification"]:
             row("", style(one_line(rule["justification"], 400), dim=True))
     for pattern in layer["protected"]:
-        row("protected", pattern, place(layer["source"]))
+        row(msg("explain.protected"), pattern, place(layer["source"]))
     for entry in layer["disciplines"]:
-        surfaces = " and ".join(entry["on"])
-        row(
-            entry["enforce"],
-            f"{entry['id']}: {entry['kind']}, on {surfaces}",
-            place(layer["source"]),
-        )
+        surfaces = msg(f"explain.on_{'_'.join(sorted(set(entry['on'])))}")
+        what = msg("explain.discipline", id=entry["id"], kind=entry["kind"], surfaces=surfaces)
+        row(msg(f"explain.{entry['enforce']}"), what, place(layer["source"]))
         row("", _details(entry))
         row("", style(one_line(entry["why"], 400), dim=True))
 

@@ -11,23 +11,31 @@ from typing import Any
 
 import click
 
-from cody.cli.options import json_option
+from cody.cli.options import confirm, json_option
 from cody.cli.output import print_json, say, style
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.core.roots import PROJECT_FILE
-from cody.core.text import count, one_line
+from cody.core.text import one_line, padded
+from cody.messages import joined, localized, msg
 from cody.policy.baseline import audit
 from cody.policy.changeset import judge_changes
-from cody.policy.findings import ADVISED, BLOCKED, UNATTRIBUTED, VERDICTS, WITNESSED, Finding
+from cody.policy.findings import (
+    ADVISED,
+    BLOCKED,
+    PASSED,
+    UNATTRIBUTED,
+    VERDICTS,
+    WITNESSED,
+    Finding,
+)
 from cody.policy.layers import policy_at, without_faults
 from cody.policy.verdicts import read_verdicts, record
-from cody.policy.witnessing import Witness
+from cody.policy.witnessing import SET_FOR_AN_AGENT, Witness
 from cody.workspace.changes import range_changes, staged_changes
 from cody.workspace.git import repository_of
 
 COLOURS = {BLOCKED: "red", UNATTRIBUTED: "red", ADVISED: "yellow", WITNESSED: "cyan"}
-SET_FOR_AN_AGENT = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GROK_WORKSPACE_ROOT")
 
 
 @click.group()
@@ -48,12 +56,12 @@ def command() -> None:
 def check(staged: bool, commits: str | None, enforce: str, as_json: bool) -> int:
     """Judge staged changes or a range of commits."""
     if staged and commits is not None:
-        raise CodyError("Give --staged or --range, not both.")
+        raise CodyError(msg("explain.staged_or_range"))
     folders = user_folders()
     policy = without_faults(policy_at(folders, "."))
     root = Path(policy["root"])
     if not (root / PROJECT_FILE).is_file():
-        raise CodyError(f"{root} has no {PROJECT_FILE} to judge by. `cody init` writes one.")
+        raise CodyError(msg("explain.no_policy", root=root, file=PROJECT_FILE))
     top = repository_of(root) or root
     changes = staged_changes(top) if commits is None else range_changes(top, commits)
     findings = judge_changes(folders, policy, top, changes)
@@ -81,10 +89,10 @@ def _print_findings(findings: list[Finding], files: int) -> None:
     for finding in findings:
         say(_label(finding.verdict), str(finding))
     tally = Counter(finding.verdict for finding in findings)
-    outcome = ", ".join(f"{number} {verdict}" for verdict, number in tally.items())
-    say(f"{count(files, 'changed file')}: {outcome or 'passed'}.")
+    counts = (msg("explain.tally", n=n, verdict=_word(verdict)) for verdict, n in tally.items())
+    say(msg("explain.change_set", n=files, outcome=joined(", ", counts) or _word(PASSED)))
     if tally[BLOCKED] and not any(each.blocking and each.binding for each in findings):
-        say("If this change is meant, run `cody guard witness` in your own terminal first.")
+        say(msg("explain.use_witness"))
 
 
 @command.command()
@@ -114,7 +122,7 @@ def log(limit: int, verdicts: tuple[str, ...], everywhere: bool, as_json: bool) 
         return print_json({"log": policy["log"], "verdicts": shown})
     for row in shown:
         _print_verdict(row)
-    return None if shown else say(f"There is no such verdict in {policy['log']}.")
+    return None if shown else say(msg("explain.no_verdict", log=policy["log"]))
 
 
 @command.command()
@@ -125,14 +133,14 @@ def witness(end: bool) -> None:
     policy = policy_at(folders, ".")
     if end:
         Witness(folders, policy).end()
-        return say("The guards block again.")
+        return say(msg("witness.ended_in_terminal"))
     if not sys.stdin.isatty() or any(name in os.environ for name in SET_FOR_AN_AGENT):
-        raise CodyError("Only a person can be a witness. Run this in your own terminal.")
+        raise CodyError(msg("witness.no_terminal"))
     minutes = without_faults(policy)["witness_minutes"]
-    say(f"For {minutes:g} minutes, only managed rules will block in {policy['root']}.")
-    if click.confirm("Are you watching?"):
+    say(msg("witness.offer", minutes=f"{minutes:g}", root=policy["root"]))
+    if confirm(msg("witness.question")):
         Witness(folders, policy).begin()
-        say("You are the witness. `cody guard witness --end` ends it early.")
+        say(msg("witness.begun_in_terminal"))
     return None
 
 
@@ -141,8 +149,12 @@ def _print_verdict(row: Mapping[str, Any]) -> None:
     rule = style(f"  [{row['rule']}]" if row["rule"] else "", dim=True)
     say(when, _label(row["verdict"]), f"{row['surface']:<9}", one_line(row["subject"]), rule)
     if row["reason"]:
-        say(" " * 39, style(one_line(row["reason"], 200), dim=True))
+        say(" " * 39, style(one_line(localized(row["reason"]), 200), dim=True))
 
 
 def _label(verdict: str) -> str:
-    return style(f"{verdict:<14}", fg=COLOURS.get(verdict))
+    return style(padded(localized(_word(verdict)), 14), fg=COLOURS.get(verdict))
+
+
+def _word(verdict: str) -> str:
+    return msg(f"explain.{verdict}")

@@ -1,13 +1,15 @@
 from __future__ import annotations
 
 import json
+from functools import reduce
 from typing import Any
 
 import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style, warn
-from cody.core.text import one_line, shell_word
+from cody.core.text import one_line, padded, shell_word
+from cody.messages import localized, msg
 from cody.policy.commands import Part, Ruling
 from cody.policy.model import Layer
 from cody.policy.prefix import codex_report, pattern_text
@@ -62,12 +64,19 @@ def explain(files: tuple[str, ...], powershell: bool, as_json: bool, shell_line:
         return print_json({**whole, "commands": commands})
     for part in ruling.parts:
         say(_label(part.decision), one_line(" ".join(map(shell_word, part.argv)), 160))
-        for layer, rule in part.matches:
-            place = f"{layer}, {rule['file']}:{rule['line']}"
-            say(" " * 11, style(f"{rule['decision']}: {pattern_text(rule)}  ({place})", dim=True))
-            if rule["justification"]:
-                say(" " * 11, style(one_line(rule["justification"], 400), dim=True))
+        _print_rules(part)
     return say("\n" if ruling.parts else "", _outcome(ruling, line))
+
+
+def _print_rules(part: Part) -> None:
+    for layer, rule in part.matches:
+        place = f"{rule['file']}:{rule['line']}"
+        named = {"decision": msg(f"explain.{rule['decision']}"), "layer": msg(f"explain.{layer}")}
+        notes: list[str] = [msg("explain.rule", **named, pattern=pattern_text(rule), place=place)]
+        if part.decision_by(rule) != rule["decision"]:
+            notes.append(msg("explain.two_readings"))
+        for note in filter(None, [*notes, one_line(rule["justification"] or "", 400)]):
+            say(" " * 11, style(note, dim=True))
 
 
 def _load(files: tuple[str, ...]) -> Layer:
@@ -93,18 +102,21 @@ def _described(part: Part) -> dict[str, Any]:
 
 
 def _label(decision: str | None) -> str:
-    return style(f"{decision or 'no rule':<11}", fg=COLOURS[decision])
+    word = localized(msg(f"explain.{decision or 'no_rule'}"))
+    return style(padded(word, 11), fg=COLOURS[decision])
 
 
 def _outcome(ruling: Ruling, line: Line) -> str:
-    if ruling.decision == "forbidden":
-        return "The line is forbidden."
-    if ruling.decision == "prompt":
-        cause = f", since {ruling.doubt}" if ruling.doubt else ""
-        return f"A person is asked{cause}. In a worker and in Codex, the line is denied."
-    if ruling.decision == "allow":
-        return "The line is allowed, without a question."
+    if ruling.decision == "prompt" and ruling.doubt:
+        return msg("explain.line_doubted", doubt=ruling.doubt)
+    if ruling.decision:
+        return msg(f"explain.line_{ruling.decision}")
     if ruling.parts and all(part.decision for part in ruling.parts):
-        cause = line.doubt or "it holds " + " and ".join(sorted(line.features))
-        return f"The host decides: `allow` covers only a plain line, and {cause}."
-    return "The host decides, as it would without cody."
+        return msg("explain.line_not_plain", cause=line.doubt or _features(line))
+    return msg("explain.line_no_rule")
+
+
+def _features(line: Line) -> str:
+    names = (msg(f"shell.{feature.replace(' ', '_')}") for feature in sorted(line.features))
+    both = reduce(lambda first, last: msg("explain.both", first=first, last=last), names)
+    return msg("explain.holds", features=both)

@@ -11,7 +11,7 @@ from cody.config.project import distrust, load_project, trust
 from cody.config.user import load_config, user_folders
 from cody.core.errors import CodyError
 from cody.messages import localized, msg
-from cody.policy.loosening import loosenings
+from cody.policy.loosening import kind_label, loosenings
 from cody.workspace.listing import find_root
 
 
@@ -56,7 +56,7 @@ def _agreed(root: Path, asked: list[tuple[str, str]], already: bool, as_json: bo
         return already
     say(msg("trust.asks", root=root) if asked else msg("trust.asks_nothing", root=root))
     for kind, detail in asked:
-        row(kind, localized(detail).replace("\n", "\n" + " " * 12))
+        row(kind_label(kind), localized(detail).replace("\n", "\n" + " " * 12))
     return already or confirm(msg("trust.question"))
 
 

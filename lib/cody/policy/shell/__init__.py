@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cody.core.errors import CodyError
+from cody.messages import msg
 from cody.policy.shell.bash import BashReader
 from cody.policy.shell.line import Command, Line, check_depth
 from cody.policy.shell.wrappers import script_of, wrapped_commands
@@ -13,7 +14,7 @@ LINE_LIMIT = 1_000_000
 def split_line(text: str, *, powershell: bool = False) -> Line:
     """Bad syntax sets the line's `doubt`. Only a line past a limit raises CodyError."""
     if len(text) > LINE_LIMIT:
-        raise CodyError(f"The line is longer than {LINE_LIMIT:,} characters. Split it up.")
+        raise CodyError(msg("shell.too_long", most=LINE_LIMIT))
     line = Line()
     line.commands = _commands(text, powershell, line, 0)
     return line
@@ -47,7 +48,7 @@ def _opened(command: Command, line: Line, depth: int) -> list[Command]:
         wrapped = wrapped_commands(command)
         inner = [each for one in wrapped for each in _opened(one, line, depth + 1)]
     elif script.text is None:
-        line.doubt = f"what `{command.argv[0]}` runs is not written in it"
+        line.doubt = msg("shell.hidden_script", program=command.argv[0])
         inner = []
     else:
         inner = _commands(script.text, script.powershell, line, depth + 1)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from cody.messages import msg
 from cody.policy.shell.line import Command, Line, Word
 from cody.policy.shell.words import BLANKS, WordReader
 
@@ -32,7 +33,7 @@ class BashReader(WordReader):
 
     def read(self) -> None:
         while ending := self.script():
-            self.line.doubt = f"nothing opens its `{ending}`"
+            self.line.doubt = msg("shell.not_opened", sign=ending)
 
     def script(self) -> str:
         joiner = None  # the operator between the last command and the next
@@ -111,7 +112,7 @@ class BashReader(WordReader):
             self.at += word is None
             if closed:
                 return
-        self.line.doubt = f"a `{closer}` is missing"
+        self.line.doubt = msg("shell.not_closed", sign=closer)
 
     def _case_branches(self) -> None:
         self.descend()
@@ -156,7 +157,7 @@ class BashReader(WordReader):
         start = self.at
         target = self.word()
         if target is None:
-            self.line.doubt = f"nothing follows its `{operator}`"
+            self.line.doubt = msg("shell.no_target", sign=operator)
         elif operator == "<<<":
             command.stdin = target
         elif operator.startswith("<<"):

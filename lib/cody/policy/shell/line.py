@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from cody.core.errors import CodyError
+from cody.messages import msg
 
 DEPTH_LIMIT = 40
 WORD_LIMIT = 20_000
@@ -64,12 +65,12 @@ class Line:
     def count_word(self, words: int = 1) -> None:
         self._words += words
         if self._words > WORD_LIMIT:
-            raise CodyError(f"The line has more than {WORD_LIMIT:,} words. Split it up.")
+            raise CodyError(msg("shell.too_many_words", most=WORD_LIMIT))
 
 
 def check_depth(depth: int) -> None:
     if depth > DEPTH_LIMIT:
-        raise CodyError(f"The line is nested more than {DEPTH_LIMIT} levels deep. Simplify it.")
+        raise CodyError(msg("shell.too_deep", most=DEPTH_LIMIT))
 
 
 def brace_expansions(word: Word) -> list[str]:
@@ -84,5 +85,5 @@ def brace_expansions(word: Word) -> list[str]:
         else:
             done.append(text)
     if pending:
-        raise CodyError(f"A word expands to more than {SPELLING_LIMIT} others. Split it up.")
+        raise CodyError(msg("shell.too_many_spellings", most=SPELLING_LIMIT))
     return done

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from cody.messages import msg
 from cody.policy.shell.line import Command, Line, Word, check_depth
 
 SINGLE, DOUBLE = "'\u2018\u2019", '"\u201c\u201d'  # PowerShell takes typographic quotes too
@@ -44,7 +45,7 @@ class PowerShellReader:
             at = token.end()
             self._token(token.lastgroup, token[0])
         if at < len(self.text):
-            self.line.doubt = "a quote is not closed"
+            self.line.doubt = msg("shell.open_quote")
 
     def _token(self, kind: str | None, text: str) -> None:
         if kind == "word":
@@ -75,7 +76,7 @@ class PowerShellReader:
                 self._command.argv += inner.argv  # the arguments of a .NET method
             return
         if self._calling and bracket != "{":
-            self.line.doubt = "it computes the name of a program"
+            self.line.doubt = msg("shell.computed_program")
         self._command.fed = True
         self._outer.append(self._command)
         check_depth(self.depth + len(self._outer))
@@ -96,7 +97,7 @@ class PowerShellReader:
     def _first_word(self, word: Word) -> None:
         calling, self._calling = self._calling, word == "."
         if word.computed and calling:
-            self.line.doubt = "it computes the name of a program"
+            self.line.doubt = msg("shell.computed_program")
         if word.lower() in KEYWORDS:
             self.line.features.add("a compound command")
         elif assigned := ASSIGNED.match(word):
@@ -117,7 +118,7 @@ class PowerShellReader:
         word.computed = "$" in expanding or (text[0] == "@" and len(pieces) > 1)
         word.globs = "*" in word or "?" in word
         if "$(" in expanding:
-            self.line.doubt = "it runs a command inside a string"
+            self.line.doubt = msg("shell.command_in_string")
         if word.computed or word.globs:
             self.line.features.add("a variable" if word.computed else "a wildcard")
         return word

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from cody.messages import msg
 from cody.policy.shell.line import Line, Word, check_depth
 
 BLANKS = re.compile(r"(?:[ \t\r]|\\\r?\n)*")
@@ -39,8 +40,8 @@ class WordReader:
             self.at = found.end()
         return found
 
-    def unclosed(self, what: str) -> None:
-        self.line.doubt = f"{what} is not closed"
+    def unclosed(self, doubt: str) -> None:
+        self.line.doubt = doubt
         self.at = len(self.text)
 
     def word(self) -> Word | None:
@@ -84,7 +85,7 @@ class WordReader:
     def _single_quoted(self) -> str:
         start, end = self.at + 1, self.text.find("'", self.at + 1)
         if end < 0:
-            self.unclosed("a quote")
+            self.unclosed(msg("shell.open_quote"))
             return self.text[start:]
         self.at = end + 1
         return self.text[start:end]
@@ -92,7 +93,7 @@ class WordReader:
     def _up_to(self, closer: str) -> str:
         found = self.take(re.compile(UP_TO.format(closer)))
         if not found:
-            self.unclosed("a quote")
+            self.unclosed(msg("shell.open_quote"))
         return found[1] if found else ""
 
     def interpolated(self, closer: str | None = None) -> str:
@@ -110,7 +111,7 @@ class WordReader:
             else:
                 pieces.append(self.expansion())
         if closer:
-            self.unclosed("a quote")
+            self.unclosed(msg("shell.open_quote"))
         return "".join(pieces)
 
     def expansion(self) -> str:
@@ -153,7 +154,7 @@ class WordReader:
     def parenthesised(self) -> None:
         self.descend()
         if self.script() != ")":
-            self.line.doubt = "a parenthesis is not closed"
+            self.line.doubt = msg("shell.open_parenthesis")
         self.depth -= 1
 
     def bracketed(self, opener: str, closer: str) -> None:
@@ -168,7 +169,7 @@ class WordReader:
             else:
                 self.at += 1
         if not self.sees(closer):
-            self.unclosed("a bracket")
+            self.unclosed(msg("shell.open_bracket"))
         self.at += 1
         self.depth -= 1
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from cody.messages import msg
+
 # Each closing quote is optional, so that no search is repeated; the parser reports a missing one.
 LEXEME = re.compile(
     r"""(?xs)
@@ -50,9 +52,9 @@ def _fault(lexeme: re.Match[str], kind: str, previous: str) -> str | None:
     if kind == "blank" and text.strip(" \\\n"):
         return _tab_fault(lexeme, previous)
     if "\0" in text:
-        return "this line holds a NUL character. Remove it"
+        return msg("rule_file.nul")
     if len(kind) == 1 and kind not in "\r\n" and not kind.isprintable():
-        return f"this line holds the invisible character U+{ord(kind):04X}. Type it again"
+        return msg("rule_file.invisible", code=ord(kind))
     if kind == "word":
         return _word_fault(lexeme)
     return _string_fault(text, kind, previous) if kind in STRINGS else None
@@ -60,27 +62,27 @@ def _fault(lexeme: re.Match[str], kind: str, previous: str) -> str | None:
 
 def _tab_fault(lexeme: re.Match[str], previous: str) -> str | None:
     empty_line = previous == "\n" and NOTHING_MORE.match(lexeme.string, lexeme.end())
-    return None if empty_line and "\f" not in lexeme[0] else "Starlark allows no tabs. Use spaces"
+    return None if empty_line and "\f" not in lexeme[0] else msg("rule_file.tab")
 
 
 def _string_fault(text: str, kind: str, previous: str) -> str | None:
     if previous in STRINGS:
-        return "two strings stand side by side. Put a comma or a + between them"
+        return msg("rule_file.adjacent_strings")
     if kind == "template" and re.search(r"[^=!<>]=\s*(![rs])?\}|!a\}", re.sub(r"\}\}", "", text)):
-        return "an f-string takes no = and no !a"
+        return msg("rule_file.f_string_sign")
     return None
 
 
 def _word_fault(lexeme: re.Match[str]) -> str | None:
     word = lexeme[0]
     if OTHER_PREFIX.match(lexeme.string, lexeme.start()):
-        return "a string can start only with r, f or fr"
+        return msg("rule_file.string_prefix")
     if not word.isascii():
-        return f"the name {word} is not ASCII. Rename it, or put it in quotes"
+        return msg("rule_file.not_ascii", name=word)
     if word in RESERVED:
-        return f"`{word}` is not allowed in a rule file"
+        return msg("rule_file.not_allowed", word=word)
     if word[0].isdigit() and "_" in word:
-        return "a number cannot hold an underscore"
+        return msg("rule_file.underscore")
     return None
 
 

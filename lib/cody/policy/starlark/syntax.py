@@ -6,6 +6,7 @@ import ast
 import warnings
 from collections.abc import Collection, Iterator
 
+from cody.messages import msg
 from cody.policy.starlark.lexemes import Fault, as_python
 
 DEPTH_LIMIT = 100
@@ -32,7 +33,7 @@ def parse(text: str, predeclared: Collection[str]) -> ast.Module:
     except ValueError as error:
         raise Fault(str(error), 1) from None
     except (RecursionError, MemoryError):
-        raise Fault("the file is nested too deeply", 1) from None
+        raise Fault(msg("rule_file.file_too_deep"), 1) from None
     _check_tree(tree, {*predeclared, *bound_names(tree)}, depth=0, line=1, within=())
     return tree
 
@@ -57,7 +58,7 @@ def _check_tree(
 ) -> None:
     line = getattr(node, "lineno", line)
     if depth > DEPTH_LIMIT:
-        raise Fault(f"this is nested more than {DEPTH_LIMIT} levels deep", line)
+        raise Fault(msg("rule_file.nested_over", most=DEPTH_LIMIT), line)
     if cause := _node_fault(node) or _list_fault(node) or _context_fault(node, names, within):
         raise Fault(cause, line)
     if isinstance(node, ast.FunctionDef | ast.Lambda | ast.ListComp | ast.DictComp):
@@ -71,18 +72,18 @@ def _check_tree(
 def _node_fault(node: ast.AST) -> str | None:
     if not isinstance(node, ALLOWED) or isinstance(node, ast.Pow):
         kind = type(node).__name__
-        return f"`{SPELLED.get(kind, kind.lower())}` is not allowed in a rule file"
+        return msg("rule_file.not_allowed", word=SPELLED.get(kind, kind.lower()))
     match node:
         case ast.Compare(ops=[_, _, *_]):
-            return "comparisons cannot be chained. Use `and`"
+            return msg("rule_file.chained_comparison")
         case ast.For(orelse=[_, *_]) | ast.FunctionDef(decorator_list=[_, *_]):
-            return "Starlark has no `for ... else` and no decorators"
+            return msg("rule_file.for_else")
         case ast.Assign(targets=[_, _, *_]):
-            return "assignments cannot be chained"
+            return msg("rule_file.chained_assignment")
         case ast.FormattedValue(format_spec=ast.AST()):
-            return "an f-string takes no format after a colon"
+            return msg("rule_file.f_string_format")
         case ast.arguments(posonlyargs=[_, *_]):
-            return "Starlark has no `/` among parameters"
+            return msg("rule_file.slash_parameter")
     return None
 
 
@@ -92,15 +93,15 @@ def _list_fault(node: ast.AST) -> str | None:
         case ast.List(elts=items) | ast.Tuple(elts=items) if any(
             isinstance(item, ast.Starred) for item in items
         ):
-            return "`*` cannot unpack here. Join lists with +"
+            return msg("rule_file.star")
         case ast.Dict(keys=keys) if None in keys:
-            return "`**` cannot unpack here. Join dicts with |"
+            return msg("rule_file.double_star")
         case ast.For(iter=ast.Tuple() as items) if _is_bare(items):
-            return "a tuple to loop over needs parentheses"
+            return msg("rule_file.bare_tuple")
         case ast.Tuple(elts=[_]) if _is_bare(node):
-            return "a comma at the end makes this a tuple. Remove it, or add parentheses"
+            return msg("rule_file.trailing_comma")
         case ast.Call() if not _in_order(node):
-            return "arguments go in this order: plain ones, named ones, one *args, one **kwargs"
+            return msg("rule_file.argument_order")
     return None
 
 
@@ -121,9 +122,9 @@ def _start(node: ast.expr | ast.keyword) -> tuple[int, int]:
 
 def _context_fault(node: ast.AST, names: set[str], within: tuple[type, ...]) -> str | None:
     if isinstance(node, ast.Name) and node.id not in names:
-        return f"{node.id} is not defined"
+        return msg("rule_file.undefined", name=node.id)
     if isinstance(node, ast.Return) and ast.FunctionDef not in within:
-        return "`return` stands outside a function"
+        return msg("rule_file.stray_return")
     if isinstance(node, ast.Break | ast.Continue) and within[-1:] != (ast.For,):
-        return "`break` or `continue` stands outside a loop"
+        return msg("rule_file.stray_break")
     return None

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from cody.messages import msg
 from cody.policy.starlark.lexemes import Fault
 from cody.policy.starlark.syntax import DEPTH_LIMIT
 
@@ -57,7 +58,7 @@ def type_name(value: object) -> str:
 
 def iterable(value: Any) -> list[Any]:
     if not isinstance(value, list | tuple | dict | range):
-        raise Fault(f"cannot loop over a {type_name(value)}")
+        raise Fault(msg("rule_file.not_iterable", kind=type_name(value)))
     return list(value)
 
 
@@ -124,12 +125,12 @@ class Budget:
     def spend(self, steps: int) -> None:
         self.steps += max(steps, 0)
         if self.steps > STEP_LIMIT:
-            raise Fault(f"the file takes more than {STEP_LIMIT:,} steps. Simplify it")
+            raise Fault(msg("rule_file.too_many_steps", most=STEP_LIMIT))
 
     def weigh(self, value: Any, depth: int = 0) -> Any:
         """Pay for a value as if nothing in it were shared, which is how it would be printed."""
         if depth > DEPTH_LIMIT:
-            raise Fault(f"a value is nested more than {DEPTH_LIMIT} levels deep")
+            raise Fault(msg("rule_file.value_too_deep", most=DEPTH_LIMIT))
         if isinstance(value, str):
             self.spend(1 + len(value) // CHARACTERS_A_STEP)
         elif isinstance(value, range):
@@ -139,12 +140,12 @@ class Budget:
             for item in value.items() if isinstance(value, dict) else value:
                 self.weigh(item, depth + 1)
         elif isinstance(value, int) and abs(value) > INTEGER_LIMIT:
-            raise Fault("a number is too large")
+            raise Fault(msg("rule_file.number_too_large"))
         return value
 
     def check_mutable(self, value: object) -> None:
         if any(value is other for other in self.looping):
-            raise Fault(f"a {type_name(value)} cannot change while a loop reads it")
+            raise Fault(msg("rule_file.changed_in_loop", kind=type_name(value)))
 
     def operate(self, op: ast.AST, *operands: Any) -> Any:
         self.weigh(operands)
@@ -155,9 +156,9 @@ class Budget:
                 if isinstance(items, str | list | tuple) and isinstance(times, int):
                     self.spend(len(items) * times)
         if type(op) not in OPERATORS:
-            raise Fault("this operator is not allowed in a rule file")
+            raise Fault(msg("rule_file.operator"))
         if not isinstance(op, ast.cmpop | ast.Not) and any(type(x) is bool for x in operands):
-            raise Fault("True and False are no numbers")
+            raise Fault(msg("rule_file.bool_as_number"))
         return self.weigh(OPERATORS[type(op)](*operands))
 
     def call_method(self, owner: Any, name: str, /, *given: Any, **named: Any) -> Any:
@@ -171,7 +172,7 @@ class Budget:
         if name == "elems":
             return self.weigh(list(owner))
         if named and name != "update":
-            raise Fault(f"{name}() takes no keyword arguments")
+            raise Fault(msg("rule_file.no_keywords", name=name))
         self._pay_for_growth(owner, name, given)
         result = getattr(owner, name)(*given, **named)
         return self.weigh(list(result) if name in ("items", "keys", "values") else result)
@@ -190,27 +191,27 @@ class Budget:
             if field[1] == "%":
                 return "%"
             if not values or field[1] not in list("srdxXofFeEgG"):
-                raise Fault(f"cannot fill {field[0]} in {shown(template)}")
+                raise Fault(msg("rule_file.cannot_fill", field=field[0], template=shown(template)))
             value = values.pop(0)
             return {"s": text_of, "r": shown}.get(field[1], field[0].__mod__)(value)
 
         text = re.sub(r"%(.?)", fill, template)
         if values:
-            raise Fault(f"too many values for {shown(template)}")
+            raise Fault(msg("rule_file.too_many_values", template=shown(template)))
         return text
 
     def _format(self, template: str, given: tuple[Any, ...], named: dict[str, Any]) -> str:
         """Python's own `format` would reach attributes, as in `{0.__class__}`."""
         in_order = list(given)
         if "{}" in template and re.search(r"(?<!\{)\{\d+\}", template):
-            raise Fault(f"{shown(template)} mixes {{}} with numbered fields")
+            raise Fault(msg("rule_file.mixed_fields", template=shown(template)))
 
         def fill(field: re.Match[str]) -> str:
             name = field[1]
             if field[0] in ("{{", "}}"):
                 return field[0][0]
             if name is None:
-                raise Fault(f"cannot read the braces in {shown(template)}")
+                raise Fault(msg("rule_file.braces", template=shown(template)))
             value = given[int(name)] if name.isdigit() else named[name] if name else in_order.pop(0)
             return (shown if field[2] == "r" else text_of)(self.weigh(value))
 

@@ -9,6 +9,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from cody.messages import msg
 from cody.policy.starlark.lexemes import Fault
 from cody.policy.starlark.syntax import bound_names, parse
 from cody.policy.starlark.values import (
@@ -48,9 +49,9 @@ class Walker(ast.NodeVisitor):
         except Fault as fault:
             raise Fault(str(fault), fault.line or self.line) from None
         except KeyError as error:
-            raise Fault(f"there is no key {error}", self.line) from None
+            raise Fault(msg("rule_file.no_key", key=error), self.line) from None
         except RecursionError:
-            raise Fault("this is nested too deeply", self.line) from None
+            raise Fault(msg("rule_file.too_deep"), self.line) from None
         except (TypeError, ValueError, IndexError, ArithmeticError) as error:
             raise Fault(str(error), self.line) from None
 
@@ -80,7 +81,7 @@ class Walker(ast.NodeVisitor):
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value is None:
-            raise Fault("this assigns nothing")
+            raise Fault(msg("rule_file.no_value"))
         self._assign(node.target, self.visit(node.value))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
@@ -96,7 +97,7 @@ class Walker(ast.NodeVisitor):
         elif isinstance(target, ast.Tuple | ast.List):
             items = iterable(value)
             if len(items) != len(target.elts):
-                raise Fault(f"cannot unpack {len(items)} values into {len(target.elts)} names")
+                raise Fault(msg("rule_file.unpack", values=len(items), names=len(target.elts)))
             for part, item in zip(target.elts, items, strict=True):
                 self._assign(part, item)
         elif isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
@@ -104,7 +105,7 @@ class Walker(ast.NodeVisitor):
             self.budget.check_mutable(owner)
             owner[self.budget.weigh(self.visit(target.slice))] = value
         else:
-            raise Fault("cannot assign to this")
+            raise Fault(msg("rule_file.bad_target"))
 
     def visit_If(self, node: ast.If) -> Jump | None:
         return self._block(node.body if self.visit(node.test) else node.orelse)
@@ -151,7 +152,7 @@ class Walker(ast.NodeVisitor):
         def function(*given: Any, **named: Any) -> Any:
             self.budget.spend(10 + len(signature.parameters) + len(unset))
             if self._calls >= CALL_LIMIT:
-                raise Fault(f"calls are nested more than {CALL_LIMIT} deep")
+                raise Fault(msg("rule_file.calls_too_deep", most=CALL_LIMIT))
             bound = signature.bind(*given, **named)
             bound.apply_defaults()
             caller, self._scope = self._scope, home.new_child(unset | bound.arguments)
@@ -191,7 +192,7 @@ class Walker(ast.NodeVisitor):
             value = self.visit(keyword.value)
             for name in (more := {keyword.arg: value} if keyword.arg else dict(value)):
                 if name in named:
-                    raise Fault(f"the argument {name} is given twice")
+                    raise Fault(msg("rule_file.argument_twice", name=name))
             named |= more
         self.budget.spend(len(given) + len(named))
         self.line = node.lineno
@@ -203,19 +204,19 @@ class Walker(ast.NodeVisitor):
     def visit_Attribute(self, node: ast.Attribute) -> Callable[..., Any]:
         owner = self.visit(node.value)
         if node.attr not in METHODS.get(type(owner), "").split():
-            raise Fault(f"a {type_name(owner)} has no method {node.attr}")
+            raise Fault(msg("rule_file.no_method", kind=type_name(owner), name=node.attr))
         return functools.partial(self.budget.call_method, owner, node.attr)
 
     def visit_Constant(self, node: ast.Constant) -> Any:
         if not isinstance(node.value, str | int | float | None):
-            raise Fault(f"{node.value!r} is not allowed in a rule file")
+            raise Fault(msg("rule_file.bad_constant", value=repr(node.value)))
         if isinstance(node.value, str):
             node.value.encode()  # refuses half of a surrogate pair
         return node.value
 
     def visit_Name(self, node: ast.Name) -> Any:
         if self._scope.get(node.id, UNSET) is UNSET:
-            raise Fault(f"{node.id} is used before it has a value")
+            raise Fault(msg("rule_file.unset", name=node.id))
         return self._scope[node.id]
 
     def visit_List(self, node: ast.List) -> list[Any]:
@@ -227,7 +228,7 @@ class Walker(ast.NodeVisitor):
     def visit_Dict(self, node: ast.Dict) -> dict[Any, Any]:
         keys = self.budget.weigh([self.visit(key) for key in node.keys if key])
         if len(set(keys)) < len(keys):
-            raise Fault("a key stands twice in this dict")
+            raise Fault(msg("rule_file.key_twice"))
         return dict(zip(keys, map(self.visit, node.values), strict=True))
 
     def visit_ListComp(self, node: ast.ListComp) -> list[Any]:

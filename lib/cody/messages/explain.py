@@ -1,0 +1,101 @@
+"""The verbs `explain`, `rules` and `guard`, with the names of decisions, layers and verdicts."""
+
+MESSAGES = {
+    "enclosing": (
+        "The policy of {root} holds here too; run `cody explain` there.",
+        "{root}의 정책도 여기에 적용됩니다. 그곳에서 `cody explain`을 실행하세요.",
+    ),
+    "fault_blocks": (
+        "every call is blocked, except an edit that mends the file",
+        "그 파일을 고치는 편집만 빼고 모든 호출을 막습니다",
+    ),
+    "fault_left_out": (
+        "the file is left out; after `cody init`, a fault blocks",
+        "그 파일은 빼고 적용합니다. `cody init` 후에는 오류가 있으면 막습니다",
+    ),
+    "no_host": (
+        "none is wired; see `cody init --help`",
+        "연결된 호스트가 없습니다. `cody init --help`를 보세요",
+    ),
+    "nothing_set": (
+        "No rule, protected path or discipline is set. See `cody docs rules-and-guards`.",
+        "설정된 규칙, 보호 경로, 규율이 없습니다. `cody docs rules-and-guards`를 보세요.",
+    ),
+    "staged_or_range": (
+        "Give --staged or --range, not both.",
+        "--staged와 --range 중 하나만 주세요.",
+    ),
+    "no_policy": (
+        "{root} has no {file} to judge by. `cody init` writes one.",
+        "{root}에 판정 기준이 될 {file} 파일이 없습니다. `cody init`으로 만들 수 있습니다.",
+    ),
+    "use_witness": (
+        "If this change is meant, run `cody guard witness` in your own terminal first.",
+        "의도한 변경이라면 먼저 터미널에서 `cody guard witness`를 직접 실행하세요.",
+    ),
+    "no_verdict": ("There is no such verdict in {log}.", "{log}에 해당하는 판정이 없습니다."),
+    "watching": (
+        "; one is watching for {minutes:.1f} more",
+        ", 지금 입회 중({minutes:.1f}분 남음)",
+    ),
+    "discipline": ("{id}: {kind}, on {surfaces}", "{id}: {kind}, {surfaces}에 적용"),
+    "on_session": ("session", "세션"),
+    "on_changes": ("changes", "변경 묶음"),
+    "on_changes_session": ("session and changes", "세션과 변경 묶음"),
+    "change_set": ("{n:changed file|changed files}: {outcome}.", "바뀐 파일 {n:,}개: {outcome}."),
+    "tally": ("{n} {verdict}", "{verdict} {n}건"),
+    "rule": (
+        "{decision}: {pattern}  ({layer}, {place})",
+        "{decision}: {pattern}  ({layer}, {place})",
+    ),
+    "two_readings": (
+        "The line can also be read in a way that does not match.",
+        "이 규칙에 맞지 않게 읽을 수도 있는 명령줄입니다.",
+    ),
+    "line_forbidden": ("The line is forbidden.", "금지된 명령줄입니다."),
+    "line_prompt": (
+        "A person is asked. In a worker and in Codex, the line is denied.",
+        "사람에게 묻습니다. 워커와 Codex에서는 거부됩니다.",
+    ),
+    "line_doubted": (
+        "A person is asked, since {doubt}. In a worker and in Codex, the line is denied.",
+        "{doubt}. 그래서 사람에게 묻습니다. 워커와 Codex에서는 거부됩니다.",
+    ),
+    "line_allow": ("The line is allowed, without a question.", "묻지 않고 허용합니다."),
+    "line_not_plain": (
+        "The host decides: `allow` covers only a plain line, and {cause}.",
+        "호스트가 결정합니다. `allow`는 단순한 명령줄에만 적용되는데, {cause}.",
+    ),
+    "line_no_rule": (
+        "The host decides, as it would without cody.",
+        "cody가 없을 때처럼 호스트가 결정합니다.",
+    ),
+    "holds": ("it holds {features}", "이 줄에는 {features} 구문이 있습니다"),
+    "both": ("{first} and {last}", "{first}, {last}"),
+    "note": ("note", "참고"),
+    "broken": ("broken", "오류"),
+    "on_fault": ("on fault", "오류 시"),
+    "hosts": ("hosts", "호스트"),
+    "trusted": ("trusted", "신뢰함"),
+    "untrusted": ("untrusted", "미신뢰"),
+    "witness": ("witness", "입회"),
+    "log": ("log", "로그"),
+    "protected": ("protected", "보호"),
+    "managed": ("managed", "관리"),
+    "user": ("user", "사용자"),
+    "project": ("project", "프로젝트"),
+    "worker": ("worker", "워커"),
+    "given": ("given", "지정 파일"),
+    "allow": ("allow", "허용"),
+    "prompt": ("prompt", "확인"),
+    "forbidden": ("forbidden", "금지"),
+    "no_rule": ("no rule", "규칙 없음"),
+    "block": ("block", "차단"),
+    "advise": ("advise", "권고"),
+    "passed": ("passed", "통과"),
+    "blocked": ("blocked", "차단"),
+    "witnessed": ("witnessed", "입회 통과"),
+    "advised": ("advised", "권고"),
+    "skipped": ("skipped", "건너뜀"),
+    "unattributed": ("unattributed", "원인 불명"),
+}
