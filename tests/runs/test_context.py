@@ -82,6 +82,7 @@ def test_the_worker_gets_instructions_skills_history_servers_and_the_conversatio
     first, last = scenario.api.requests[0], scenario.api.requests[-1]
     for words in ("Imported words.", "for the web.", "My own words.", "round down.", "in Korean"):
         assert words in text_of(first)
+    assert "plugin-authoring" not in text_of(first)
     assert "How this shop releases" in text_of(first) and "Bump the version." in text_of(last)
     assert {name for name in tools_of(first) if "mcp" in name} == {"mcp__docs__where"}
     _, steps, history, _, where = scenario.results()

@@ -202,3 +202,10 @@ def test_in_the_real_claude(user, serve):
     assert "`git commit -m 끝` is forbidden. Leave the changes uncommitted" in results[0]
     assert "Look before you write." in results[1]
     assert [name for name in ("a", "b.txt", "c.txt") if (worker.copy / name).exists()] == ["c.txt"]
+
+
+def test_a_worker_uses_the_projects_skills_and_no_others(user):
+    user.configure()
+    worker = Worker(user)
+    assert worker.denied("Skill", skill="project:release") == []
+    assert worker.denied("Skill", skill="init") == ["worker-tool"]

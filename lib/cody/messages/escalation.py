@@ -7,7 +7,7 @@ MESSAGES = {
     ),
     "column_applied": ("applied", "적용"),
     "column_each": ("cost of an applied patch", "적용된 패치당 비용"),
-    "column_name": ("tier or rung", "등급 또는 단계"),
+    "column_name": ("tier or rung", "티어 또는 단계"),
     "conflict": (
         "--escalate does not go with {option}. Leave one out.",
         "--escalate는 {option} 옵션과 함께 쓸 수 없습니다. 하나를 빼세요.",

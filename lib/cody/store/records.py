@@ -314,7 +314,7 @@ class Run(Record):
         return [*self.failed_attempts, self.last_attempt(self.cost)] if has_one else []
 
     def last_attempt(self, whole_cost: int) -> Attempt:
-        checks = (self.current(self.tests), self.current(self.gauntlet), self.standing_review)
+        checks = filter(self.is_refuted_by, (self.tests, self.gauntlet, self.review))
         return Attempt(
             rung=len(self.failed_attempts) + 1,
             model=self.model,
@@ -322,7 +322,7 @@ class Run(Record):
             cost=max(0, whole_cost - sum(earlier.cost for earlier in self.failed_attempts)),
             tests_passed=self.tests_passed,
             summary=self.summary,
-            failure=next((it.text for it in checks if it and not it.passed), ""),
+            failure=next((it.text for it in checks if it), ""),
             patch=self.patch,
         )
 

@@ -12,7 +12,7 @@ if __name__ == "__main__":  # last, so that nothing beside the package shadows t
 from cody.core.secrets import mask
 from cody.policy import history
 from cody.policy.calls import read_call
-from cody.policy.findings import ADVISED, ASKED, BLOCKED
+from cody.policy.findings import ADVISED, ASKED, BLOCKED, Finding
 from cody.policy.judge import Judgement
 from cody.policy.verdicts import record
 from cody.worker.limits import ALLOWLIST, unlisted_commands, worker_findings
@@ -21,7 +21,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from cody.policy.findings import Finding
     from cody.worker.policy import WorkerPolicy
 
 DENY = 2
@@ -43,13 +42,20 @@ def judge(policy_file: str, payload: dict[str, Any]) -> list[Finding]:
     for finding in judgement.findings:
         if finding.verdict == ASKED:
             finding.verdict = BLOCKED
-    findings = judgement.findings + worker_findings(frozen, judgement)
+    findings = judgement.findings + worker_findings(frozen, judgement) + _foreign_skill(payload)
     if {finding.rule for finding in findings if finding.blocking} == {ALLOWLIST}:
         _note_unlisted(policy_file, unlisted_commands(frozen, judgement))
     if findings or call.acts:
         subject = call.subject(policy["root"])
         record({**policy, "root": frozen["project"]}, "worker", subject, findings)
     return findings
+
+
+def _foreign_skill(payload: dict[str, Any]) -> list[Finding]:
+    """Claude Code has skills of its own, and cody has vetted only the project's."""
+    if payload["tool_name"] != "Skill" or payload["tool_input"]["skill"].startswith("project:"):
+        return []
+    return [Finding(BLOCKED, "worker-tool", "A worker uses only the skills named project:NAME.")]
 
 
 def _note_unlisted(policy_file: str, commands: list[list[str]]) -> None:

@@ -27,6 +27,11 @@ _HEADLESS = (
     *("-p", "--output-format", "stream-json", "--verbose", "--restricted"),
     *("--strict-mcp-config", "--permission-prompts", "none"),
 )
+_PROJECTS_SKILLS_ONLY = {
+    "disableBundledSkills": True,
+    "disableSkillShellExecution": True,
+    "enabledPlugins": {"cc-plugin-plugin-authoring@builtin": False},
+}
 # After a safety refusal Claude Code would go on with another model, at another price.
 _SAME_MODEL = {"CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1"}
 _METERED = {
@@ -119,7 +124,7 @@ def worker_launch(
     if place.rules:
         settings["permissions"] = {"deny": [f"Edit({_absolute_pattern(place.rules)}/**)"]}
     if place.skills:
-        settings |= {"disableBundledSkills": True, "disableSkillShellExecution": True}
+        settings |= _PROJECTS_SKILLS_ONLY
     command = [
         *conversation.command(settings),
         *_tool_options(conversation, place, tools),
