@@ -6,10 +6,12 @@ A wrong patch must be refused and a right one applied, and nothing of the user's
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 from benchmarks.projects.catalogue import BY_NAME, Project
 from benchmarks.projects.fetching import commit, plant, prepared
@@ -32,19 +34,27 @@ def stamps(scenario: Scenario) -> dict[str, tuple[int, int, int]]:
     return found
 
 
+def run(project: Project, scenario: Scenario, exit_code: int) -> dict[str, Any]:
+    finished = scenario.cody("run", TASK, *project.options, "--json", expect=None)
+    result = json.loads(finished.stdout)
+    told = (result.get(key) for key in ("error", "reason", "test_output", "gauntlet", "findings"))
+    assert finished.returncode == exit_code, "\n".join({str(it): 0 for it in told if it})
+    return result
+
+
 def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
     bug, before = project.bug, stamps(scenario)
     scenario.configure(f'[worker]\nsandbox = "{MODES[mode]}"\nfix_rounds = 0')
 
     scenario.script(edit(bug.path, bug.planted, bug.wrong), done())
-    wrong = scenario.json("run", TASK, *project.options, expect=7)
+    wrong = run(project, scenario, 7)
     assert wrong["tests_passed"] is False, wrong
     scenario.cody("apply", wrong["run_id"], expect=7)
 
     command = wrong["test_command"]
     scenario.script(edit(bug.path, bug.planted, bug.right), bash(f"{command} && echo ALL-GREEN"))
     scenario.script(done())
-    right = scenario.json("run", TASK, *project.options)
+    right = run(project, scenario, 0)
     assert right["can_apply"] and right["tests_passed"] and right["files"] == [bug.path], right
     assert right["sandbox"]["worker"] == right["sandbox"]["tests"] == (mode == "sandbox"), right
     assert "ALL-GREEN" in scenario.results()[-1], f"the worker's tests: {scenario.results()[-1]}"

@@ -124,9 +124,9 @@ PROJECTS = (
     ),
     Project(
         "defu",
-        "pnpm, Vitest",
+        "npm, Vitest",
         {".": "defu@6.1.4"},
-        "pnpm install --silent",
+        "npm install --loglevel=error",
         Bug("dist/defu.mjs", "[...value, ...object[key]]", "[...value]", "[...object[key]]"),
         added={"test/defu.test.ts": DEFU_TEST},
     ),
@@ -134,7 +134,7 @@ PROJECTS = (
         "ts-dedent",
         "npm, Jest, TypeScript",
         {".": "ts-dedent@2.2.0"},
-        "npm install --silent --ignore-scripts",
+        "npm install --loglevel=error --legacy-peer-deps",
         Bug(
             "src/index.ts",
             "Math.min(...indentLengths)",
@@ -146,14 +146,14 @@ PROJECTS = (
         "fastify-error",
         "npm, a lock file and no node_modules: setup",
         {".": "@fastify/error@4.2.0"},
-        "npm install --silent --package-lock-only",
+        "npm install --loglevel=error --package-lock-only",
         Bug("index.js", "statusCode = 500", "statusCode = 400", "statusCode = 404"),
     ),
     Project(
         "fastq",
         "a pnpm workspace of two packages, of which one tests the other",
         {"packages/fastq": "fastq@1.19.1", "packages/reusify": "reusify@1.1.0"},
-        "pnpm install --silent",
+        "pnpm install",
         Bug(
             "packages/reusify/reusify.js", "    return current\n", "    return\n", "    return 0\n"
         ),

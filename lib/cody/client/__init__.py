@@ -6,12 +6,19 @@ from cody.client.credit import CreditMethods
 from cody.client.finding_work import FindingWorkMethods
 from cody.client.ledger import LedgerMethods
 from cody.client.patches import PatchMethods
+from cody.client.preparing import PreparingMethods
 from cody.client.records import RecordMethods
 from cody.client.steering import SteeringMethods
 
 
 class Client(
-    FindingWorkMethods, SteeringMethods, PatchMethods, RecordMethods, CreditMethods, LedgerMethods
+    FindingWorkMethods,
+    SteeringMethods,
+    PatchMethods,
+    PreparingMethods,
+    RecordMethods,
+    CreditMethods,
+    LedgerMethods,
 ):
     """Runs, patches and the credit. It never prints, and its errors are `cody.CodyError`.
 

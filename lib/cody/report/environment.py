@@ -5,9 +5,8 @@ from __future__ import annotations
 from cody.core.text import one_line
 from cody.messages import joined, msg
 from cody.report.views import Row
+from cody.store.environment import HASH_SHOWN
 from cody.store.records import Run
-
-HASH_SHOWN = 12
 
 
 def environment_rows(run: Run) -> list[Row]:

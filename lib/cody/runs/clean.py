@@ -10,6 +10,7 @@ from cody.core import clock
 from cody.runs.folder import Busy, RunFolder
 from cody.runs.landings import drop_unused_landings
 from cody.runs.recovery import journals_folder
+from cody.runs.setup import drop_unused_caches
 from cody.services import Services
 from cody.store.records import Run
 from cody.workspace.apply import unsettled_runs
@@ -47,5 +48,6 @@ def remove(services: Services, old: list[OldRun]) -> list[OldRun]:
                 each.folder.remove()
                 removed.append(each)
     drop_unused_landings(services)
+    drop_unused_caches(services.folders)
     drop_unused_records(Path(services.folders.repositories), Path(services.folders.runs))
     return removed

@@ -59,7 +59,7 @@ class Dependencies:
         patched = load_patch(workspace).after if built else {}
         linked = still_linked(workspace.shared, built)
         with explained(msg("setup.doing_restore")):
-            self.remove(linked)
+            self.remove([name for name in workspace.shared if name not in built])
             link_shared(workspace.root, self._copy, linked)
             kept = [name for name in built if name not in patched]
             if kept:

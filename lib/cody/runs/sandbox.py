@@ -19,7 +19,6 @@ from cody.config.project import load_project
 from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.files import write_atomically
-from cody.core.paths import Folders
 from cody.core.text import shell_word
 from cody.messages import msg
 from cody.process.environment import isolated_environment
@@ -28,14 +27,13 @@ from cody.process.sandbox import Confinement, credential_files, why_no_sandbox
 from cody.process.shell import Shell
 from cody.runs.dependencies import Dependencies
 from cody.runs.folder import RunFolder
-from cody.runs.setup import Setup, needs_setup, stores_in
+from cody.runs.setup import Setup, needs_setup, package_cache, stores_in
 from cody.store.environment import Environment
 from cody.store.records import Run
 from cody.workspace.copy import Workspace
 from cody.workspace.history import history_objects
 from cody.workspace.mirror import make_mirror, mirror_folder
 from cody.workspace.patch import load_patch
-from cody.workspace.stored import short_name
 
 # Each linked folder is a mount. bubblewrap takes 9,000 arguments, three for each.
 MOUNT_LIMIT = 2_500
@@ -61,11 +59,6 @@ def available_sandboxes(config: Config) -> Sandboxes:
     return Sandboxes(why_not is None, tests, why_not)
 
 
-def package_caches(folders: Folders) -> Path:
-    """Holds one for each project, so that no project's `setup` can spoil another's."""
-    return Path(folders.state, "packages")
-
-
 class Sandbox:
     """With a `run`, its own `setup` is used, and its record is told what was built and opened."""
 
@@ -83,7 +76,7 @@ class Sandbox:
         folder.home.mkdir(exist_ok=True)
         project = load_project(workspace.root, config.folders)
         self._open = openings(config, project)
-        self._cache = package_caches(config.folders) / short_name(workspace.root)
+        self._cache = package_cache(config.folders, workspace.root)
         self._record = record = run.environment if run else Environment()
         self._test_command = (run.test_command if run else project.test) or ""
         has_gauntlet = project.trusted and project.settings.gauntlet is not None

@@ -6,6 +6,7 @@ when the user has allowed that very patch.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import shutil
@@ -15,23 +16,30 @@ from pathlib import Path
 
 from cody.core.errors import CodyError
 from cody.core.files import MB
+from cody.core.paths import Folders
 from cody.messages import joined, msg
 from cody.process.mirrors import copy_mirror_files, mirror_variables
 from cody.process.shell import Shell
 from cody.runs.dependencies import TOX_WHEELS, Dependencies
+from cody.store.environment import Environment
 from cody.workspace.built import Built, built_names, forget_built, keep_built, load_built
-from cody.workspace.copy import Workspace
+from cody.workspace.copy import DESCRIPTION, Workspace, open_workspace
 from cody.workspace.entries import Entry
 from cody.workspace.ignoring import VERSION_FILES
 from cody.workspace.objects import read_tree
 from cody.workspace.patch import load_patch, reset_copy, under_test
-from cody.workspace.stored import explained
+from cody.workspace.removal import remove_folder
+from cody.workspace.stored import explained, short_name
 from cody.workspace.venvs import PROGRAMS, base_python_folder
 
 _DEPENDENCY_FILE = re.compile(
     r"(?i)(^|/)(package\.json|pyproject\.toml|setup\.(py|cfg)|tox\.(ini|toml)|Pipfile|Gemfile"
     r"|go\.(mod|sum)|Cargo\.toml|composer\.json|pom\.xml|build\.gradle(\.kts)?|pnpm-workspace\.yaml"
     r"|[^/]*[.-]lock(\.json|\.yaml|b)?|([^/]*requirements|constraints)[^/]*(/[^/]*)?\.(txt|in))$"
+)
+_NO_SUCH_PACKAGE = re.compile(
+    r"No module named|Cannot find (module|package)|Failed to (load url|resolve import)"
+    r"|no required module provides|no matching package|command not found|: not found"
 )
 _BARE_PIP = re.compile(r"(^|[;&|] *)(python3? -m |py -m |uv )?pip3? (install|sync)\b")
 _OWN_PLACE = re.compile(r"venv|virtualenv|--target\b| -t ")
@@ -73,6 +81,26 @@ def needs_setup(workspace: Workspace, command: str | None) -> list[str]:
     return sorted(path for path in {*then, *now} if then.get(path) != now.get(path))
 
 
+def lacks_a_package(environment: Environment, test_output: str) -> bool:
+    """Whether tests seem to have failed for a dependency that the patch adds."""
+    return bool(environment.setup_needed and _NO_SUCH_PACKAGE.search(test_output))
+
+
+def package_cache(folders: Folders, root: Path) -> Path:
+    """Each project has its own, so that no project's `setup` can spoil another's."""
+    return Path(folders.state, "packages", short_name(root))
+
+
+def drop_unused_caches(folders: Folders) -> None:
+    """Delete the package caches of projects that have no run left."""
+    caches = set(Path(folders.state).glob("packages/*"))
+    for file in Path(folders.runs).glob(f"*/{DESCRIPTION}") if caches else ():
+        with contextlib.suppress(CodyError):
+            caches.discard(package_cache(folders, open_workspace(file.parent).root))
+    for cache in caches:
+        remove_folder(cache)
+
+
 def _patched_inputs(workspace: Workspace, command: str) -> dict[str, str]:
     patch, words = load_patch(workspace), {*re.split(r"""[\s"';&|=]+(?:\./)?""", f" {command}")}
     before: dict[str, Entry] = dict(patch.before)
@@ -98,15 +126,19 @@ class Setup:
 
     def is_done(self, *, on_patch: bool) -> bool:
         built = load_built(self._workspace)
-        is_built = built is not None and built.command == self.command
-        return is_built and not (on_patch and needs_setup(self._workspace, self.command))
+        if built is None or built.command != self.command:
+            return False
+        return not on_patch or built.patch == load_patch(self._workspace).hash
 
     def run(
         self, shell: Callable[[], Shell], cache: Path, timeout: float, *, on_patch: bool
     ) -> None:
         """Build anew. `shell` gives the open shell, once the copy has the files to build from."""
         workspace = self._workspace
-        inputs = _patched_inputs(workspace, self.command) if on_patch else {}
+        built = Built(self.command, workspace.start.commit, None, [], {})
+        if on_patch:
+            inputs = _patched_inputs(workspace, self.command)
+            built = replace(built, patch=load_patch(workspace).hash, inputs=inputs)
         with under_test(workspace), explained(msg("setup.doing_setup")):
             self._dependencies.remove([*built_names(workspace), *workspace.shared])
             forget_built(workspace)
@@ -116,7 +148,7 @@ class Setup:
             opened = replace(opened, env=self._environment(dict(opened.env), cache))
             for command in self._commands(opened):
                 self._run_one(opened, command, timeout)
-            keep_built(workspace, Built(self.command, workspace.start.commit, [], inputs), files)
+            keep_built(workspace, built, files)
 
     def _lay_out(self, on_patch: bool) -> set[str]:
         """Put the files to build from in the copy, with no link to the user's, and name them."""

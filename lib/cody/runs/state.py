@@ -57,7 +57,7 @@ def allows(run: Run, event: Event) -> bool:
     return run.status in TABLE[event][0]
 
 
-def require(run: Run, event: Event) -> None:
+def require(run: Run, event: Event, verb: str | None = None) -> None:
     """Raise, naming what can be done instead, unless the table allows the event."""
     if allows(run, event):
         return
@@ -66,7 +66,7 @@ def require(run: Run, event: Event) -> None:
         "runs.not_now",
         run=run.id,
         status=status_word(run),
-        verb=event,
+        verb=verb or event,
         fix=fix,
     )
     raise NotWaiting(message) if event == "answer" else CodyError(message, code="wrong_status")

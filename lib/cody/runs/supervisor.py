@@ -23,6 +23,7 @@ from cody.runs.log import shortened
 from cody.runs.plan import Plan
 from cody.runs.roles import Role
 from cody.runs.sandbox import Sandbox
+from cody.runs.setup import lacks_a_package
 from cody.runs.steering import Steering
 from cody.runs.wrap_up import WrapUp
 from cody.store.records import Evidence
@@ -166,6 +167,8 @@ class Supervisor:
             self.leg.stop_if_cancelled()
             self.leg.services.runs.save(run)
         if run.tests and run.is_refuted_by(run.tests):
+            if lacks_a_package(run.environment, run.tests.text):
+                return None  # only the user can mend that, with `cody prepare`
             return briefing.complaint("tests", feedback.failure(run, run.tests))
         # Only the last role that edits has to satisfy the gauntlet.
         others_follow = any(role.edits for role in self.plan.roles[run.stage + 1 :])

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pydantic import BaseModel, ConfigDict
 
+HASH_SHOWN = 12  # characters of a patch's hash, for `cody prepare`
+
 
 class Environment(BaseModel):
     model_config = ConfigDict(defer_build=True)

@@ -19,6 +19,7 @@ RECORD = "built.json"
 class Built:
     command: str
     start: str  # the commit of the copy that it was built in
+    patch: str | None  # the hash of the patch that it ran on, if any
     names: list[str]  # the topmost new files and folders
     inputs: dict[str, str]  # the dependency files that differed from the user's, with their ids
 
@@ -35,10 +36,6 @@ def built_names(workspace: Workspace) -> list[str]:
     return built.names if built else []
 
 
-def built_snapshot(workspace: Workspace) -> Snapshot:
-    return Snapshot(workspace.copy, workspace.folder / "built")
-
-
 def keep_built(workspace: Workspace, built: Built, files: Collection[str]) -> None:
     """Record all that the copy has beside `files` as built."""
     copy = workspace.copy
@@ -47,8 +44,12 @@ def keep_built(workspace: Workspace, built: Built, files: Collection[str]) -> No
     present = {prefix + name for prefix in prefixes for name in os.listdir(copy / prefix)}
     names = sorted(present.difference(files, folders, [".git"]))
     built_snapshot(workspace).take(names)
-    save(_file(workspace), asdict(replace(built, names=names)))
     hide_from_git(copy, names)
+    save(_file(workspace), asdict(replace(built, names=names)))
+
+
+def built_snapshot(workspace: Workspace) -> Snapshot:
+    return Snapshot(workspace.copy, workspace.folder / "built")
 
 
 def hide_from_git(copy: Path, names: list[str]) -> None:

@@ -20,7 +20,7 @@ from cody.workspace.installs import Installs, site_folders
 from cody.workspace.symlinks import link
 
 PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
-_LEFT_OUT = (PROGRAMS.lower(), "lib", "lib64", "log", "tmp", "dist", "src")
+_DATA = ("etc", "share")  # which packages look for below `sys.prefix`
 _PYTHON_SCRIPT = re.compile(rb"#!(.*python|/bin/sh\n'''exec' .*python)")
 
 
@@ -46,8 +46,8 @@ def layer_venv(source: Path, layer: Path, root: Path, copy: Path) -> None:
     for entry in source.iterdir():
         if entry.is_file():
             shutil.copyfile(entry, layer / entry.name)
-        elif entry.name.lower() not in _LEFT_OUT:
-            link(entry, layer / entry.name)
+        elif entry.name in _DATA:
+            shutil.copytree(entry, layer / entry.name, symlinks=True)
     (layer / PROGRAMS).mkdir()
     for program in (source / PROGRAMS).glob("*"):
         _take_program(program, layer)

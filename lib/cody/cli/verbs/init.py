@@ -12,18 +12,13 @@ from cody.core.paths import PACKAGE, Folders
 from cody.core.roots import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES
 from cody.gauntlet.propose import proposed_settings
 from cody.hooks.wiring import FILES, Wiring, has_plugin, plan_wiring
+from cody.messages import msg
 from cody.policy.baseline import Baseline, audit
 from cody.policy.layers import policy_at, policy_of
 from cody.policy.loosening import loosenings
 from cody.workspace.listing import find_root
 
 TEMPLATES = Path(PACKAGE, "policy", "shipped")
-TO_APPROVE = {
-    "claude": "Start Claude Code here again, and trust this folder if it asks.",
-    "codex": "In Codex, trust this project, then approve each of cody's hooks in /hooks. "
-    "Until then Codex runs none of them, and nothing is guarded.",
-    "grok": "In Grok, run /hooks-trust and reload the hooks. Until then nothing is guarded.",
-}
 
 
 @click.command()
@@ -60,11 +55,11 @@ def command(hosts: tuple[str, ...], as_json: bool) -> None:
 def _report(root: Path, done: list[tuple[str, str]], steps: list[str], as_json: bool) -> None:
     if as_json:
         return print_json({"root": str(root), "changed": [name for _, name in done], "next": steps})
-    say(f"{root} is {'now' if done else 'already'} set up.")
+    say(msg("init.done", root=root) if done else msg("init.already", root=root))
     for action, name in done:
-        row(action, name)
+        row(msg(f"init.{action}"), name)
     for step in steps:
-        row("next", step)
+        row(msg("init.next"), step)
     return None
 
 
@@ -101,11 +96,11 @@ def _wire(root: Path, wirings: dict[str, Wiring]) -> list[tuple[str, str]]:
 
 def _next_steps(root: Path, folders: Folders, hosts: list[str], by_plugin: bool) -> list[str]:
     project = load_project(root, folders)
-    steps = [f"Say in {PROJECT_FILE} and {PROJECT_RULES}/ what agents may not do, and commit both."]
+    steps: list[str] = [msg("init.write_rules", file=PROJECT_FILE, folder=PROJECT_RULES)]
     if not project.trusted and any(loosenings(project)):
-        steps.append(f"Read {PROJECT_FILE}, then run `cody trust` so that its commands may run.")
+        steps.append(msg("init.trust", file=PROJECT_FILE))
     for host in hosts:
-        steps += [TO_APPROVE[host], f"Keep {FILES[host]} out of git: its paths are this machine's."]
+        steps += [msg(f"init.approve_{host}"), msg("init.keep_out_of_git", file=FILES[host])]
     if not hosts and not by_plugin:
-        steps.append("No host is wired. Install the plugin, or run `cody init --host NAME`.")
+        steps.append(msg("init.no_host"))
     return steps
