@@ -44,5 +44,8 @@ class Finding:
         """The line that a guard prints."""
         return joined(" ", [self.place and f"{self.place}:", self.message, f"[{self.rule}]"])
 
+    def __repr__(self) -> str:
+        return f"<Finding {self.verdict}: {self}>"
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Finding) and vars(self) == vars(other)

@@ -97,8 +97,9 @@ def _skipped(change: FileChange, moved: set[str]) -> Iterator[Finding]:
     old_lines = {text.strip() for _, text in change.removed_lines()}
     skips = [n for n, it in change.added_lines() if _SKIP.match(it) and it.strip() not in old_lines]
     lines, new = as_text(change.after).split("\n") if skips else [], _new_tests(change, moved)
+    tests = [at for at, _ in _tests(enumerate(lines, 1))]
     for number in skips[:MOST_SKIPS]:
-        skipped = _skipped_if(lines, number)
+        skipped = _skipped_if(lines, number, tests)
         if skipped and skipped <= new:
             message = msg("checks.new_test_skips")
             yield Finding(ADVISED, "test-skipped", message, change.path, number)
@@ -115,24 +116,23 @@ def _new_tests(change: FileChange, moved: set[str]) -> set[int]:
     return {number for number, name in _tests(change.added_lines()) if name not in moved}
 
 
-def _skipped_if(lines: list[str], number: int) -> set[int]:
+def _skipped_if(lines: list[str], number: int, tests: list[int]) -> set[int]:
     """The lines of the tests that the skip on this line is for. Empty if it has no condition."""
     line = lines[number - 1].strip()
-    tests = [at for at, _ in _tests(enumerate(lines, 1))]
     if _CONDITIONAL.search(line):
         return _decorated(lines, number, tests) if line.startswith("@") else {*tests}
     if number < 2 or not re.match(r"\s+if\b", lines[number - 2]):
         return set()
-    openings = [at for at in range(1, number) if _DEFINITION.match(lines[at - 1])]
-    return {*openings[-1:]}  # a helper or a fixture is no new test
+    openings = (at for at in range(number - 1, 0, -1) if _DEFINITION.match(lines[at - 1]))
+    return {next(openings, 0)}  # a helper or a fixture is no new test
 
 
 def _decorated(lines: list[str], number: int, tests: list[int]) -> set[int]:
-    below = list(enumerate(lines, 1))[number:]
+    below = enumerate(lines[number:], number + 1)
     start = next((at for at, line in below if _DEFINITION.match(line)), 0)
     if not lines[start - 1].startswith("class "):
         return {start}
-    end = next((at for at, line in below if at > start and line[:1].isalpha()), len(lines) + 1)
+    end = next((at for at, line in below if line[:1].isalpha()), len(lines) + 1)
     return {at for at in tests if start < at < end}
 
 
