@@ -74,6 +74,7 @@ def apply_run(
     force: str | None,
     commit: bool,
     patch_hash: str | None = None,
+    accept_old_failures: bool = False,
 ) -> tuple[Run, Checked]:
     """Check the patch and write it. Returns the run, the findings that were forced, and notes."""
     force = forcing_reason(force)
@@ -81,6 +82,7 @@ def apply_run(
         raise CheckRefuses(run, checked)
     with _owning(services, run) as (run, folder):
         require_patch(run, patch_hash)
+        run.accept_old_failures |= accept_old_failures
         checked = check_run(services, run, reviewed=reviewed)
         left = [it for it in checked.findings if force is None or it.rule in NEVER_FORCED]
         if left:
