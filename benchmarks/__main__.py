@@ -16,6 +16,7 @@ PARTS = (
     "status",
     "backlog",
     "ledger",
+    "shared",
 )
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

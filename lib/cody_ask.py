@@ -25,7 +25,9 @@ from typing import Any
 
 _LONGEST = 1500  # seconds: the time limit of the highest effort
 _GRACE = 60  # for cody to start, and to settle after its own limit
-_PAYING = re.compile(r"ANTHROPIC_(\w*API_KEY|AUTH_TOKEN)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)")
+_PAYING = re.compile(
+    r"ANTHROPIC_(\w*API_KEY|AUTH_TOKEN)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)|CODY_LEDGER_URL"
+)
 _LEGACY_FLAGS = (
     *("-p", "--output-format", "json", "--restricted", "--safe-mode", "--strict-mcp-config"),
     *("--disable-slash-commands", "--no-session-persistence", "--tools", ""),

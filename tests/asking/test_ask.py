@@ -109,6 +109,12 @@ def test_a_closed_or_refusing_api_sends_it_to_the_login(
     assert subscription.requests[-1].headers["authorization"] == f"Bearer {LOGIN}"
 
 
+def test_a_shared_ledger_that_is_away_sends_it_to_the_login(scenario, subscription, team):
+    team.machine("a", user=scenario.user).wire.state = "down"
+    result = scenario.json("ask", "hello")
+    assert (result["text"], result["reason"], scenario.api.requests) == ("구독에서", "away", [])
+
+
 @pytest.mark.parametrize("turn", [LIMIT, Turn.error(400, "invalid_request_error", "한도 초과")])
 def test_at_the_subscriptions_limit_the_credit_steps_in_once(scenario, subscription, turn):
     scenario.configure(credit=AT_FLOOR + '\nemergency.sub_limit_regex = ["한도"]')

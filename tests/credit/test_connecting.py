@@ -118,11 +118,27 @@ def test_the_commands_from_a_pipe_to_a_disconnect(team):
     ]
     (charge,) = user.json("ledger", "export", "--type", "charge")
     assert (charge["member"], charge["project"], charge["amount_usd"]) == ("민수", "가게", 4)
+    machine.ledger.note("applied", forced="why")
+    kinds = [event["kind"] for event in machine.client.export(["event"])]
+    assert (kinds, team.sql("SELECT count(*) FROM events")) == (
+        ["config", "cap", "applied"],
+        [(2,)],
+    )
     assert user.json("config", "get", "credit.grant_usd") == 200
     said.append(user.cody("ledger", "disconnect").stdout)
     assert "$196.00" in said[-1] and PASSWORD not in "".join(said)
     for file in user.state.iterdir():
         assert file.is_dir() or PASSWORD.encode() not in file.read_bytes(), file
+
+
+def test_connecting_again_restores_what_a_backup_lacks(team):
+    machine = team.machine("a")
+    machine.spend(3)
+    lost = "holds reservations charges settlements hours"
+    deletions = "; ".join(f"DELETE FROM {table}" for table in lost.split())
+    team.sql(f"SET LOCAL session_replication_role = replica; {deletions}")
+    assert machine.balance == 200
+    assert (machine.connect().added_usd, machine.client.verify().balance_usd) == (3, 197)
 
 
 def test_a_newer_format_is_refused_and_left_as_it_is(team):

@@ -120,3 +120,10 @@ def test_a_ledger_and_a_config_of_format_1_still_open(account):
         ("applied", 10, True),
     ]
     assert account.json("ledger", "verify")["balance_usd"] == 181.75
+    with contextlib.closing(Database(account.user.folders.ledger)) as migrated:
+        labels = migrated.rows("SELECT run_id, project, tier, model FROM holds")
+    assert {tuple(row) for row in labels} >= {
+        (run["run_id"], run["project"], run["tier"] or run["kind"], run["model"])
+        for run in runs
+        if run["cost_usd"]
+    }

@@ -76,6 +76,21 @@ def test_a_correction_replaces_the_estimates(account, actual, cost):
     assert audit.inconsistencies(ledger.database) == []
 
 
+def test_runs_are_committed_to_their_charges_and_the_rest_of_their_holds(account):
+    ledger = account.open()
+    ended, spender = orphan(account).id, account.spender(10, "open")
+    assert ledger.hold("open", 10 * USD) == spender.hold
+    spender.charge(spender.reserve(request_for(USD)), Usage(output_tokens=USD))
+    account.spender(20, "another")
+    assert [ledger.committed(ids) / USD for ids in ([], [ended], [ended, "open", "?"])] == [
+        0,
+        3,
+        13,
+    ]
+    spender.charge(spender.reserve(request_for(USD)), Usage(output_tokens=11 * USD))
+    assert ledger.committed(["open"]) == 12 * USD
+
+
 def test_a_correction_below_what_the_api_reported_is_refused(account):
     ledger = account.open()
     with pytest.raises(CodyError, match=r"itself reported \$1\.00"):

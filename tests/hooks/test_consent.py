@@ -20,6 +20,10 @@ def question(host, line, **changes):
         ("trust --yes", "trust"),
         ("ledger anchor 500", "balance"),
         ("ledger export", None),
+        ("ledger connect -", "sharing"),
+        ("ledger disconnect", "sharing"),
+        ("ledger allow kim 500", "cap"),
+        ("ledger members", None),
         ("config set credit.floor_usd 0", "settings"),
         ("config get credit", None),
         ("ask --emergency why", "emergency"),
@@ -44,6 +48,11 @@ def test_a_typed_setup_command_covers_no_other():
     assert is_covered(["run", "--setup=npm ci", "--prompt-file", "x"], typed)
     assert not is_covered(["run", "--setup", "npm ci", "--setup", "sh fetch.sh"], typed)
     assert not is_covered(["run", "--setup", "npm ci"], typed[:2])
+
+
+def test_the_question_does_not_show_a_ledgers_password(host):
+    asked = question(host, "cody ledger connect 'postgres://kim:pw@db/x?password=pw'")
+    assert "postgres://kim:[masked]@db/x?password=[masked]" in asked
 
 
 def test_cody_is_found_however_it_is_started(host):

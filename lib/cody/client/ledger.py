@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cody.client.base import ClientBase, Dollars, nano
 from cody.config.key import outside_secrets, typed_url, write_secret
@@ -17,6 +18,7 @@ from cody.messages import msg
 from cody.report.sharing import SilentHoldView, silent_hold_view
 from cody.report.views import View
 from cody.services import Services
+from cody.store.audit import ENTRY_TYPES
 from cody.store.sql import ServerUnusable
 
 if TYPE_CHECKING:
@@ -59,6 +61,13 @@ class LedgerMethods(ClientBase):
             problems, rows = services.ledger.verify()
             balance = None if problems else dollars(services.ledger.route().standing["balance"])
         return VerifiedView(not problems, problems, rows, balance)
+
+    def export(self, types: Iterable[str] = ENTRY_TYPES) -> Generator[dict[str, Any], None, None]:
+        """The ledger's rows of those types, oldest first, as they are read."""
+        from cody.report.export import rows
+
+        with Services(load_config(self.folders)) as services:
+            yield from rows(services, dict.fromkeys(types))
 
     def connect(self, url: str | None = None, member: str | None = None) -> ConnectedView:
         """Move the money to a PostgreSQL that other machines share. It may be repeated.

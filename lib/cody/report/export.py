@@ -8,7 +8,7 @@ import functools
 import heapq
 import json
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Collection, Generator, Iterable, Iterator
 from typing import Any, TextIO
 
 from cody.config.user import Config
@@ -27,15 +27,18 @@ COLUMNS = (
     *("emergency", *Usage._fields, "overshoot_usd", "expected_usd", "estimated", "source"),
     *("detail", "member"),
 )
+_SHARED_EVENTS = ("config", "notice:")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def rows(services: Services, types: Iterable[str]) -> Generator[Row, None, None]:
+def rows(services: Services, types: Collection[str]) -> Generator[Row, None, None]:
     """Oldest first, and all of one moment of the ledger."""
     record_of = functools.lru_cache(maxsize=1024)(functools.partial(_record, services))
     with services.ledger.history() as history:
         zone = services.config.settings.credit.zone
         streams = [history.entries(name) for name in types]
+        if history.member and "event" in types:
+            streams.append(_own_events(services))
         for entry in heapq.merge(*streams, key=lambda entry: entry["at"]):
             entry["time"] = iso(entry["at"], zone)
             for name in entry.keys() & {"amount", "overshoot", "expected"}:
@@ -45,6 +48,13 @@ def rows(services: Services, types: Iterable[str]) -> Generator[Row, None, None]
             if entry["type"] == "charge":
                 entry |= record_of(entry["run_id"])
             yield {name: entry[name] for name in COLUMNS if entry.get(name) is not None}
+
+
+def _own_events(services: Services) -> Iterator[Row]:
+    """Those that a shared ledger is never told of, such as a forced apply."""
+    with services.local_ledger.history() as own:
+        events = [it for it in own.entries("event") if not it["kind"].startswith(_SHARED_EVENTS)]
+    return iter(events)
 
 
 def _record(services: Services, run_id: str) -> Row:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from cody.config.key import read_key
+from cody.config.key import outside_secrets, read_key
 from cody.config.openings import openings, setup_command
 from cody.config.project import load_project
 from cody.config.user import Config
@@ -56,6 +56,9 @@ def available_sandboxes(config: Config) -> Sandboxes:
         why_not = msg("sandbox.no_socat")
     if why_not and wish == "required":
         raise CodyError(msg("sandbox.required", cause=why_not), code="no_sandbox")
+    if why_not and (names := ", ".join(outside_secrets(config.key_file))):
+        refusal = msg("shared.needs_sandbox", names=names, why=why_not, file=config.key_file)
+        raise CodyError(refusal, code="no_sandbox")
     return Sandboxes(why_not is None, tests, why_not)
 
 

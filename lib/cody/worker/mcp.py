@@ -26,7 +26,9 @@ _USERS_OWN = ("APPDATA", "LOCALAPPDATA", "USER", "HTTP_PROXY", "HTTPS_PROXY", "N
 
 def expanded(name: str, server: Server, root: Path, key: str | None) -> Server:
     """With `${NAME}` and `${NAME:-default}` filled in from the user's environment, less the key."""
-    known = {variable: it for variable, it in os.environ.items() if not key or key not in it}
+    known = {
+        variable: it for variable, it in inherited(os.environ).items() if not key or key not in it
+    }
     known["CLAUDE_PROJECT_DIR"] = str(root)
 
     def value(found: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 import os
 import sys
@@ -20,7 +21,6 @@ from cody.core.money import fine_usd, from_dollars, usd
 from cody.messages import localized, msg
 from cody.notify.billing_page import TEXT_LIMIT
 from cody.report import export as exporting
-from cody.services import Services
 from cody.store import audit
 
 # So that `-5` is refused as an amount, not as an unknown option.
@@ -99,14 +99,15 @@ def export(form: str | None, types: tuple[str, ...], out: str | None, as_json: b
     """Print the ledger's rows, oldest first."""
     as_json = as_json or (form or os.path.splitext(out or "")[1][1:].lower()) == "json"
     write = exporting.write_json if as_json else exporting.write_csv
-    with Services(load_config()) as services, contextlib.ExitStack() as opened:
+    with open_client() as client, contextlib.ExitStack() as opened:
+        rows = opened.enter_context(contextlib.closing(client.export(types or audit.ENTRY_TYPES)))
+        first = list(itertools.islice(rows, 1))  # a ledger that fails must not empty the file
         file = sys.stdout
         if out:
-            exporting.refuse_own_file(services.config, out)
+            exporting.refuse_own_file(load_config(), out)
             encoding = "utf-8" if as_json else "utf-8-sig"
             file = opened.enter_context(open(out, "w", encoding=encoding, newline=""))
-        rows = exporting.rows(services, dict.fromkeys(types or audit.ENTRY_TYPES))
-        write(opened.enter_context(contextlib.closing(rows)), file)
+        write(itertools.chain(first, rows), file)
     if out:
         say(msg("ledger.wrote", path=out), err=True)
 
