@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from cody.config.project import load_project, trust
 from cody.policy.globs import matches
 from cody.policy.shell.effects import EFFECTS, INTERPRETERS
+from cody.policy.shell.runners import RUNNERS, SHORTHANDS
 from cody.policy.shell.wrappers import PREFIXES
 from tests.policy.project import FILES, GUARDED, NO_PUSH, RULES, Project
 from tests.support import posix_only, write_files
@@ -146,9 +147,24 @@ def test_a_protected_file_is_found_among_many_and_too_many_are_refused(user):
     assert project.patch("*** Add File: a\n" * 5001) == "deny" and "5,000" in project.reason
 
 
-PROGRAMS = [*PREFIXES, *EFFECTS, *INTERPRETERS, "git", "find", "sed", "cd", "cmd", "apply_patch"]
+PROGRAMS = [
+    *PREFIXES,
+    *RUNNERS,
+    *SHORTHANDS,
+    "tar",
+    "zip",
+    "docker",
+    *EFFECTS,
+    *INTERPRETERS,
+    "git",
+    "find",
+    "sed",
+    "cd",
+    "cmd",
+    "apply_patch",
+]
 ODD_WORDS = "-- - -c -C -t -m -i -exec -delete '' .. ~x * [z-a] {,} $X ${ $(a) of= -path: rm mv"
-ODD_WORDS += " > < | ; ( ) { } ` ' \" \\ 한 a\0b \ud800 $'\\0' alias.="
+ODD_WORDS += " run exec @ a: --bin > < | ; ( ) { } ` ' \" \\ 한 a\0b \ud800 $'\\0' alias.="
 COMMANDS = st.builds(
     lambda program, words: " ".join([program, *words]),
     st.sampled_from(PROGRAMS),

@@ -58,6 +58,8 @@ def test_the_labelled_lines_that_are_not_held_out(label):
             tool --odd drop list
             tool -x ./place ask
             uv run --odd thing tool drop
+            uv run --managed-python tool drop
+            tool --skip-tags db drop
             docker exec -it db tool drop
             uv run --odd thing sh -c 'git push'""",
         ),
@@ -72,6 +74,7 @@ def test_the_labelled_lines_that_are_not_held_out(label):
             uv run --with vercel pytest
             npx --yes cowsay vercel
             npm run vercel
+            node --test test/vercel
             yarn deploy:vercel
             pnpm add vercel
             cargo install tool drop
@@ -93,7 +96,7 @@ def test_allow_sees_through_no_option_and_no_runner():
     rules = 'prefix_rule(["tool", "list"])\nprefix_rule([["yarn", "cargo", "uv"]])'
     allowed = ["tool list -v", "yarn build", "cargo clippy", "uv run tool list"]
     others = ["tool -v list", "npx tool list", "pnpm tool list", "tool@1 list", "uv run rm f"]
-    others += ["uv run --odd rm tool list", "uv run --odd tool list2 rm"]
+    others += ["uv run --odd rm tool list", "uv run --managed-python rm tool list"]
     assert [line for line in allowed + others if decision(line, rules) == "allow"] == allowed
 
 

@@ -87,7 +87,8 @@ def _allowlist(test_command: str | None, more: Sequence[Rule], read_only: bool) 
         return shipped_layer("read")
     layer = shipped_layer("allow")
     layer["rules"] += more
-    for command in split_line(test_command or "").commands:
+    commands = split_line(test_command or "").commands
+    for command in (each for each in commands if not each.inferred):
         rule: Rule = {
             "pattern": [[word] for word in command.argv],
             "decision": "allow",

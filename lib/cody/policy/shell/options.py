@@ -23,6 +23,7 @@ VALUED = {
     "uv": "--directory --project --config-file --cache-dir -p --python --from --with --package "
     "--extra --group --env-file",
     "uvx": "--from --with -p --python",
+    "pdm": "-p --project",
     "cargo": "-C --config --color -Z",
     "docker": "-H --host -c --context --config -l --log-level -p",
     "kubectl": "-n --namespace --context --kubeconfig",
@@ -36,10 +37,10 @@ _NOUNS = """
     python region registry repo spec stack stage subscription tag target timeout token url with zone
 """
 _SWITCHES = """
-    q v y bun debug dev dry-run force frozen global help insecure isolated json locked offline
-    parallel quiet recursive silent trace verbose yes
+    q v y active bun debug dev dry-run exact force frozen global help insecure isolated json locked
+    offline parallel quiet recursive silent trace verbose yes
 """
-_SWITCH_STARTS = ("no-", "non-", "all-", "disable-", "ignore-", "insecure-", "skip-")
+_SWITCH_STARTS = ("no-", "non-", "all-")
 
 
 def is_option(word: str) -> bool:
@@ -119,13 +120,14 @@ def _next_states(
 
 
 def operand_starts(program: str, words: Sequence[str], at: int) -> Iterator[Reading]:
-    """Each word that can be the first operand after the options from `at` on, likeliest first."""
+    """Each word that can be the first operand after the options from `at` on."""
     sure = True
     while at < len(words) and is_option(words[at]) and words[at] != "--":
         takes_value = _takes_value(program, words, at)
-        if takes_value is None and not likely_takes_value(words[at]):
-            yield at + 1, sure
-            sure = sure and not _could_be_a_verb(words[at + 1])
+        if takes_value is None:
+            likely = likely_takes_value(words[at])
+            yield at + 1, sure and not likely
+            sure = sure and (likely or not _could_be_a_verb(words[at + 1]))
         at += 1 if takes_value is False else 2
     at += "--" in words[at : at + 1]
     if at < len(words):

@@ -50,7 +50,7 @@ _CONTAINERS = "exec *, container exec *, compose exec *, compose run *"
 
 
 def run_by(command: Command) -> Iterator[Command]:
-    """What a runner runs. All but the likeliest reading of its plain forms are `inferred`."""
+    """What a runner runs. All but the first reading of its plain forms are `inferred`."""
     argv = without_python(command.argv)
     name, words = tool_name(argv[0]), argv[1:]
     for number, (at, sure) in enumerate(_starts(name, words, RUNNERS)):
@@ -59,9 +59,15 @@ def run_by(command: Command) -> Iterator[Command]:
         if " " in tool[0]:  # as in `npm exec -c 'a && b'`
             yield _command([Word("eval"), *tool], sure=sure)
     for at, sure in _starts(name, words, SHORTHANDS):
-        if words[at] not in _OWN_VERBS.split():
+        if _may_be_a_tool(name, words, at):
             yield _command(_without_registry(name, words[at:]), sure=sure)
     yield from _other_forms(name, words)
+
+
+def _may_be_a_tool(name: str, words: list[Word], at: int) -> bool:
+    if name in ("node", "ruby"):  # any other file is a script, whatever its name
+        return "bin/" in words[at].replace("\\", "/") or "-S" in words[:at]
+    return words[at] not in _OWN_VERBS.split()
 
 
 def _other_forms(name: str, words: list[Word]) -> Iterator[Command]:
@@ -95,5 +101,5 @@ def _without_registry(name: str, argv: list[Word]) -> list[Word]:
 
 def _command(argv: list[Word], *, inferred: bool = True, sure: bool = True) -> Command:
     command = Command(argv)
-    command.inferred, command.sure = inferred or not sure, sure
+    command.inferred, command.sure = inferred, sure
     return command
