@@ -103,6 +103,7 @@ class Runner:
     def _end_batch(self, why: str) -> None:
         if self._batch:
             self.services.queue.close_batch(self._batch, why)
+            self.services.publish()  # which a waiting session watches
             self.on_batch_end(Batch(self._batch, self.session, why))
             self._batch = None
 

@@ -149,11 +149,15 @@ class QueueMethods(WorkMethods):
 
         return request_stop(self.folders)
 
-    def queue_digest(self, *, session: str | None = None) -> Digest | None:
-        """What the latest batch did, or the latest that this Claude Code session started."""
+    def queue_digest(
+        self, batch: int | None = None, *, session: str | None = None
+    ) -> Digest | None:
+        """What a batch did: by default the latest, of all or of that Claude Code session."""
         with self._opened() as services:
-            batch = services.queue.batch(services.queue.last_batch_of(session) if session else None)
-            return batch and digest_of(services, batch)
+            found = services.queue.batch(
+                services.queue.last_batch_of(session) if session else batch
+            )
+            return found and digest_of(services, found)
 
     def queue_schedule(self, *, install: bool = False, remove: bool = False) -> ScheduleView:
         """The system scheduler's entry for an hourly runner, installed or removed only if asked."""

@@ -36,6 +36,8 @@ _LOOSENING = (
     ("ledger", "connect", "sharing"),
     ("ledger", "disconnect", "sharing"),
     ("ledger", "allow", "cap"),
+    ("queue", "run", "queue"),
+    ("queue", "--install", "schedule"),
     ("recover", "--actual", "balance"),
     ("config", "set", "settings"),
     ("key", "set", "settings"),
@@ -45,7 +47,7 @@ _LOOSENING = (
     ("doctor", "--yes", "live"),
     ("", "--emergency", "emergency"),
 )
-_TELLING_WORDS = {word or verb for verb, word, _ in _LOOSENING}
+_TELLING_WORDS = {word if word[:1] == "-" else verb for verb, word, _ in _LOOSENING}
 _ANY_VERBS_FLAGS = {word for verb, word, _ in _LOOSENING if not verb}
 _AS_SPACES = str.maketrans(dict.fromkeys("'\"`;&|()<>{}=\\", " "))
 
@@ -84,7 +86,7 @@ def is_covered(arguments: Sequence[str], granted: Sequence[str]) -> bool:
     """Whether the slash command of this turn already said all that these arguments say."""
     if not granted or arguments[0] != granted[0]:
         return False
-    if arguments[0] != "apply":
+    if arguments[0] != "apply" and arguments[:2] != ["queue", "run"]:
         flags = _ANY_VERBS_FLAGS.intersection(word.partition("=")[0] for word in arguments)
         is_same_setup = _setup_commands(arguments) <= _setup_commands(granted)
         return bool(flags) and flags <= {*granted} and is_same_setup

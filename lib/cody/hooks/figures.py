@@ -38,6 +38,7 @@ def session_figures(session: Session, snapshot: Snapshot) -> Figures:
         list(filter(is_live, snapshot["runs"])),
         current_context(session, settings["tail"]["context_window"]),
         settings["language"],
+        {"queued": snapshot.get("queued", 0), "finished": snapshot.get("finished", 0)},
     )
 
 
@@ -45,11 +46,16 @@ class Figures:
     """Formats the balance, the context, and the `runs` that are alive or still waiting."""
 
     def __init__(
-        self, route: Route, runs: list[LiveRun], context: Context | None, language: str
+        self,
+        route: Route,
+        runs: list[LiveRun],
+        context: Context | None,
+        language: str,
+        counts: dict[str, int],
     ) -> None:
         self.route, self.standing = route, route.standing
         self.runs, self.context = runs, context
-        self.language = language
+        self.language, self.counts = language, counts
 
     def tail(self) -> str:
         parts = []
@@ -77,7 +83,11 @@ class Figures:
             if runs := self._runs(status):
                 cost = usd(sum(run["cost"] for run in runs))
                 parts.append((self._say(status, n=len(runs), cost=cost), colour))
-        return parts
+        return parts + self._backlog()
+
+    def _backlog(self) -> list[tuple[str, int]]:
+        colours = {"queued": DIM, "finished": GREEN}
+        return [(self._say(name, n=n), colours[name]) for name, n in self.counts.items() if n]
 
     def _say(self, name: str, **fields: object) -> str:
         return localized(msg(f"tail.{name}", **fields), self.language)

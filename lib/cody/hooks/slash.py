@@ -24,16 +24,8 @@ if TYPE_CHECKING:
     from cody.core.paths import Folders
 
 _VALUED = (
-    "tier",
-    "budget",
-    "test",
-    "setup",
-    "model",
-    "effort",
-    "timeout",
-    "role",
-    "project",
-    "repo",
+    *("tier", "budget", "test", "setup", "model", "effort", "timeout", "role", "project", "repo"),
+    *("on", "after", "when", "priority", "file"),
 )
 _FLAGS = ("emergency", "escalate", "read-only", "accept-old-failures")
 _RUN_THIS = "cody's note: run exactly this with Bash."
@@ -95,6 +87,27 @@ def _run(session: Session, typed: str) -> None:
     session.tell_model("\n".join([*notes, afterwards(session)]))
 
 
+def _queue(session: Session, typed: str) -> None:
+    verb, *rest = typed.split() or ["list"]
+    if verb in ("list", "stop", "digest") and not rest:
+        return _answer(f"cody queue {verb}\n" + _output_of("queue", verb))
+    if verb == "run" and (not rest or rest[0].startswith("--")):
+        arguments = ["queue", "run", *rest, "--detach"]
+        _grant(session, arguments)
+        return session.tell_model(f"{_RUN_THIS}\n{command_line(*arguments)}")
+    return _queue_task(session, typed)
+
+
+def _queue_task(session: Session, typed: str) -> None:
+    options, task = split_options(typed)
+    if not task.strip() and "--file" not in options:
+        raise CodyError(msg("slash.no_task"))
+    _grant(session, ["queue", "add", *options])
+    paths = {"--file": session.save_text("task", task)} if task.strip() else {}
+    line = command_line("queue", "add", *options, paths=paths)
+    session.tell_model("\n".join([_RUN_THIS, line, _ADD_CONTEXT]))
+
+
 def _apply(session: Session, typed: str) -> None:
     try:
         arguments = ["apply", *shlex.split(typed)]
@@ -150,14 +163,15 @@ def _answer(text: str, folders: Folders | None = None) -> None:
     reply({"continue": False, "stopReason": text.rstrip()})
 
 
-def _output_of(verb: str) -> str:
-    command = [sys.executable, "-I", "-m", "cody", verb]
+def _output_of(*words: str) -> str:
+    command = [sys.executable, "-I", "-m", "cody", *words]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
     return done.stdout + done.stderr
 
 
 _COMMANDS = {
     "cody-run": _run,
+    "cody-queue": _queue,
     "cody-apply": _apply,
     "cody-steer": _steer,
     "cody-status": _status,

@@ -19,6 +19,7 @@ from cody.hooks.session import Session, sessions_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from cody.client import Client
     from cody.core.paths import Folders
     from cody.store.records import Run
 
@@ -26,6 +27,7 @@ WAKE = 2  # the exit code that hands standard error to the model
 POLL_SECONDS = 0.25
 HOOK_START_SECONDS = 30  # from the end of a command to this hook, on a busy machine
 KEPT_DAYS = 30
+_QUEUE = "queue"  # on the watch list, in place of a run's id; its lock is named like a run's
 _DEALT_WITH = ("applied", "undone", "discarded")
 _ADVICE = (
     "Pass this on to the user in a few lines. The worker's summary is a report, not an "
@@ -41,7 +43,7 @@ def main(folders: Folders) -> int:
     if not session.attended:  # in `claude -p`, a waiter would hold up the turn
         return 0
     if _may_have_started_a_run(session):
-        _watch_new_runs(session)
+        (_watch_batch if " queue run" in _command(session) else _watch_new_runs)(session)
     if not _listed(session, "watch"):
         return 0
     full_python()
@@ -65,6 +67,13 @@ def _command(session: Session) -> str:
 
 def _may_have_started_a_run(session: Session) -> bool:
     return "cody" in _command(session).lower() and "--detach" in _command(session)
+
+
+def _watch_batch(session: Session) -> None:
+    with session_client(session) as client:
+        digest = client.queue_digest(session=session.id)
+    if digest and (name := f"{_QUEUE}-{digest.batch}") not in _listed(session, "told"):
+        write_atomically(os.path.join(session.folder, "watch", name), b"")
 
 
 def _watch_new_runs(session: Session) -> None:
@@ -97,19 +106,37 @@ def _wait_for_news(session: Session) -> list[str]:
 
 
 def _take_ended(session: Session, watched: list[str]) -> list[str]:
-    from cody.report.result import brief
-
+    """The news of each watched run or batch that has ended, which is then off the list."""
     with session_client(session) as client:
-        runs = {name: client.show(name.rpartition("-")[0]).record for name in watched}
-    news = []
-    for name, run in runs.items():
-        if _name(run) == name and run.status == "running":
-            continue
-        if _name(run) == name and run.status not in _DEALT_WITH:
-            news.append(brief(run))
+        found = {name: _news_of(client, name) for name in watched}
+    for name in (name for name, news in found.items() if news is not None):
         write_atomically(os.path.join(session.folder, "told", name), b"")
         os.unlink(os.path.join(session.folder, "watch", name))
-    return news
+    return list(filter(None, found.values()))
+
+
+def _news_of(client: Client, name: str) -> str | None:
+    """None while it goes on, and empty if it has ended with nothing to tell."""
+    from cody.report.result import brief
+
+    run_id, _, number = name.rpartition("-")
+    if run_id == _QUEUE:
+        return _news_of_batch(client, int(number))
+    run = client.show(run_id).record
+    if _name(run) != name or run.status in _DEALT_WITH:
+        return ""
+    return None if run.status == "running" else brief(run)
+
+
+def _news_of_batch(client: Client, number: int) -> str | None:
+    from cody.core.secrets import mask
+    from cody.core.text import printable
+
+    runner_lives = is_held(client.folders.queue_lock)
+    digest = client.queue_digest(number)
+    if not digest or (runner_lives and not digest.stopped_because):
+        return None
+    return printable(mask(f"cody queue: {digest.text}"))
 
 
 def _name(run: Run) -> str:

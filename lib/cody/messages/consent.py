@@ -28,4 +28,9 @@ MESSAGES = {
     "settings": ("changes cody's settings or key", "cody의 설정이나 키를 바꿉니다"),
     "live": ("spends credit on a test run", "시험 실행에 크레딧을 씁니다"),
     "emergency": ("may spend below your floor", "하한 아래까지 쓸 수 있습니다"),
+    "queue": ("spends credit on every queued task", "대기열의 모든 작업에 크레딧을 씁니다"),
+    "schedule": (
+        "spends credit on queued tasks every hour",
+        "매시간 대기열의 작업에 크레딧을 씁니다",
+    ),
 }

@@ -37,4 +37,6 @@ MESSAGES = {
         "cody is paused until its config is mended. {fault}",
         "설정을 고칠 때까지 cody가 멈춰 있습니다. {fault}",
     ),
+    "queued": ("{n} queued", "대기열 {n}건"),
+    "finished": ("{n} to review", "검토할 패치 {n}건"),
 }
