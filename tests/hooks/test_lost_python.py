@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 import install as installer
 from cody.testing.api import Turn
 from tests.hooks.test_hosts import run_claude
-from tests.policy.project import GUARDED
-from tests.support import bash, posix_only, tool_results
+from tests.policy.project import GUARDED, Project
+from tests.support import ROOT, bash, posix_only, tool_results
 
 
 @posix_only
@@ -40,3 +42,16 @@ def test_a_host_that_init_has_wired_blocks_too(user):
     line = hooks["PreToolUse"][0]["hooks"][0]["command"].replace(sys.executable, "/removed/python")
     done = subprocess.run(line, shell=True, cwd=repo, env=user.env, capture_output=True)
     assert done.returncode == 2 and b"install.py" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has this")
+def test_on_windows_a_second_hook_blocks_a_guarded_project(user):
+    hooks = [{"type": "command", "command": sys.executable, "args": []}]
+    installer.fail_closed(hooks, sys.executable)
+    *words, python = (word.replace("${CLAUDE_PLUGIN_ROOT}", str(ROOT)) for word in hooks[1]["args"])
+    guarded, other = Project(user, GUARDED | {"src/a": ""}).root / "src", user.home
+    codes = [
+        user.run("cmd.exe", *words, given, cwd=folder, expect=None).returncode
+        for given, folder in ((python, guarded), ("gone.exe", guarded), ("gone.exe", other))
+    ]
+    assert codes == [0, 2, 0]

@@ -64,7 +64,7 @@ def begin(session: Session, options: list[str]) -> str | None:
 
 
 def question_form(run: RunView, number: int, question: Question, language: str) -> dict[str, Any]:
-    """The dialog takes two to four options, and keys each answer by its question's text."""
+    """A question as the dialog takes it: two to four options, and a text that is unique."""
     words = {
         key: localized(msg(f"runs.dialog_{key}"), language)
         for key in ("recommended", "decide", "cautious", "more")

@@ -11,7 +11,6 @@ from cody.core.money import brief_usd, dollars, usd
 from cody.core.roots import has_policy
 from cody.core.route import Route, host_entrypoint
 from cody.core.text import folded
-from cody.hooks.delegation import delegation_in
 from cody.hooks.handover import WAIT_SECONDS, command_line, detached
 from cody.hooks.launch import append_to_log, full_python
 from cody.hooks.payload import permission, reply
@@ -20,18 +19,33 @@ from cody.hooks.session import Session
 from cody.hooks.side_effects import side_effect
 from cody.hooks.snapshot import current_snapshot
 from cody.messages import joined, localized, msg
+from cody.policy.globs import name_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
     from cody.core.paths import Folders
-    from cody.hooks.delegation import Delegation
     from cody.hooks.payload import Answer
+
+    AgentMap = Sequence[Sequence[str]]  # pairs of a glob and its target
 
 LOG = "gate.log"
 MARKERS = {"subscription": ("[subscription]", "[구독]"), "small": ("[small]", "[소작업]")}
 _CONSULT = "ask --model opus --effort max --with-rules --allow-questions --caller gate"
+_WORKFLOW = (
+    "Do, by yourself and in order, the work that this workflow script gives to agents.\n\n"
+    "{script}\n\nIts `args`: {args}\n"
+)
+
+
+class Delegation:
+    """Work that a call gives to an agent. `target` is a tier, `consult`, or None if unmapped."""
+
+    def __init__(self, agent: str, target: str | None, task: object) -> None:
+        self.agent, self.target = agent, target
+        self.task = task if isinstance(task, str) else ""
 
 
 def main(folders: Folders) -> int:
@@ -56,6 +70,39 @@ def respond(session: Session) -> Answer:
     redirection = _redirection(session, work, route)
     _log(session, "deny", route.reason, **facts, room_usd=dollars(route.room))
     return permission("deny", localized(redirection, snapshot["session"]["language"]))
+
+
+def delegation_in(tool: str, given: dict[str, Any], agents: AgentMap) -> Delegation:
+    if tool == "Workflow":
+        return _workflow(given, agents)
+    name, task = ("to", "message") if tool == "SendMessage" else ("subagent_type", "prompt")
+    agent = str(given.get(name) or "general-purpose")[:200]
+    return Delegation(agent, target_of(agent, agents), given.get(task))
+
+
+def target_of(agent: str, agents: AgentMap) -> str | None:
+    """What an agent is mapped to. cody's own are known with and without their `cody:`."""
+    names = {folded(agent), folded(agent).removeprefix("cody:")}
+    for glob, target in agents:
+        if any(name_matches(name, folded(glob)) for name in names):
+            return None if target == "off" else target
+    return None
+
+
+def _workflow(given: dict[str, Any], agents: AgentMap) -> Delegation:
+    """The highest tier that an inline script names. Its other steps cannot be told apart."""
+    script = "" if given.get("scriptPath") else str(given.get("script", ""))
+    named = [(target_of(agent, agents) or "", agent) for agent in _agent_types(script)]
+    target, agent = max(named, key=lambda pair: (pair[0][:1] == "L", pair[0]), default=("", "-"))
+    task = _WORKFLOW.format(script=script, args=given.get("args", "none"))
+    return Delegation(agent, target or None, task)
+
+
+def _agent_types(script: str) -> Iterator[str]:
+    for rest in script.split("agentType")[1:]:
+        value = rest[:300].lstrip("'\"").lstrip().removeprefix(":").lstrip()
+        if value[:1] in ("'", '"', "`"):
+            yield value[1:].partition(value[0])[0]
 
 
 def why_pass(work: Delegation, gate: dict[str, Any], route: Route) -> str | None:

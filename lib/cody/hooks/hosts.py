@@ -86,7 +86,7 @@ class Codex(Claude):
     way_out = "guard.type_witness_in_codex"
 
     def folders(self) -> list[str]:
-        """Its `cwd` is the `workdir` that the model chose. Hooks start where the session did."""
+        """The `workdir` that the model chose, and the session's folder, where hooks start."""
         return [self.cwd, os.getcwd()]
 
     def call(self) -> Call:

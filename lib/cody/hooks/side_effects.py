@@ -82,7 +82,7 @@ def _has(spaced: str, phrases: tuple[str, ...]) -> bool:
 
 
 def _negated_before(before: str, after: str) -> bool:
-    """`do not commit, tag or push`, but not `without touching the tests, deploy`."""
+    """Whether a negation comes first: `do not tag or push`, unlike `without tests, deploy`."""
     before = _spaced(before)
     in_a_list = _has(_spaced(before.rpartition(",")[2] + " " + after), ("or", "nor"))
     for negation in _FORBIDS + _OMITS:
@@ -94,7 +94,7 @@ def _negated_before(before: str, after: str) -> bool:
 
 
 def _negated_after(after: str) -> bool:
-    """`push is not allowed`, `배포 없이`, `push는 하지 마`, but not `배포하고 로그는 지우지 마`."""
+    """Whether a negation follows: `push is not allowed`, `배포 없이`, `push는 하지 마`."""
     words = after.split()
     if _has(_spaced(" ".join(words[:5]).partition(",")[0]), _FORBIDDEN):
         return True

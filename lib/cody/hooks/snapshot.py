@@ -59,7 +59,7 @@ def config_fault(folders: Folders) -> dict[str, Any]:
 
 
 def unmentioned_config_fault(folders: Folders) -> str | None:
-    """The message, the first time that anyone asks for it."""
+    """The config's fault, if the user has not been told of it yet."""
     fault = config_fault(folders)
     if not fault or fault.get("mentioned"):
         return None

@@ -22,7 +22,7 @@ from cody.workspace.changes import FileChange
 def judge_changes(
     folders: Folders, policy: Policy, top: Path, changes: Sequence[FileChange]
 ) -> list[Finding]:
-    """By `policy` and, as in a session, by each other project that a changed file lies in.
+    """Judge by `policy` and, as in a session, by each other project that a changed file lies in.
 
     The changes' paths start at `top`, and the findings' at the root of `policy`.
     """
@@ -40,7 +40,7 @@ def judge_changes(
 
 
 def judge_layers(layers: Sequence[Layer], changes: Sequence[FileChange]) -> list[Finding]:
-    """By all that is in force: the `layers` of a policy."""
+    """Judge changes by the protected paths and disciplines of these layers."""
     observed = Observed("changes", [_change(change) for change in changes])
     findings = _protected(observed, protected.POLICY_FILES, protected.POLICY_MESSAGE)
     for layer in layers:
@@ -51,7 +51,7 @@ def judge_layers(layers: Sequence[Layer], changes: Sequence[FileChange]) -> list
 
 
 def _seen_from(root: str, top: Path, changes: Sequence[FileChange]) -> list[FileChange]:
-    """A file that moves into the project is new to it, and one that moves out is deleted."""
+    """The changes with paths from `root`. A file that moves in is new; one that leaves, deleted."""
     seen = []
     for change in changes:
         paths = (change.renamed_from, change.path)
@@ -77,5 +77,5 @@ def _change(change: FileChange) -> Change:
 
 
 def _text(content: bytes | None) -> str:
-    """A binary file has no text to add or to keep."""
+    """The content as text, which is empty for a binary file."""
     return "" if content is None or b"\0" in content[:8000] else as_text(content)

@@ -152,7 +152,7 @@ def _naming(entry: Discipline, observed: Observed) -> Findings:
 
 
 def _together(entry: Discipline, observed: Observed) -> Findings:
-    """A file in both lists is a companion: `*.ko.md` is also a `*.md`."""
+    """Find a change without its companion. A file in both lists counts as a companion."""
     companions = observed.paths(entry["companions"])
     changed = [path for path in observed.paths(entry["paths"]) if path not in companions]
     if changed and not companions:

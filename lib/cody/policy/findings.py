@@ -15,12 +15,13 @@ ASKED = "asked"  # no verdict: a host that can ask makes it `advised`, any other
 
 
 def binding(finding: Finding, binds: bool = True) -> Finding:
+    """Mark a finding as one that a witness cannot lift."""
     finding.binding |= binds
     return finding
 
 
 def distinct(findings: list[Finding]) -> list[Finding]:
-    """Without repeats. Of two alike, the one that a witness cannot lift stays."""
+    """Drop repeats. Of two findings that are alike, the one that a witness cannot lift stays."""
     kept: dict[tuple[str, str], Finding] = {}
     for finding in findings:
         first = kept.setdefault((finding.verdict, str(finding)), finding)

@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 
 def managed_folders() -> list[Path]:
-    """The machine's folder. The variable adds another, so it can only tighten."""
+    """The machine's policy folder, and any that the variable adds. It cannot replace the first."""
     places = {
         "win32": os.path.join(os.environ.get("PROGRAMDATA", "C:\\ProgramData"), "cody"),
         "darwin": "/Library/Application Support/cody",
@@ -58,7 +58,7 @@ def new_layer(name: str, source: Path | str, guard: Guard | None = None) -> Laye
 
 
 def compile_policy(folders: Folders, root: str | None) -> Policy:
-    """All that loads; what does not is listed under `faults`. Hooks find it in the cache."""
+    """Compile and cache all layers. A file that does not load is listed under `faults`."""
     compiler = _Compiler(folders, root)
     compiler.add_user(compiler.attempt(folders.config_file, "user", lambda: load_config(folders)))
     if root:
@@ -69,7 +69,7 @@ def compile_policy(folders: Folders, root: str | None) -> Policy:
 
 
 def policy_at(folders: Folders, folder: str) -> Policy:
-    """Of the nearest project at or above a folder. Without one, the other layers alone."""
+    """The policy of the nearest project at or above a folder, or else of the other layers."""
     root = next(project_roots(folder), None)
     policy = compile_policy(folders, root)
     policy["root"] = root or project_root(folder)
@@ -91,7 +91,7 @@ def without_faults(policy: Policy) -> Policy:
 
 
 def has_harmless_log(project: Project) -> bool:
-    """Or a cloned repository could have lines appended to any file of the user's."""
+    """Whether the log is a log file inside the project, and so needs no trust."""
     inside = relative(_log_of(project), os.path.realpath(project.root))
     return inside is not None and inside.endswith((".log", ".jsonl"))
 
@@ -122,7 +122,7 @@ class _Compiler:
             self.add_managed(folder)
 
     def watch(self, *paths: Path | str) -> None:
-        """Stamped before it is read, so that an edit in between is noticed."""
+        """Stamp files for the cache. Do so before reading them, so that no edit is missed."""
         for path in paths:
             self.policy["sources"].setdefault(str(path), stamp(path))
 

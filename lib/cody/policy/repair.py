@@ -30,7 +30,7 @@ def mendable(policy: Policy, path: str) -> LoadFault | None:
 
 
 def is_repair(policy: Policy, call: Call) -> bool:
-    """Raises CodyError for an edit of the broken file after which it would still not load."""
+    """Whether the call mends a broken file. Raises CodyError if that would still not load."""
     if len(call.edits) != 1 or (edit := call.edits[0]).path != edit.source:
         return False
     fault = mendable(policy, edit.source)
@@ -44,5 +44,5 @@ def is_repair(policy: Policy, call: Call) -> bool:
 
 
 def may_be_read(policy: Policy, call: Call) -> bool:
-    """Claude Code edits no file that it has not read."""
+    """Whether the call reads a broken file, as Claude Code must before it edits one."""
     return call.tool == "Read" and any(mendable(policy, path) for path in call.reads[:1])

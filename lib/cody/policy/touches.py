@@ -111,7 +111,7 @@ def expand(word: Word, folders: Sequence[str], powershell: bool = False) -> list
 
 
 def _without_variables(text: str) -> str:
-    """An unknown start, as in `$ROOT/cody.toml`, is taken for the current folder."""
+    """Expand variables. An unknown one at the start, as in `$ROOT/a`, is the current folder."""
     text = os.path.expandvars(re.sub(r"(?i)\$\{?PWD\b\}?", ".", text.replace("$env:", "$")))
     return re.sub(r"^(?:\$\w+|\$\{.*?\}|\$\(.*\)|`.*`)/", "./", text)
 

@@ -12,7 +12,7 @@ LINE_LIMIT = 1_000_000
 
 
 def split_line(text: str, *, powershell: bool = False) -> Line:
-    """Bad syntax sets the line's `doubt`. Only a line past a limit raises CodyError."""
+    """Read a line. Bad syntax sets its `doubt`, and only a line past a limit raises CodyError."""
     if len(text) > LINE_LIMIT:
         raise CodyError(msg("shell.too_long", most=LINE_LIMIT))
     line = Line()

@@ -63,7 +63,7 @@ def after_options(words: Sequence[W], valued: str = "") -> list[W]:
 
 
 def _first_valued(bundle: str, takes_value: list[str]) -> int | None:
-    """In `-Eu root` the next word is the value of `u`; in `-uroot`, the rest of the word is."""
+    """Where in a bundle such as `-Eu` the first option with a value stands."""
     return next((at for at, letter in enumerate(bundle) if "-" + letter in takes_value), None)
 
 
