@@ -131,7 +131,7 @@ def test_the_result_names_the_rule_that_widens_the_allowlist(scenario):
     scenario.cody("config", "set", "worker.allow_rules", "more.rules")
 
     scenario.script(*tries)
-    scenario.json("revise", "last", "again")
+    assert not scenario.json("revise", "last", "again")["warnings"]
     allowed, denied = scenario.results()[-2:]
     assert "all well" in allowed and "no network" in denied
 

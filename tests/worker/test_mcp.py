@@ -1,14 +1,17 @@
 """Which MCP servers a worker gets, and what the trust in them covers."""
 
 import json
+import sys
 
 import pytest
 
+from cody.config.mcp import Server
 from cody.config.project import load_project
 from cody.config.user import load_config
 from cody.core.errors import CodyError
 from cody.runs.context import trusted_servers
 from cody.store.records import Run
+from cody.worker import mcp_start
 from cody.worker.mcp import definitions
 from tests.support import KEY, write_files
 
@@ -78,3 +81,14 @@ def test_a_definition_cannot_ask_for_the_key(user, monkeypatch):
     monkeypatch.setenv("MINE", KEY)
     with pytest.raises(CodyError, match="needs the variable MINE"):
         given(user, root)
+
+
+def test_a_server_starts_in_the_users_tree_and_stays_in_the_runs_process_tree(user, monkeypatch):
+    monkeypatch.chdir(user.home)
+    monkeypatch.setenv("CODY_TREE_A", "1")
+    code = "import json, os; json.dump(list(os.environ), open('seen.json', 'w')); exit(3)"
+    servers = {"docs": Server(command=sys.executable, args=["-c", code], env={"OWN": "1"})}
+    with definitions(servers, user.folder, user.state) as defined:
+        assert mcp_start.main(*defined["docs"]["args"][-2:]) == 3
+    seen = set(json.loads((user.folder / "seen.json").read_bytes()))
+    assert {"CODY_TREE_A", "OWN"} <= seen and "ANTHROPIC_BASE_URL" not in seen

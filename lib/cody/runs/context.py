@@ -42,12 +42,18 @@ def add_instructions(
 def trusted_servers(config: Config, project: Project, run: Run) -> dict[str, Server]:
     """The MCP servers that the worker gets. If a definition is not trusted, it gets none."""
     servers = named_servers(config, project)
+    withdraw_warnings(run, "context.untrusted_servers")
     names_count = project.trusted or not project.settings.worker.mcp
     if not (names_count and are_trusted(servers, project.root, config.folders)):
         run.warn(msg("context.untrusted_servers", names=", ".join(servers)))
         return {}
     key = read_key(config.key_file) if servers else None
     return {name: expanded(name, server, project.root, key) for name, server in servers.items()}
+
+
+def withdraw_warnings(run: Run, *keys: str) -> None:
+    """Drop an earlier leg's warnings, where this leg will find out for itself."""
+    run.warnings = [it for it in run.warnings if not getattr(it, "key", "").startswith(keys)]
 
 
 def chosen_language(config: Config) -> str | None:

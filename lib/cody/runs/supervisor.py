@@ -16,7 +16,7 @@ from cody.core.text import one_line
 from cody.messages import msg
 from cody.process.shell import Shell
 from cody.runs import briefing, state
-from cody.runs.context import add_history, add_instructions
+from cody.runs.context import add_history, add_instructions, withdraw_warnings
 from cody.runs.escalation import climb
 from cody.runs.leg import CutShort, Leg
 from cody.runs.log import shortened
@@ -113,6 +113,7 @@ class Supervisor:
                 allow_rules=self.plan.allow_rules,
                 read_only=run.read_only,
             )
+        withdraw_warnings(run, "steer.wrapped_up", "context.missing_rules", "context.server_failed")
         run.mcp_servers = sorted({*run.mcp_servers, *self.plan.servers})
         run.tests_sandboxed = sandbox.sandboxes.tests
         if sandbox.dependencies.linked and not sandbox.sandboxes.worker:
