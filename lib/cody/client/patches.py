@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.client.base import ClientBase
-from cody.core.errors import CodyError
+from cody.client.landing import LandingMethods, next_after
+from cody.core.errors import CodyError, Refused
 from cody.core.secrets import mask
+from cody.landing.outcome import LandOptions
 from cody.messages import msg
 from cody.report.run_view import RunView, view_of
 from cody.report.views import View
-from cody.store.records import Finding
+from cody.services import Services
+from cody.store.records import ChangedFile, Finding, Run
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class AppliedView(RunView):
     """`findings` has those that were forced."""
 
     notes: list[str]
+    written: list[ChangedFile]  # by this call: all of the patch, or a part
+    branch: str | None
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class UndoneView(RunView):
     restored: list[str]  # paths
 
 
-class PatchMethods(ClientBase):
+class PatchMethods(LandingMethods):
     def diff(self, run_id: str = "last") -> DiffView:
         """A run's patch, for reading: secrets are masked."""
         with self._opened() as services:
@@ -72,11 +78,26 @@ class PatchMethods(ClientBase):
         reviewed: bool = False,
         force_check: str | None = None,
         commit: bool = False,
+        only: Sequence[str] = (),
+        branch: str | None = None,
     ) -> AppliedView:
-        """Check a patch and write it into the project. With `patch_hash`, refuse any other."""
-        from cody.landing.apply import apply_run
+        """Check a patch and write it into the project. With `patch_hash`, refuse any other.
+
+        `only` names files or folders, for a part of it. A `branch` is written in place of files.
+        """
+        from cody.landing.apply import apply_run, forcing_reason
 
         with self._changing(run_id) as (services, run):
+            if only or branch is not None or (run.landings and run.status != "applied"):
+                options = LandOptions(
+                    commit=commit,
+                    branch=branch,
+                    reviewed=reviewed,
+                    patch_hashes={run.id: patch_hash} if patch_hash is not None else {},
+                    only=[self._from_root(run, path) for path in only],
+                    forced=forcing_reason(force_check),
+                )
+                return _apply_by_landing(services, run, options)
             run, checked = apply_run(
                 services,
                 run,
@@ -85,7 +106,9 @@ class PatchMethods(ClientBase):
                 commit=commit,
                 patch_hash=patch_hash,
             )
-        return AppliedView(**vars(view_of(run)), notes=checked.notes)
+        return AppliedView(
+            **vars(view_of(run)), notes=checked.notes, written=run.files, branch=None
+        )
 
     def undo(self, run_id: str = "last") -> UndoneView:
         """Take back a run's apply, or its whole landing. "last" is the project's latest."""
@@ -110,3 +133,31 @@ class PatchMethods(ClientBase):
 
         with self._changing(run_id, "any") as (services, run):
             return view_of(discard_run(services, run))
+
+    def _from_root(self, run: Run, typed: str) -> str:
+        """A path typed from where the user stands or, as cody shows it, from the root."""
+        typed = typed.replace("\\", "/")
+        here, root = Path(self._path(typed)), Path(run.root)
+        here = here.parent.resolve() / here.name
+        if here.is_relative_to(root):
+            below = here.relative_to(root).as_posix()
+            if here.exists() or any(f"{it.path}/".startswith(f"{below}/") for it in run.files):
+                return below
+        return posixpath.normpath(typed)
+
+
+def _apply_by_landing(services: Services, run: Run, options: LandOptions) -> AppliedView:
+    """A part of a patch, its rest and a branch are merged and tested anew, as a landing is."""
+    from cody.landing.land import land_runs
+
+    outcome = land_runs(services, [run], options)
+    for left in outcome.left:
+        message = msg("land.not_applied", run=run.id, why=left.message, fix=left.fix)
+        raise Refused(message, run_id=run.id, status=run.public_status, left=[left.as_json()])
+    run = services.runs.find(run.id)
+    view, notes = vars(view_of(run)), outcome.notes
+    if options.branch:
+        view |= {"next": next_after(outcome, options), "commit": outcome.commits[0]}
+    elif run.status != "applied":
+        notes.append(msg("land.part_applied", run=run.id))
+    return AppliedView(**view, notes=notes, written=outcome.changes, branch=options.branch)

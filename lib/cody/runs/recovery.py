@@ -18,7 +18,7 @@ from cody.core.paths import Folders
 from cody.messages import msg
 from cody.runs import state
 from cody.services import Services
-from cody.store.records import Run
+from cody.store.records import LANDING_PREFIX, Run
 
 
 def settle(services: Services, run: Run) -> Run:
@@ -68,6 +68,8 @@ def _settle_journals(services: Services) -> list[str]:
 
 
 def _was_recorded(services: Services, run_id: str, action: str) -> bool:
+    if run_id.startswith(LANDING_PREFIX):
+        return bool(services.runs.of_landing(run_id)) == (action == "apply")
     return (services.runs.find(run_id).status == "applied") == (action == "apply")
 
 

@@ -24,6 +24,10 @@ from cody.report.views import Row
     help="Pass findings of state and content. The reason is recorded.",
 )
 @click.option("--commit", is_flag=True, help="Commit your edits to its files, then the patch.")
+@click.option(
+    "--only", multiple=True, metavar="PATH", help="Just this file or folder; repeat for several."
+)
+@click.option("--branch", metavar="NAME", help="Write a new branch instead of your files.")
 @json_option
 def command(run_id: str, as_json: bool, **options: Any) -> None:
     """Check a patch, and write it into your files."""
@@ -44,9 +48,12 @@ def command(run_id: str, as_json: bool, **options: Any) -> None:
 
 def _show_applied(client: Client, run: AppliedView) -> None:
     applied = msg("patches.applied", root=run.root)
+    if run.branch:
+        applied = msg("branch.written", name=run.branch)
     say(msg("labels.run"), f" {run.run_id}: ", style(applied, fg="green", bold=True))
-    show_rows([Row(msg("labels.files"), file_lines(run.changes))])
+    show_rows([Row(msg("labels.files"), file_lines(run.written))])
     show_findings(run.findings, run.notes, "forced")
     if run.commit:
         row(msg("labels.commit"), run.commit[:12])
-    show_ending(client, run.next)
+    show_ending(client, None)
+    show_rows([Row(msg("labels.next"), run.next or "")])

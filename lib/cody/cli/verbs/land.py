@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from cody.cli.options import json_option
+from cody.cli.output import print_json, row, say, style
+from cody.cli.results import open_client, show_rows
+from cody.client import Client
+from cody.client.landing import LandingView
+from cody.core.errors import CodyError
+from cody.core.text import one_line
+from cody.messages import joined, localized, msg
+from cody.report.result import file_lines
+from cody.report.views import Row
+
+
+@click.command("land")
+@click.argument("run_ids", metavar="[ID]...", nargs=-1)
+@click.option(
+    "--all", "everything", is_flag=True, help="All of this project's that pass their check."
+)
+@click.option("--dry-run", is_flag=True, help="Merge and test, and write nothing.")
+@click.option("--commit", is_flag=True, help="Commit your edits to their files, then the patches.")
+@click.option("--branch", metavar="NAME", help="Write a new branch instead of your files.")
+@click.option("--reviewed", is_flag=True, help="You have read the patches. L4 and L5 need this.")
+@click.option("--accept-old-failures", is_flag=True, help="Pass tests that fail without them too.")
+@json_option
+def command(run_ids: tuple[str, ...], everything: bool, as_json: bool, **options: Any) -> int:
+    """Merge patches onto your files, test them together, and write those that pass."""
+    if everything == bool(run_ids):
+        raise CodyError(msg("land.name_runs"), wrong_call=True)
+    with open_client() as client:
+        if not as_json:
+            options["on_progress"] = _show_progress
+        landing = client.land(run_ids or None, **options)
+        if as_json:
+            print_json({"ok": not landing.exit_code, **landing.as_json()})
+        else:
+            _show(client, landing)
+    return landing.exit_code
+
+
+def _show_progress(text: str) -> None:
+    say(style(one_line(localized(text), 120), dim=True), err=True)
+
+
+def _show(client: Client, landing: LandingView) -> None:
+    def named(run_id: str) -> str:
+        return f"{run_id}  {one_line(client.show(run_id).title, 60)}"
+
+    colour = {0: "green", 5: "yellow"}.get(landing.exit_code, "red")
+    say(style(_headline(landing), fg=colour, bold=True))
+    if landing.landed:
+        label = msg("land.label_passes" if landing.dry_run else "land.label_landed")
+        show_rows([Row(label, "\n".join(map(named, landing.landed)))])
+        show_rows([Row(msg("labels.files"), file_lines(landing.changes))])
+    for left in landing.left:
+        row(msg("land.label_left"), style(named(left.run_id), fg="yellow"))
+        row("", "  ", left.message)
+        row("", "  ", msg("land.fix", fix=left.fix))
+    if landing.commits:
+        row(msg("labels.commit"), ", ".join(commit[:12] for commit in landing.commits))
+    show_rows(Row(msg("labels.note"), note) for note in landing.notes)
+    if landing.next:
+        show_rows([Row(msg("labels.next"), landing.next)])
+
+
+def _headline(landing: LandingView) -> str:
+    landed, total = len(landing.landed), len(landing.landed) + len(landing.left)
+    if not total:
+        return msg("land.nothing_to_land")
+    place = msg("branch.place", name=landing.branch) if landing.branch else landing.root
+    news = "land.would_land" if landing.dry_run else "land.landed"
+    counted = msg(news, n=landed, total=total, place=place) if landed else msg("land.none_landed")
+    runs = msg("land.test_runs", n=landing.test_runs) if landing.test_runs else ""
+    return joined(" ", [counted, runs])

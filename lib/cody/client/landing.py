@@ -1,0 +1,94 @@
+"""The client's method that lands several patches at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cody.client.base import ClientBase
+from cody.core.errors import CodyError, Refused
+from cody.core.text import shell_word
+from cody.landing.outcome import LandOptions, Left, Outcome
+from cody.messages import msg
+from cody.notify.updates import after_change
+from cody.report.views import View
+from cody.store.records import ChangedFile
+
+SOME_LANDED = 5
+
+
+@dataclass(frozen=True)
+class LandingView(View):
+    """In a dry run, `landed` has the runs that would land."""
+
+    root: str
+    landed: list[str]
+    left: list[Left]
+    test_runs: int
+    changes: list[ChangedFile]
+    commits: list[str]
+    notes: list[str]
+    dry_run: bool
+    branch: str | None
+    next: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        return {**super().as_json(), "left": [left.as_json() for left in self.left]}
+
+    @property
+    def exit_code(self) -> int:
+        if not self.landed:
+            return Refused.exit_code
+        return SOME_LANDED if self.left else 0
+
+
+class LandingMethods(ClientBase):
+    def land(
+        self,
+        run_ids: Sequence[str] | None = None,
+        *,
+        patch_hashes: Mapping[str, str] | None = None,
+        dry_run: bool = False,
+        commit: bool = False,
+        branch: str | None = None,
+        reviewed: bool = False,
+        accept_old_failures: bool = False,
+        on_progress: Callable[[str], None] = lambda text: None,
+    ) -> LandingView:
+        """Merge patches onto today's files, test them together, and write those that pass.
+
+        None stands for all of the project's that pass their check. `patch_hashes` maps ids to the
+        patches that the caller has seen: if one has changed since, nothing lands.
+        """
+        from cody.landing.land import land_all, land_runs
+
+        names = [run_ids] if isinstance(run_ids, str) else run_ids
+        if names is not None and not names:
+            raise CodyError(msg("land.name_runs"), wrong_call=True)
+        with self._opened() as services:
+            seen = (patch_hashes or {}).items()
+            options = LandOptions(
+                *(dry_run, commit, branch, reviewed, accept_old_failures),
+                patch_hashes={services.runs.find(name).id: digest for name, digest in seen},
+                on_progress=on_progress,
+            )
+            if names is None:
+                root = self._own_project(services) or self._project()
+                outcome = land_all(services, root, options)
+            else:
+                runs = [self._find(services, name, "patch") for name in names]
+                outcome = land_runs(services, runs, options)
+            after_change(services)
+        step = next_after(outcome, options)
+        return LandingView(**vars(outcome), dry_run=dry_run, branch=branch, next=step)
+
+
+def next_after(outcome: Outcome, options: LandOptions) -> str | None:
+    if not outcome.landed:
+        return None
+    if options.dry_run:
+        return " ".join(["cody land", *outcome.landed, *options.flags])
+    if options.branch:
+        return msg("branch.next", name=shell_word(options.branch))
+    return msg("land.next_undo", run=outcome.landed[0])

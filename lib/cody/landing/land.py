@@ -1,0 +1,166 @@
+"""A landing: merge patches onto the tree as it is now, test the result, and write exactly that."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from cody.core import clock
+from cody.core.errors import CodyError, Refused
+from cody.core.faults import reached
+from cody.landing.apply import commit_message, record_event
+from cody.landing.candidates import Candidate, admit, waiting_runs
+from cody.landing.outcome import LandOptions, Left, Outcome
+from cody.landing.selection import Selection
+from cody.landing.trials import Series, Trials
+from cody.messages import msg
+from cody.runs.folder import RunFolder
+from cody.runs.landings import drop_unused_landings, new_landing
+from cody.runs.parents import with_ancestors
+from cody.runs.recovery import journals_folder
+from cody.services import Services
+from cody.store.records import ChangedFile, Run
+from cody.workspace.apply import apply_patch, drift
+from cody.workspace.blobs import Blobs
+from cody.workspace.branch import has_uncommitted_work, require_new_branch, write_branch
+from cody.workspace.commit import commit_earlier_edits, commit_patch
+from cody.workspace.copy import Workspace
+from cody.workspace.git import current_head
+from cody.workspace.patch import Patch
+from cody.workspace.removal import remove_folder
+from cody.workspace.stored import listed
+
+
+def land_all(services: Services, root: str, options: LandOptions) -> Outcome:
+    """Land the project's patches that pass their own check. The others get a note."""
+    return _land(services, root, waiting_runs(services, root), options, named=False)
+
+
+def land_runs(services: Services, runs: Sequence[Run], options: LandOptions) -> Outcome:
+    if other := next((run for run in runs if run.root not in ("", runs[0].root)), None):
+        raise CodyError(msg("land.other_project", run=other.id), code="other_project")
+    return _land(services, runs[0].root, runs, options, named=True)
+
+
+def _land(
+    services: Services, root: str, runs: Sequence[Run], options: LandOptions, *, named: bool
+) -> Outcome:
+    if options.branch is not None:
+        if options.commit:
+            raise CodyError(msg("land.commit_or_branch"), wrong_call=True)
+        require_new_branch(Path(root), options.branch)
+    wanted = {run.id for run in runs}
+    ordered = [run for run in with_ancestors(services, runs) if run.id in wanted]
+    outcome, candidates = Outcome(root), []
+    with contextlib.ExitStack() as locks:
+        for verdict in admit(services, ordered, options, locks):
+            if isinstance(verdict, Candidate):
+                candidates.append(verdict)
+            elif named or verdict.reason != "check" or verdict.paths:
+                outcome.left.append(verdict)
+            else:
+                outcome.notes.append(_not_taken(verdict))
+        if candidates:
+            _test_and_write(services, candidates, options, outcome)
+    return outcome
+
+
+def _not_taken(left: Left) -> str:
+    return msg("land.not_taken", run=left.run_id, why=left.message)
+
+
+def _test_and_write(
+    services: Services, candidates: Series, options: LandOptions, outcome: Outcome
+) -> None:
+    folder = new_landing(services)
+    try:
+        with folder.owned(), folder.temp() as temp:
+            trials = Trials(services.config, folder, temp, candidates, options)
+            reached("land.copied")
+            kept, left = Selection(trials, options).choose(candidates)
+            outcome.left += left
+            outcome.test_runs = trials.trees_tested
+            if kept:
+                _write(services, trials.workspace, trials.patch(kept), kept, options, outcome)
+            _drop_scratch(folder)
+    finally:
+        drop_unused_landings(services)
+
+
+def _write(
+    services: Services,
+    workspace: Workspace,
+    patch: Patch,
+    kept: Series,
+    options: LandOptions,
+    outcome: Outcome,
+) -> None:
+    reached("land.chosen")
+    outcome.landed = [candidate.run.id for candidate in kept]
+    outcome.changes = [ChangedFile.model_validate(it, from_attributes=True) for it in patch.changes]
+    if not outcome.test_runs:
+        outcome.notes.append(msg("land.untested"))
+    if options.branch is not None:
+        _write_branch(services, workspace, kept, options, outcome)
+    elif not options.dry_run:
+        if changed := drift(workspace, patch):
+            raise Refused(msg("land.changed_meanwhile", paths=listed(changed)), code="drift")
+        if options.commit:
+            commit_earlier_edits(workspace, patch)
+        journals, landing = journals_folder(services.folders), workspace.folder.name
+        apply_patch(workspace, patch, journals, lambda: _record(services, landing, kept, options))
+        if options.commit:
+            outcome.commits = _commit(services, workspace, patch, [it.run for it in kept])
+
+
+def _record(services: Services, landing: str, kept: Series, options: LandOptions) -> None:
+    """One transaction, which decides whether an interrupted landing is finished or rolled back."""
+    with services.database.transaction():
+        for candidate in kept:
+            run = candidate.run
+            run.landings[landing] = [edit.path for edit in candidate.layer.edits]
+            run.commit = None
+            if candidate.is_whole:
+                run.findings = list(candidate.forced)
+                run.forced = options.forced if candidate.forced else None
+                record_event(services, run, "apply")
+            else:
+                run.applied_at = clock.now()
+                run.unsaved_events.append("apply_part")
+                services.runs.save(run)
+            reached("land.recording")
+
+
+def _commit(services: Services, workspace: Workspace, patch: Patch, runs: list[Run]) -> list[str]:
+    """One commit, since only the whole was tested."""
+    try:
+        commit = commit_patch(workspace, patch, commit_message(runs))
+    except CodyError as error:
+        raise CodyError(msg("patches.not_committed", error=error)) from None
+    for run in runs:
+        run.commit = commit
+        services.runs.save(run)
+    return [commit] if commit else []
+
+
+def _write_branch(
+    services: Services, workspace: Workspace, kept: Series, options: LandOptions, outcome: Outcome
+) -> None:
+    root, name, blobs = workspace.root, options.branch or "", Blobs(workspace.folder)
+    commits = [(candidate.layer, commit_message([candidate.run])) for candidate in kept]
+    outcome.commits = write_branch(root, name, commits, blobs, dry_run=options.dry_run)
+    if outcome.test_runs and (has_uncommitted_work(root) or current_head(root) != workspace.head):
+        outcome.notes.append(msg("branch.untested_without"))
+    for candidate in kept:
+        if candidate.is_whole and not options.dry_run:
+            candidate.run.branch = name
+            candidate.run.unsaved_events.append("branch")
+            services.runs.save(candidate.run)
+
+
+def _drop_scratch(folder: RunFolder) -> None:
+    """Keep what `undo` needs: the description, the patch with its contents, and the receipt."""
+    for path in folder.path.iterdir():
+        if path.is_dir() and path != Blobs(folder.path).folder:
+            remove_folder(path)

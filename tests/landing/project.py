@@ -1,0 +1,53 @@
+"""A project with finished runs. Each is made as a worker leaves it, without starting one."""
+
+import itertools
+import time
+
+from cody.client import Client
+from cody.config.project import load_project
+from cody.config.user import load_config
+from cody.runs.folder import RunFolder
+from cody.runs.parents import build_on, start_layers
+from cody.runs.plan import copy_options
+from cody.services import Services
+from cody.store.records import Evidence, Run
+from cody.workspace.copy import create_workspace
+from tests.workspace.trees import edit
+
+_NUMBERS = itertools.count(1)
+
+
+class Project:
+    def __init__(self, user, root):
+        self.user, self.root = user, root
+        self.client = Client(root, folders=user.folders)
+
+    def finish(self, edits, test=None, on=(), passed=True, **fields):
+        """A run whose worker made these edits. Returns its id."""
+        name = f"{next(_NUMBERS):08x}"
+        run = Run(id=name, root=str(self.root), status="ready", created_at=time.time())
+        run = run.model_copy(update={"finished": True, "test_command": test, **fields})
+        with Services(load_config(self.user.folders)) as services:
+            folder = RunFolder(services.folders, name)
+            options = copy_options(services.config, load_project(self.root, services.folders))
+            build_on(services, run, on)
+            parents = start_layers(services, run)
+            edit(create_workspace(self.root, folder.path, **vars(options), on=parents).copy, edits)
+            folder.freeze_patch(run)
+            if test:
+                run.tests = Evidence(patch_hash=run.patch_hash, passed=passed, text="")
+            services.runs.save(run)
+        return name
+
+    def status(self, *names):
+        return [self.client.show(name).status for name in names]
+
+    def cody(self, *words, **options):
+        return self.user.cody(*words, cwd=self.root, **options)
+
+    def landings(self):
+        return list((self.user.state / "runs").glob("land-*"))
+
+
+def reasons(landing):
+    return {left.run_id: left.reason for left in landing.left}
