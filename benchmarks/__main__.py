@@ -11,6 +11,7 @@ PARTS = (
     "guard",
     "command_lines",
     "copying",
+    "disk",
     "history",
     "running",
     "status",

@@ -3,8 +3,9 @@
 import pytest
 
 from cody.core.errors import CodyError
+from cody.workspace.built import Built, built_names, built_snapshot, keep_built
 from cody.workspace.copy import open_workspace
-from cody.workspace.idle import drop_copy, rebuild_copy
+from cody.workspace.idle import drop_built, drop_copy, rebuild_copy
 from cody.workspace.patch import freeze
 from cody.workspace.rebase import rebase
 from tests.points import fault
@@ -55,3 +56,19 @@ def test_no_copy_is_made_from_the_halves_of_an_interrupted_rebase(user, work):
         rebase(workspace, patch, user.state / "records", limit_mb=9)
     with pytest.raises(CodyError, match="Rebase the run"):
         rebuild_copy(open_workspace(workspace.folder))
+
+
+def test_what_setup_built_outlives_the_copy_until_it_is_dropped_too(user, work):
+    workspace, _ = work(user.repo({"a": "1"}), {"a": "2"})
+    edit(workspace.copy, {"deps/tool": "t"})
+    keep_built(workspace, Built("make deps", workspace.start.commit, [], {}), ["a"])
+    drop_built(workspace)
+    drop_copy(workspace)
+    assert rebuild_copy(workspace)
+    built_snapshot(workspace).restore(built_names(workspace))
+    assert files(workspace.copy) == {"a": b"2", "deps/tool": b"t"}
+    assert user.git(workspace.copy, "status", "--porcelain") == " M a\n"
+
+    drop_copy(workspace)
+    drop_built(workspace)
+    assert not list(workspace.folder.glob("built*"))

@@ -107,6 +107,7 @@ def _write(services: Services, run: Run, folder: RunFolder, *, commit: bool) -> 
         except CodyError as error:
             raise CodyError(msg("patches.not_committed", error=error)) from None
         services.runs.save(run)
+    folder.drop_idle_copy(applied=True)
 
 
 def commit_message(runs: Sequence[Run]) -> str:

@@ -16,6 +16,8 @@ MESSAGES = {
     "doing_undo": ("undo the patch", "패치 되돌리기"),
     "doing_commit": ("commit", "커밋"),
     "doing_copy": ("copy the project", "프로젝트 복사"),
+    "doing_branch": ("write the branch", "브랜치 작성"),
+    "doing_history": ("share the history", "커밋 이력 공유"),
     "doing_keep": ("keep the patch", "패치 저장"),
     "doing_read_changes": ("read the changed files", "바뀐 파일 읽기"),
     "doing_read_patch": ("read the patch", "패치 읽기"),

@@ -15,7 +15,7 @@ from cody.core.secrets import mask
 from cody.messages import msg
 from cody.store.records import ChangedFile, Run
 from cody.workspace.copy import Workspace, open_workspace
-from cody.workspace.idle import drop_copy
+from cody.workspace.idle import drop_built, drop_copy
 from cody.workspace.patch import Patch, empty_patch, freeze
 from cody.workspace.removal import remove_folder
 
@@ -69,10 +69,12 @@ class RunFolder:
             raise Refused(msg("workspace.project_gone", root=workspace.root), code="project_gone")
         return workspace
 
-    def drop_idle_copy(self) -> None:
+    def drop_idle_copy(self, *, applied: bool = False) -> None:
         """Free the disk of a copy that can be rebuilt. In any doubt it stays."""
         with contextlib.suppress(CodyError, OSError):
-            drop_copy(open_workspace(self.path))
+            drop_copy(workspace := open_workspace(self.path))
+            if applied:
+                drop_built(workspace)
 
     def add_to_task(self, text: str) -> None:
         """Keep the user's later words for the conversations that start after them."""

@@ -24,6 +24,7 @@ def move_to_new_start(services: Services, run: Run, *, with_markers: bool = Fals
     before = folder.workspace(run)
     if not run.finished and before.copy.exists():
         folder.freeze_patch(run)  # the copy may hold more, as when the patch was too large
+        services.runs.save(run)
     moved, patch, applied = run.model_copy(), load_patch(before), run.applied_paths
     rest = replace(patch, changes=[it for it in patch.changes if it.path not in applied])
     workspace, patch = rebase(

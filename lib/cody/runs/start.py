@@ -9,6 +9,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
+from cody.core import clock
 from cody.core.errors import CodyError, NotWaiting
 from cody.core.files import write_atomically
 from cody.core.secrets import mask
@@ -66,6 +67,7 @@ def start_run(services: Services, task: Task, watcher: Watcher) -> Run:
 
 def _end(leg: Leg) -> Run:
     """Save the outcome, drop the copy and settle. Those who wait for the run wait for all three."""
+    leg.run.ended_at = clock.now()
     leg.services.runs.save(leg.run)
     leg.folder.drop_idle_copy()
     return settle(leg.services, leg.run)

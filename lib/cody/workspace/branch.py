@@ -45,7 +45,10 @@ def write_branch(
     root: Path, name: str, commits: Sequence[tuple[Layer, str]], blobs: Blobs, *, dry_run: bool
 ) -> list[str]:
     """Commit each layer with its message, from HEAD. Return the ids, or none for a dry run."""
-    with explained("write the branch"), tempfile.TemporaryDirectory(prefix="cody-") as folder:
+    with (
+        explained(msg("workspace.doing_branch")),
+        tempfile.TemporaryDirectory(prefix="cody-") as folder,
+    ):
         git = _aside(root, Path(folder))
         tip = current_head(root) or ""
         git.run("read-tree", tip)

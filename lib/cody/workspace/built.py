@@ -13,6 +13,7 @@ from cody.workspace.snapshot import Snapshot
 from cody.workspace.stored import load, save
 
 RECORD = "built.json"
+SNAPSHOT = "built"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def keep_built(workspace: Workspace, built: Built, files: Collection[str]) -> No
 
 
 def built_snapshot(workspace: Workspace) -> Snapshot:
-    return Snapshot(workspace.copy, workspace.folder / "built")
+    return Snapshot(workspace.copy, workspace.folder / SNAPSHOT)
 
 
 def hide_from_git(copy: Path, names: list[str]) -> None:

@@ -54,7 +54,7 @@ def share_history(workspace: Workspace) -> str | None:
     record, user = workspace.start.record, users_git(workspace.root)
     asked = ("--git-common-dir", "--symbolic-full-name", "HEAD")
     try:
-        with explained("share the history"):
+        with explained(msg("workspace.doing_history")):
             common, branch = (user.line("rev-parse", *asked) or "").rsplit("\n", 1)
             with locked(record.parent, record.stem):
                 packer = _Packer(workspace, user, workspace.root / common)

@@ -10,7 +10,7 @@ from cody.core.errors import CodyError
 from cody.core.faults import reached
 from cody.core.files import replace
 from cody.messages import msg
-from cody.workspace.built import built_names, hide_from_git
+from cody.workspace.built import SNAPSHOT, built_names, forget_built, hide_from_git
 from cody.workspace.copy import Workspace, check_out, require_room
 from cody.workspace.history import renew_history
 from cody.workspace.links import link_shared
@@ -40,6 +40,13 @@ def drop_copy(workspace: Workspace) -> None:
             replace(workspace.copy, spare)
         reached("copy.dropping")
         remove_folder(spare)
+
+
+def drop_built(workspace: Workspace) -> None:
+    """Delete what `setup` built for a copy that is gone. It runs again if the run is revised."""
+    if not workspace.copy.exists():
+        forget_built(workspace)
+        remove_folder(workspace.folder / SNAPSHOT)
 
 
 def rebuild_copy(workspace: Workspace) -> bool:
