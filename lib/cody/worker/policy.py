@@ -121,6 +121,8 @@ def take_missing_rules(policy: Path) -> list[str]:
     with contextlib.suppress(OSError, ValueError):  # the file is missing, or a kill cut a line
         for line in file.read_bytes().splitlines():
             argv = json.loads(line)
+            if argv[1:2] in (["-c"], ["-e"]):
+                continue  # a rule for inline code would allow anything at all
             prefix = argv[: 3 if argv[1:2] in (["-m"], ["run"]) else 2]
             rules.append(mask(f"prefix_rule({json.dumps(prefix, ensure_ascii=False)})"))
     file.unlink(missing_ok=True)
