@@ -55,7 +55,8 @@ def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
     scenario.script(edit(bug.path, bug.planted, bug.right), bash(f"{command} && echo ALL-GREEN"))
     scenario.script(done())
     right = run(project, scenario, 0)
-    assert right["can_apply"] and right["tests_passed"] and right["files"] == [bug.path], right
+    assert right["can_apply"] and right["tests_passed"], right["findings"]
+    assert right["files"] == [bug.path], f"the patch has {right['files']}"
     assert right["sandbox"]["worker"] == right["sandbox"]["tests"] == (mode == "sandbox"), right
     assert "ALL-GREEN" in scenario.results()[-1], f"the worker's tests: {scenario.results()[-1]}"
 

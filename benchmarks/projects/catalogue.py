@@ -115,12 +115,8 @@ PROJECTS = (
         "Poetry, with its environment outside the project",
         {".": "tomlkit==0.13.2"},
         "poetry install -q",
-        Bug(
-            "tomlkit/items.py",
-            "return self.t == KeyType.Bare",
-            "return self.t != KeyType.Bare",
-            "return self.t == KeyType.Basic",
-        ),
+        Bug("tomlkit/_utils.py", "offset = -offset", "offset = +offset", "offset = -2 * offset"),
+        options=("--test", "poetry run pytest -q tests/test_utils.py"),  # all of it is slow
     ),
     Project(
         "defu",
@@ -148,6 +144,7 @@ PROJECTS = (
         {".": "@fastify/error@4.2.0"},
         "npm install --loglevel=error --package-lock-only",
         Bug("index.js", "statusCode = 500", "statusCode = 400", "statusCode = 404"),
+        options=("--test", "npm run test:unit"),  # its type tests are slow
     ),
     Project(
         "fastq",

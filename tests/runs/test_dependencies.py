@@ -2,9 +2,11 @@
 
 import base64
 import hashlib
+import io
 import json
 import os
 import venv
+import zipfile
 
 import pytest
 
@@ -144,8 +146,26 @@ def test_tox_keeps_its_environments_and_a_generated_version_is_there(user):
 
     layer = sandbox.workspace.copy / ".tox/py"
     assert shown.startswith("original\ntestenv.package=wheel")
+    write_files(sandbox.workspace.copy, {"build/lib/shop/__init__.py": ""})
+    assert freeze(sandbox.workspace).paths == []
     assert json.loads((layer / ".tox-info.json").read_text()) == {"env_dir": str(layer)}
     assert tree_bytes(repo) == before
+
+
+def test_a_windows_launcher_starts_the_layers_python(user):
+    repo, archive = user.repo(SHOP), io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr("__main__.py", WHOSE)
+    make_venv(source := repo / ".tox/py", {})
+    python = f"{source}/bin/python.exe".encode()
+    pips, uvs = b'MZ\0#!"%b"\r\n%b' % (python, archive.getvalue()), b"MZ\0%b\0UVSC" % python
+    write_files(source, {"bin/pips.exe": pips, "bin/uvs.exe": uvs})
+
+    programs = sandbox_for(user, repo).workspace.copy / ".tox/py/bin"
+
+    assert f'#!"{programs}/python.exe"\r\nPK'.encode() in (programs / "pips.exe").read_bytes()
+    assert zipfile.ZipFile(programs / "pips.exe").read("__main__.py").decode() == WHOSE
+    assert not (programs / "uvs.exe").exists()
 
 
 def test_a_link_in_a_folders_place_does_not_lead_the_restore_out_of_the_copy(user):

@@ -16,7 +16,8 @@ if __name__ == "__main__" and sys.platform == "linux":
         try:
             listeners.append(socket.create_server(("127.0.0.1", port)))
         except OSError as error:
-            sys.exit(f"cody cannot open the port {port} of sandbox.ports: {error.strerror}")
+            print(f"The port {port} of sandbox.ports cannot be opened: {error.strerror}")
+            sys.exit(126)  # as a shell does for a command that cannot start
         with contextlib.suppress(OSError):  # the machine may have no IPv6
             listeners.append(socket.create_server(("::1", port), family=socket.AF_INET6))
     with socket.socket(fileno=int(sys.argv[1])) as channel:

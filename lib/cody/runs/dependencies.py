@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from pathlib import Path
 
 from cody.core.errors import CodyError
@@ -82,7 +83,7 @@ class Dependencies:
             variables["PYTHONPATH"] = os.pathsep.join(map(str, paths))
         if venv := self._main_venv():
             variables["VIRTUAL_ENV"] = str(venv)
-        if venv == self._outside_layer:
+        if venv == self._outside_layer and not (self._copy / ".venv").exists():
             variables["UV_PROJECT_ENVIRONMENT"] = str(venv)
         if venv or venvs_in(self._copy, [*self.linked, *built_names(self._workspace)]):
             variables["UV_NO_SYNC"] = "1"
@@ -128,5 +129,9 @@ class Dependencies:
     def _install_step(self, command: str) -> str | None:
         has_packages = any(name.endswith("node_modules") for name in self.linked)
         found = _NODE_INSTALL.search(command) if has_packages else None
-        found = found or (None if self._main_venv() else _PYTHON_INSTALL.search(command))
+        # On Windows, a program that uv has installed still starts the user's own Python.
+        is_layered = self._main_venv() and sys.platform != "win32"
+        found = found or (
+            None if is_layered or self._built_venvs() else _PYTHON_INSTALL.search(command)
+        )
         return found[0] if found and "venv" not in command else None

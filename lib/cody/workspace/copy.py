@@ -21,7 +21,7 @@ from cody.workspace.git import current_head, make_repository, own_git
 from cody.workspace.ignoring import CACHES, outer_ignore_rules
 from cody.workspace.links import link_shared
 from cody.workspace.record import Start, packs, record_start
-from cody.workspace.selection import select
+from cody.workspace.selection import Selection, select
 from cody.workspace.stack import Layer, start_with
 from cody.workspace.stored import explained, load, locked, save, short_name
 
@@ -110,7 +110,7 @@ def copy_files(
         base = start.commit
         if on:
             start = start_with(root, start, on, Blobs(folder))
-        own_rules = "\n".join([*CACHES, *map(literal_rule, selection.shared), ""])
+        own_rules = _own_rules(selection)
         fields = {
             "root": str(root),
             "inode": root.stat().st_ino,  # by which the project is recognised after a move
@@ -169,6 +169,13 @@ def _inside(root: Path, paths: Iterable[str | Path]) -> list[str]:
     named = [root / path for path in paths]
     places = {place for p in named for place in (p.parent.resolve() / p.name, p.resolve())}
     return sorted(place.relative_to(root).as_posix() for place in places if root in place.parents)
+
+
+def _own_rules(selection: Selection) -> str:
+    rules = [*CACHES, *map(literal_rule, selection.shared)]
+    if ".tox" in selection.shared and not any(p.startswith("build/") for p in selection.stamps):
+        rules.append("/build/lib*/")  # cody has tox build a wheel, which setuptools does there
+    return "\n".join([*rules, ""])
 
 
 def literal_rule(path: str) -> str:

@@ -20,7 +20,10 @@ from cody.workspace.installs import Installs, site_folders
 from cody.workspace.symlinks import link
 
 PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
+_LAUNCHER_LIMIT = 500 * KB
 _DATA = ("etc", "share")  # which packages look for below `sys.prefix`
+# pip's programs for Windows are a launcher, a `#!` line and a zip file.
+_LAUNCHER_LINE = re.compile(rb'#!"?[^\r\n\0"]+?(pythonw?\.exe)"?(?=[\r\n]+PK)')
 _PYTHON_SCRIPT = re.compile(rb"#!(.*python|/bin/sh\n'''exec' .*python)")
 
 
@@ -95,8 +98,18 @@ def _take_program(program: Path, layer: Path) -> None:
         start = f"#!/bin/sh\n'''exec' {shell_word(str(python))} \"$0\" \"$@\"\n' '''\n"
         place.write_bytes(os.fsencode(start) + program.read_bytes())
         place.chmod(0o755)
+    elif program.suffix == ".exe" and program.stat().st_size < _LAUNCHER_LIMIT:
+        _take_launcher(program, place)
     else:
         link(program, place)
+
+
+def _take_launcher(program: Path, place: Path) -> None:
+    """uv's launchers cannot be redirected. PYTHONPATH covers those, except under tox."""
+    folder = os.path.join(place.parent, "").encode()
+    content = _LAUNCHER_LINE.sub(lambda line: b'#!"%b%b"' % (folder, line[1]), program.read_bytes())
+    if ".tox" not in place.parts or str(program.parent).encode() not in content:
+        place.write_bytes(content)
 
 
 def _is_python_script(program: Path) -> bool:
