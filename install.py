@@ -27,18 +27,19 @@ MARKETPLACE = "cody-local"
 PLUGIN = f"cody@{MARKETPLACE}"
 SHIPPED = (
     *(".claude-plugin", "agents", "commands", "docs", "hooks", "lib"),
-    *("install.py", "LICENSE", "plugin.json", "pyproject.toml", "README.md"),
+    *("constraints.txt", "install.py", "LICENSE", "plugin.json", "pyproject.toml", "README.md"),
 )
 # What the installed cody knows, so that no folder and no version is written down twice.
 FACTS = """
 import json, os
 from cody import __version__
 from cody.config.user import user_folders
+from cody.core.paths import PACKAGE
 from cody.worker.claude import TESTED_VERSION
 state = user_folders().state
 os.environ.pop("CODY_AGENT_STATE", None)
 usual = user_folders()
-print(json.dumps([__version__, TESTED_VERSION, state, [usual.config, usual.state]]))
+print(json.dumps([__version__, TESTED_VERSION, state, [usual.config, usual.state], PACKAGE]))
 """
 BASE_PYTHON = "import sys; print(sys._base_executable)"
 
@@ -47,9 +48,10 @@ class Stop(Exception):
     """One line with the cause and the fix."""
 
 
-def run(*command: object, doing: str) -> str:
+def run(*command: object, doing: str, cwd: Path | None = None) -> str:
     done = subprocess.run(
         [str(word) for word in command],
+        cwd=cwd,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -73,7 +75,7 @@ def shell_line(*words: object) -> str:
 class Places:
     """The program lies apart from the config and the ledger, which outlive it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, this_environment: bool = False) -> None:
         home = Path.home()
         if WINDOWS:
             data = Path(os.environ.get("LOCALAPPDATA") or home / "AppData/Local", "Programs")
@@ -83,7 +85,12 @@ class Places:
         self.plugin = self.root / "plugin"
         self.venv = self.root / "venv"
         self.python = self.venv / ("Scripts" if WINDOWS else "bin") / f"python{EXE}"
+        self.is_own_environment = not this_environment
+        if this_environment:  # pipx or uv made it, and looks after it
+            self.python = Path(sys.executable)
         self.cody = self.python.with_name(f"cody{EXE}")
+        if this_environment and not self.cody.exists():  # as after `pip install --user`
+            self.cody = Path(shutil.which("cody") or self.cody)
         self.earlier_line = self.root / "earlier-status-line.json"
         self.command = home / ".local/bin" / self.cody.name
         claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude")
@@ -143,11 +150,13 @@ def recent_python() -> list[str]:
     raise Stop("cody needs Python 3.10 or newer, and none is on PATH. Install one, and try again.")
 
 
-def make_environment(places: Places) -> None:
-    """One whose creation was cut short, or whose Python has gone, is made anew."""
-    if not is_recent(places.python, with_module="pip"):
-        doing = "make a Python environment (Debian and Ubuntu need the package python3-venv)"
-        run(*recent_python(), "-m", "venv", "--clear", places.venv, doing=doing)
+def make_environment(places: Places, uv: str | None) -> None:
+    """Make cody's Python environment, also anew if it was cut short or its Python has gone."""
+    if is_recent(places.python, with_module="sys" if uv else "pip"):
+        return
+    doing = "make a Python environment (Debian and Ubuntu need the package python3-venv)"
+    without_pip = ["--without-pip"] if uv else []
+    run(*recent_python(), "-m", "venv", "--clear", *without_pip, places.venv, doing=doing)
 
 
 def stage(places: Places) -> Path:
@@ -159,9 +168,22 @@ def stage(places: Places) -> Path:
     for name in SHIPPED:
         if (SOURCE / name).is_dir():
             shutil.copytree(SOURCE / name, draft / name, ignore=litter)
-        else:
+        elif (SOURCE / name).exists():
             shutil.copy(SOURCE / name, draft / name)
     return draft
+
+
+def point_at_package(draft: Path, package: Path) -> None:
+    """Have the hooks run the installed package itself, so that they are upgraded with it."""
+    launcher = draft / "hooks/launch.py"
+    text = launcher.read_text(encoding="utf-8")
+    launcher.write_text(
+        text.replace('os.path.join(PLUGIN, "lib")', ascii(str(package.parent))), "utf-8"
+    )
+    # These two must outlive the package, since they say that it is gone.
+    (draft / "lib/cody/hooks").mkdir(parents=True, exist_ok=True)
+    for script in package.glob("hooks/fail_closed.*"):
+        shutil.copy(script, draft / "lib/cody/hooks")
 
 
 def pin_hooks(plugin: Path, python: Path, folders: list[str]) -> None:
@@ -173,6 +195,8 @@ def pin_hooks(plugin: Path, python: Path, folders: list[str]) -> None:
             hook["args"][4:] = ["--folders", *folders]  # after -I -S LAUNCHER NAME
     fail_closed(manifest["hooks"]["PreToolUse"][0]["hooks"], python)
     write_json(plugin / "hooks/hooks.json", manifest)
+    # For the hooks of a copy that came from a marketplace, which cannot be pinned.
+    write_file(plugin / "environment", os.fsencode("\n".join([str(python), *folders])))
 
 
 def fail_closed(hooks: list[dict[str, Any]], python: Path) -> None:
@@ -222,6 +246,11 @@ def fetch_claude(state: str, version: str) -> str:
 def register(claude: str, places: Places) -> None:
     if places.settings.exists() and PLUGIN not in plugins_in(read_json(places.settings)):
         write_file(places.backup, places.settings.read_bytes())
+    known = read_json(places.settings).get("extraKnownMarketplaces") or {}
+    if MARKETPLACE in known and known[MARKETPLACE].get("source", {}).get("path") != str(
+        places.plugin
+    ):
+        run(claude, "plugin", "marketplace", "remove", MARKETPLACE, doing="replace the plugin")
     run(claude, "plugin", "marketplace", "add", places.plugin, doing="register the plugin")
     run(claude, "plugin", "install", PLUGIN, doing="install the plugin")
 
@@ -270,36 +299,53 @@ def put_on_path(places: Places) -> None:
     return None
 
 
-def install_packages(places: Places, draft: Path) -> None:
-    """The PostgreSQL driver has no wheel for some machines, which must not cost them cody."""
-    pip = (places.python, "-I", "-m", "pip", "install")
-    try:
-        run(*pip, f"{draft}[postgres]", doing="install cody's packages")
-    except Stop:
-        run(*pip, draft, doing="install cody's packages")
-        say("", "The PostgreSQL driver could not be installed. Only a shared ledger needs it.")
+def install_packages(places: Places, draft: Path, uv: str | None) -> None:
+    """Install the tested versions with the PostgreSQL driver, or as much of that as can be had."""
+    say("Packages", f"installing with {'uv' if uv else 'pip'}")
+    command: list[object] = [places.python, "-I", "-m", "pip", "install"]
+    if uv:
+        command = [uv, "pip", "install", "--python", places.python, "--compile-bytecode"]
+        command += ["--reinstall-package", "cody"]
+    # Both tools cut the path of a constraints file at a space, so it is named from its folder.
+    tested, driver = ["-c", "constraints.txt"], ".[postgres]"
+    no_driver = "The PostgreSQL driver could not be installed. Only a shared ledger needs it."
+    untested = "Some of the tested versions could not be had, so other versions were installed."
+    for words, note in (([*tested, driver], ""), ([*tested, "."], no_driver), ([driver], untested)):
+        with contextlib.suppress(Stop):
+            run(*command, *words, doing="install cody's packages", cwd=draft)
+            return say("", note) if note else None
+    hint = " (--no-uv uses pip, with its settings)" if uv else ""
+    run(*command, ".", doing=f"install cody's packages{hint}", cwd=draft)
+    return say("", f"{no_driver} {untested}")
 
 
-def install(places: Places, demo: bool) -> int:
+def install(places: Places, options: argparse.Namespace) -> int:
     print(f"Installing cody in {places.root}", flush=True)
-    make_environment(places)
+    uv = None if options.no_uv else shutil.which("uv")
+    if places.is_own_environment:
+        make_environment(places, uv)
     draft = stage(places)
-    say("Packages", "installing with pip")
-    install_packages(places, draft)
+    if places.is_own_environment:
+        install_packages(places, draft, uv)
     facts = run(places.python, "-I", "-c", FACTS, doing="start cody")
-    version, claude_version, state, folders = json.loads(facts)
+    version, claude_version, state, folders, package = json.loads(facts)
+    if not places.is_own_environment:
+        point_at_package(draft, Path(package))
+    pin_hooks(draft, places.python, folders)
     claude = find_claude(state) or fetch_claude(state, claude_version)
     say("Claude Code", claude)
-    pin_hooks(draft, places.python, folders)
     publish(draft, places)
-    register(claude, places)
-    say("Plugin", f"{PLUGIN} {version}, in {places.settings}")
+    if not options.keep_plugin:
+        register(claude, places)
+        say("Plugin", f"{PLUGIN} {version}, in {places.settings}")
     set_status_line(places, folders)
-    put_on_path(places)
-    if demo:
+    if places.is_own_environment:
+        put_on_path(places)
+    if options.demo:
         print(flush=True)
         return subprocess.run([str(places.cody), "demo"]).returncode
-    print("\nNext: `cody setup`. Then start Claude Code anew, and type /cody-run and a task.")
+    if not options.keep_plugin:
+        print("\nNext: `cody setup`. Then start Claude Code anew, and type /cody-run and a task.")
     return 0
 
 
@@ -329,10 +375,11 @@ def uninstall(places: Places) -> int:
             with contextlib.suppress(Stop):  # it was not installed
                 run(claude, "plugin", *words, doing="remove the plugin")
     restore_settings(places)
-    if is_our_command(places):
+    if places.is_own_environment and is_our_command(places):
         places.command.unlink()
     fetched = [Path(state, "claude")] if state else []
-    for folder in (places.plugin, places.root / "plugin.new", places.venv, *fetched):
+    own = [places.venv] if places.is_own_environment else []
+    for folder in (places.plugin, places.root / "plugin.new", *own, *fetched):
         if folder.exists():
             shutil.rmtree(folder)
     places.earlier_line.unlink(missing_ok=True)
@@ -348,13 +395,16 @@ def main() -> int:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--demo", action="store_true", help="then show a run; it spends nothing")
     choice.add_argument("--uninstall", action="store_true", help="remove all but config and ledger")
+    parser.add_argument("--no-uv", action="store_true", help="use pip, even if uv is on PATH")
+    parser.add_argument("--keep-plugin", action="store_true", help="as /cody-setup does")
+    parser.add_argument("--this-environment", action="store_true", help="as `cody install` does")
     options = parser.parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    places = Places()
+    places = Places(this_environment=options.this_environment)
     try:
         read_json(places.settings)
-        return uninstall(places) if options.uninstall else install(places, options.demo)
+        return uninstall(places) if options.uninstall else install(places, options)
     except (Stop, OSError) as error:
         print(f"install.py: {error}", file=sys.stderr)
         return 2

@@ -41,11 +41,12 @@ def python_environment(folder):
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     if not python.exists() and sys.version_info < (3, 10):
         sys.exit("The tests need Python 3.10 or newer. Run this file with one.")
+    pip = [python, "-m", "pip", "install", "-q", "--disable-pip-version-check"]
     once(
         folder,
-        (ROOT, (ROOT / "pyproject.toml").read_bytes()),
+        (ROOT, *((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))),
         *([] if python.exists() else [[sys.executable, "-m", "venv", folder]]),
-        [python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", ".[dev]"],
+        [*pip, "-c", "constraints.txt", "-e", ".[dev]"],
     )
     return python
 

@@ -124,6 +124,18 @@ def test_python_3_9_looks_for_a_newer_one(user):
     assert "needs Python 3.10 or newer" in alone.stderr
 
 
+def registers_its_own_plugin(user, cody):
+    places = installer.Places()
+    user.run(cody, "install")
+    assert "cody@cody-local" in user.run(pinned_claude(), "plugin", "list").stdout
+    user.configure()
+    line = json.loads(places.settings.read_bytes())["statusLine"]["command"]
+    shown = user.run("sh", "-c", line, input=(PAYLOADS / "statusline.json").read_text()).stdout
+    assert "API $200.00/$200" in shown and not places.venv.exists()
+    user.run(cody, "install", "--remove")
+    assert cody.exists() and not places.root.exists()
+
+
 @pytest.mark.parametrize("kind", ["wheel", "git"])
 def test_pip_gives_a_cody_that_needs_no_checkout(user, serve, kind):
     pinned_claude()
@@ -142,6 +154,8 @@ def test_pip_gives_a_cody_that_needs_no_checkout(user, serve, kind):
     agents = Path(user.run(programs / "python", "-c", where).stdout.strip())
     assert programs.parent in agents.parents
     assert (agents / "coder.md").is_file()
+    if kind == "wheel":
+        registers_its_own_plugin(user, programs / "cody")
     assert "applied" in user.run(programs / "cody", "demo").stdout.lower()
     user.configure(serve([bash("echo new > a.txt"), done()]).url)
     repo = user.repo({"a.txt": "old\n"})

@@ -1,6 +1,6 @@
 """Hand Claude Code tasks to a worker that is paid from prepaid API credit."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["AskResult", "Client", "CodyError", "RunView", "StatusView", "ask"]
 
 TYPE_CHECKING = False

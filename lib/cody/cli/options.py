@@ -6,10 +6,12 @@ import math
 import sys
 
 import click
+from click.shell_completion import CompletionItem
 
 from cody.core.errors import CodyError
 from cody.core.files import PROMPT_LIMIT, decode_text, read_text
 from cody.core.money import dollars, parse_usd
+from cody.core.text import one_line, printable
 from cody.messages import localized, msg
 
 
@@ -25,8 +27,28 @@ def seconds(typed: str | float) -> float:
     return float(typed)
 
 
+def complete_run_id(
+    context: click.Context, parameter: click.Parameter, typed: str
+) -> list[CompletionItem]:
+    """The newest runs whose id starts so, each with its status and task."""
+    from cody.client import Client
+
+    try:
+        with Client() as client:
+            runs = client.runs(limit=50).runs
+    except CodyError:
+        return []
+    return [
+        CompletionItem(run.run_id, help=printable(one_line(f"{run.status_word}: {run.title}", 60)))
+        for run in runs
+        if run.run_id.startswith(typed.lower()) and run.status != "discarded"
+    ]
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-run_argument = click.argument("run_id", metavar="[ID]", default="last")
+run_argument = click.argument(
+    "run_id", metavar="[ID]", default="last", shell_complete=complete_run_id
+)
 
 
 def read_input(file: str, limit: int = PROMPT_LIMIT) -> str:

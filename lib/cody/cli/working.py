@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
-from cody.cli.options import budget, json_option, seconds, time_limit
+from cody.cli.options import budget, complete_run_id, json_option, seconds, time_limit
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client, show_run
 from cody.client import Client
@@ -75,6 +75,7 @@ def task_options(command: F) -> F:
             "--on",
             multiple=True,
             metavar="ID",
+            shell_complete=complete_run_id,
             help="Start from this run's patch; repeat for several.",
         ),
         click.option(

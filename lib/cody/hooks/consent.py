@@ -43,6 +43,7 @@ _LOOSENING = (
     ("key", "set", "settings"),
     ("setup", "", "settings"),
     ("init", "", "settings"),
+    ("install", "", "settings"),
     ("on", "", "settings"),
     ("doctor", "--yes", "live"),
     ("", "--emergency", "emergency"),

@@ -98,7 +98,7 @@ def from_json(stored: Any) -> Any:
 
 
 def _plain(value: object) -> object:
-    return value if isinstance(value, str | int | float | list) else str(value)
+    return value if isinstance(value, (str, int, float, list)) else str(value)
 
 
 def _render(key: str, fields: dict[str, Any], language: str) -> str:

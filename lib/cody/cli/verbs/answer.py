@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cody.cli.options import given_text
+from cody.cli.options import complete_run_id, given_text
 from cody.cli.working import (
     supervising_options,
     work_and_show,
@@ -13,7 +13,7 @@ from cody.client import Client
 
 
 @click.command("answer")
-@click.argument("run_id", metavar="ID")
+@click.argument("run_id", metavar="ID", shell_complete=complete_run_id)
 @click.argument("text", required=False)
 @click.option("--file", metavar="F", help="Read the answer from a file, or `-` for stdin.")
 @supervising_options

@@ -2,14 +2,14 @@ from __future__ import annotations
 
 import click
 
-from cody.cli.options import json_option
+from cody.cli.options import complete_run_id, json_option
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
 from cody.messages import msg
 
 
 @click.command("discard")
-@click.argument("run_id", metavar="ID")
+@click.argument("run_id", metavar="ID", shell_complete=complete_run_id)
 @json_option
 def command(run_id: str, as_json: bool) -> None:
     """Delete a run's copy, patch and conversation. Its cost stays on record."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cody.cli.options import budget, given_text, json_option
+from cody.cli.options import budget, complete_run_id, given_text, json_option
 from cody.cli.output import print_json, row, say, style, table
 from cody.cli.results import open_client, show_ending, show_rows
 from cody.cli.working import caller_option, task_options
@@ -37,7 +37,11 @@ def command() -> None:
 )
 @task_options
 @click.option(
-    "--after", multiple=True, metavar="ID", help="Wait for this run, and build on its patch."
+    "--after",
+    multiple=True,
+    metavar="ID",
+    shell_complete=complete_run_id,
+    help="Wait for this run, and build on its patch.",
 )
 @click.option(
     "--when",
@@ -134,8 +138,13 @@ def list_(as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("run_id", metavar="ID")
-@click.option("--before", metavar="ID", help="Put it before this task. Without it, it goes last.")
+@click.argument("run_id", metavar="ID", shell_complete=complete_run_id)
+@click.option(
+    "--before",
+    metavar="ID",
+    shell_complete=complete_run_id,
+    help="Put it before this task. Without it, it goes last.",
+)
 @json_option
 def move(run_id: str, before: str | None, as_json: bool) -> None:
     """Change a queued task's place. It takes its new neighbour's priority."""

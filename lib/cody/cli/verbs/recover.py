@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from cody.cli.options import amount, json_option
+from cody.cli.options import amount, complete_run_id, json_option
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
 from cody.core.errors import CodyError
@@ -13,7 +13,7 @@ from cody.report.sharing import SilentHoldView
 
 
 @click.command("recover")
-@click.argument("run_id", metavar="[ID]", required=False)
+@click.argument("run_id", metavar="[ID]", shell_complete=complete_run_id, required=False)
 @click.option("--scan", is_flag=True, help="List the runs whose cost is partly an estimate.")
 @click.option(
     "--actual", type=amount, metavar="USD", help="The run's whole cost, from the Console."

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cody.cli.options import budget, given_text
+from cody.cli.options import budget, complete_run_id, given_text
 from cody.cli.working import (
     new_test_option,
     supervising_options,
@@ -14,7 +14,7 @@ from cody.client import Client
 
 
 @click.command("revise")
-@click.argument("run_id", metavar="ID")
+@click.argument("run_id", metavar="ID", shell_complete=complete_run_id)
 @click.argument("text", required=False)
 @click.option("--file", metavar="F", help="Read the feedback from a file, or `-` for stdin.")
 @click.option("--budget", type=budget, metavar="USD", help="Add this much to the run's budget.")

@@ -2,14 +2,14 @@ from __future__ import annotations
 
 import click
 
-from cody.cli.options import given_text, json_option, seconds
+from cody.cli.options import complete_run_id, given_text, json_option, seconds
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
 from cody.client.steering import RECEIPT_PATIENCE
 
 
 @click.command("steer")
-@click.argument("run_id", metavar="ID")
+@click.argument("run_id", metavar="ID", shell_complete=complete_run_id)
 @click.argument("text", required=False)
 @click.option("--file", metavar="F", help="Read the message from a file, or `-` for stdin.")
 @click.option(
