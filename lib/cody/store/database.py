@@ -73,12 +73,6 @@ class Database(Sql):
             finally:
                 self._at_commit.clear()
 
-    @property
-    def in_transaction(self) -> bool:
-        """Whether the calling thread is inside one."""
-        with self._lock:
-            return self._connection.in_transaction
-
     def before_commit(self, action: Callable[[], object]) -> None:
         """Call `action` once, as the last step of the transaction that is open."""
         self._at_commit[action] = None
