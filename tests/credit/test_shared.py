@@ -2,6 +2,7 @@
 
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -167,6 +168,15 @@ def test_a_silent_server_is_given_up_once_and_status_says_how_old_it_is(team, mo
     assert (status.reason, status.balance_usd) == ("away", 199)
     assert "last answered" in status.warnings[0] and status.rows
     assert machine.client.dashboard()[0].exists()
+
+
+def test_a_busy_server_is_waited_for(team):
+    machine, other = team.machine("waits"), team.machine("other")
+    with ThreadPoolExecutor() as pool:
+        with other.ledger.deciding():
+            waiting = pool.submit(machine.spender, 5)
+            until(lambda: b"ROLLBACK" in machine.wire.sent)
+        assert waiting.result().hold.amount == other.ledger.standing()["held"]
 
 
 def test_a_change_whose_reply_is_lost_says_that_it_may_have_been_made(team):

@@ -19,7 +19,7 @@ from cody.report.sharing import SilentHoldView, silent_hold_view
 from cody.report.views import View
 from cody.services import Services
 from cody.store.audit import ENTRY_TYPES
-from cody.store.sql import ServerUnusable
+from cody.store.sql import LedgerAway
 
 if TYPE_CHECKING:
     from cody.credit.shared import SharedLedger
@@ -114,8 +114,7 @@ class LedgerMethods(ClientBase):
             _refuse_while_running(services)
             standing = shared.standing()
             if standing["away"] and services.live.ledger_url and not offline:
-                refusal = msg("shared.cannot_leave", problem=standing["away"])
-                raise ServerUnusable(refusal, code="ledger_away")
+                raise LedgerAway(msg("shared.cannot_leave", problem=standing["away"]))
             replace_credit(self.folders, shared.credit)
             write_secret(key_file, URL_NAME, None)
             reached("disconnect.url_removed")

@@ -64,7 +64,7 @@ def edited_credit(credit: Credit, values: Mapping[str, Any]) -> Credit:
     document = tomlkit.parse(tomlkit.dumps({"credit": credit.as_written()}))
     for key, value in values.items():
         _put(document, key, value)
-    return parse_settings(tomlkit.dumps(document), "credit").credit
+    return parse_settings(tomlkit.dumps(document), "the shared ledger").credit
 
 
 def replace_credit(folders: Folders, credit: Credit) -> None:

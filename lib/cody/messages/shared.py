@@ -2,8 +2,8 @@
 
 MESSAGES = {
     "away": (
-        "The ledger at {server} cannot be reached ({cause}).",
-        "원장 서버({server})에 연결할 수 없습니다({cause}).",
+        "The ledger at {server} cannot be reached ({cause}). Check the server and the URL.",
+        "원장 서버({server})에 연결할 수 없습니다({cause}). 서버와 URL을 확인하세요.",
     ),
     "refused": (
         "{server} refused a statement ({cause}). Use a database that takes writes, and in which "
@@ -106,8 +106,8 @@ MESSAGES = {
         "URL이 환경 변수 CODY_LEDGER_URL에 있습니다. 변수를 지운 뒤 연결을 해제하세요.",
     ),
     "cannot_leave": (
-        "{problem} Try later, or use --offline to leave with the last known balance.",
-        "{problem} 나중에 다시 하거나, 마지막으로 확인한 잔액으로 해제하려면 --offline을 쓰세요.",
+        "{problem} With --offline, you leave with the last known balance.",
+        "{problem} 마지막으로 확인한 잔액으로 해제하려면 --offline을 쓰세요.",
     ),
     "connected": ("Connected to {server} as {member}.", "{server}에 연결했습니다. 멤버: {member}"),
     "first": (
@@ -162,6 +162,7 @@ MESSAGES = {
         "you are {member}, and spent {spent} in this cycle",
         "{member}, 이번 주기 지출 {spent}",
     ),
+    "open_to_cap": ("API: {free} is free within your cap", "API: 내 한도까지 {free} 여유"),
     "of_cap": ("{spent} of a cap of {cap}", "{spent} / 한도 {cap}"),
     "column_member": ("member", "멤버"),
     "column_spent": ("spent", "지출"),

@@ -132,7 +132,8 @@ def _label(name: str) -> str:
 def _credit(overview: Overview) -> Iterator[Row]:
     route, standing = overview.route, overview.standing
     if route.is_open:
-        yield Row(_label("route"), msg("status.open", free=usd(route.room)), "good")
+        bound = "status.open" if route.room == route.above_floor else "shared.open_to_cap"
+        yield Row(_label("route"), msg(bound, free=usd(route.room)), "good")
     else:
         yield Row(
             _label("route"), msg("status.closed", why=msg(f"status.why_{route.reason}")), "bad"

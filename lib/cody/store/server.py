@@ -27,7 +27,7 @@ from cody.core.text import one_line
 from cody.messages import msg
 from cody.store.sql import LedgerAway, ServerUnusable, Sql
 
-PATIENCE = 3.0  # for a reply, so that a command can give up within five seconds
+PATIENCE = 2.5  # for a reply, so that a command can give up within five seconds
 LONG_PATIENCE = 600.0  # for a reply that has to read or write every row
 LOCK_PATIENCE = 30.0
 PAUSE = 5.0  # after a silence, so that one command does not wait for it again and again
@@ -36,7 +36,7 @@ _SETTINGS = "SET LOCAL search_path = cody; SET LOCAL jit = off"
 _READING = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_SETTINGS}"
 # A wait for the lock ends before PATIENCE does, which tells a busy server from a silent one.
 # A machine that vanishes with the lock loses it.
-_WRITING = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS}; SET LOCAL lock_timeout = '1500ms';
+_WRITING = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS}; SET LOCAL lock_timeout = '1s';
     SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL synchronous_commit = on"""
 _NO_LEDGER = (errors.UndefinedTable, errors.UndefinedFunction, errors.InvalidSchemaName)
 
@@ -145,10 +145,10 @@ class Server(Sql):
     def _commit(self, writing: bool) -> None:
         try:
             self.rows("COMMIT")
-        except LedgerAway as away:
+        except LedgerAway:
             if not writing:
                 raise
-            raise LedgerAway(msg("shared.commit_unknown", server=self.name), away.cause) from None
+            raise LedgerAway(msg("shared.commit_unknown", server=self.name)) from None
 
     def _roll_back(self) -> None:
         if self._has_begun and self._connection:
@@ -160,13 +160,18 @@ class Server(Sql):
         """One round trip. Returns the rows of the last statement that has any."""
         statements, self._waiting = self._waiting, []
         deadline = time.monotonic() + LOCK_PATIENCE
+        undo: list[tuple[str, Any]] = []
         while True:
             was_connected = self._connection is not None
             try:
-                rows = self._try(statements)
+                rows = self._try([*undo, *statements])
             except psycopg.Error as error:
-                self.close()
-                if not self._is_worth_retrying(error, was_connected) or time.monotonic() > deadline:
+                undo = [("ROLLBACK", None)]
+                will_retry = self._is_worth_retrying(error, was_connected)
+                will_retry &= time.monotonic() < deadline
+                if not (will_retry and isinstance(error, errors.LockNotAvailable)):
+                    self.close()
+                if not will_retry:
                     raise self._explained(error) from None
             else:
                 self._has_begun = self._in_transaction
@@ -206,7 +211,7 @@ class Server(Sql):
                 outcome.add_done_callback(lambda _: abandoned.close())
 
     def _away(self, cause: str) -> LedgerAway:
-        return LedgerAway(msg("shared.away", server=self.name, cause=cause), cause)
+        return LedgerAway(msg("shared.away", server=self.name, cause=cause))
 
     def _explained(self, error: psycopg.Error) -> ServerUnusable:
         cause = mask(str(error)).strip().partition("\n")[0]

@@ -14,7 +14,7 @@ from cody.store.database import Database
 if TYPE_CHECKING:
     from cody.core.route import Standing
 
-BATCH = 1_000
+BATCH = 400  # rows in one statement, which must not take long
 # The same hold has the same name in every copy of the file, and no other hold has it.
 _HOLD = "run_id || '/' || h.id || '/' || CAST(h.at AS INTEGER) AS hold"
 _LISTED = "h.id IN (SELECT value FROM json_each(?))"

@@ -21,10 +21,7 @@ class LedgerAway(ServerUnusable):
     """It cannot be reached just now."""
 
     exit_code = 3
-
-    def __init__(self, message: str, cause: str) -> None:
-        super().__init__(message, code="ledger_away")
-        self.cause = cause
+    code = "ledger_away"
 
 
 class Sql(ABC):

@@ -204,7 +204,8 @@ def allow(member: str, cap: float, as_json: bool) -> None:
     elif cap == math.inf:
         say(msg("shared.uncapped", member=capped.member))
     else:
-        say(msg("shared.capped", member=capped.member, cap=_usd(cap), spent=_usd(capped.spent_usd)))
+        spent = fine_usd(from_dollars(capped.spent_usd))
+        say(msg("shared.capped", member=capped.member, cap=_usd(cap), spent=spent))
 
 
 def _member_row(member: MemberView) -> list[str]:

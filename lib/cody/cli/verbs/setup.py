@@ -13,7 +13,7 @@ from cody.cli.results import open_client
 from cody.cli.settings import ask_for_key, change_settings, reopen_route
 from cody.config.base import validate
 from cody.config.credit import Credit
-from cody.config.key import KEY_NAME, outside_secrets, read_secrets, write_key
+from cody.config.key import KEY_NAME, outside_secrets, read_ledger_url, read_secrets, write_key
 from cody.config.user import Config
 from cody.core import clock
 from cody.core.errors import CodyError
@@ -71,7 +71,8 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
     if credit.kind == "plan":
         say(f"Note: {HOST_ADVICE}.", err=as_json)
     terms = f"{brief_usd(credit.grant)} of {credit.kind} credit, floor {brief_usd(credit.floor)}"
-    reopen_route(as_json, f"Saved in {config.folders.config_file}: {terms}.")
+    place = "the shared ledger" if read_ledger_url(config.key_file) else config.folders.config_file
+    reopen_route(as_json, f"Saved in {place}: {terms}.")
 
 
 def _config() -> Config:
