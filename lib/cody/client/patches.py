@@ -6,8 +6,12 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cody.client.landing import LandingMethods, next_after
+from cody.client.base import Dollars, nano
+from cody.client.work import Watching
+from cody.runs.orders import Watcher
 from cody.core.errors import CodyError, Refused
 from cody.core.secrets import mask
 from cody.landing.outcome import LandOptions
@@ -16,6 +20,9 @@ from cody.report.run_view import RunView, view_of
 from cody.report.views import View
 from cody.services import Services
 from cody.store.records import ChangedFile, Finding, Run
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 @dataclass(frozen=True)
@@ -93,6 +100,7 @@ class PatchMethods(LandingMethods):
                     commit=commit,
                     branch=branch,
                     reviewed=reviewed,
+                    accept_old_failures=accept_old_failures,
                     patch_hashes={run.id: patch_hash} if patch_hash is not None else {},
                     only=[self._from_root(run, path) for path in only],
                     forced=forcing_reason(force_check),
@@ -120,11 +128,28 @@ class PatchMethods(LandingMethods):
             **vars(view_of(runs[0])), undone=[it.id for it in runs], restored=restored
         )
 
-    def rebase(self, run_id: str = "last", *, test: str | None = None) -> RunView:
-        """Merge a patch onto the files as they are now, and test it again, with `test` if given."""
-        from cody.landing.apply import rebase_run
+    def rebase(
+        self,
+        run_id: str = "last",
+        *,
+        test: str | None = None,
+        resolve: bool = False,
+        budget: Dollars | None = None,
+        **watching: Unpack[Watching],
+    ) -> RunView:
+        """Merge a patch onto the files as they are now, and test it again, with `test` if given.
 
+        With `resolve`, a conflict or a failing test goes back to the worker, for at most `budget`.
+        """
+        from cody.landing.apply import rebase_run
+        from cody.landing.resolve import DEFAULT_BUDGET_USD, rebase_and_resolve
+
+        if budget is not None and not resolve:
+            raise CodyError(msg("land.budget_without_resolve"), wrong_call=True)
+        most = nano(DEFAULT_BUDGET_USD if budget is None else budget)
         with self._changing(run_id) as (services, run):
+            if resolve:
+                return view_of(rebase_and_resolve(services, run, test, most, Watcher(**watching)))
             return view_of(rebase_run(services, run, test))
 
     def discard(self, run_id: str) -> RunView:

@@ -78,7 +78,9 @@ def _test_and_write(
         with folder.owned(), folder.temp() as temp:
             trials = Trials(services.config, folder, temp, candidates, options)
             reached("land.copied")
-            kept, left = Selection(trials, options).choose(candidates)
+            selection = Selection(trials, options)
+            kept, left = selection.choose(candidates)
+            outcome.notes += selection.notes
             outcome.left += left
             outcome.test_runs = trials.trees_tested
             if kept:

@@ -19,13 +19,17 @@ from cody.workspace.stored import listed
 class Selection:
     def __init__(self, trials: Trials, options: LandOptions) -> None:
         self._trials, self._options = trials, options
+        self.notes: list[str] = []  # what a forced patch has against it
         self._unmerged: list[Left] = []  # of the latest merge
         self._clashes: dict[tuple[Candidate, ...], Left] = {}
 
     def choose(self, candidates: Series) -> tuple[Series, list[Left]]:
         """Return the series that passes as a whole, and the patches that are left."""
         if self._options.forced:
-            return self._merging(candidates), self._unmerged
+            merged = self._merging(candidates)
+            if merged and (failure := self._against_tests(merged)):
+                self.notes.append(failure.message)
+            return merged, self._unmerged
         held: list[Left] = []
         while True:
             kept, clashes = passing_patches(candidates, self._merging, self._fails)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from cody.checks.feedback import failing_at_start
@@ -48,6 +49,12 @@ have it installed."""
 _PORTS = """\
 cody's run of the tests can reach these ports of the user's machine: {ports}. Your shell may not,
 so tests that need them may fail for you alone."""
+MOVED_ON = """\
+The project has changed since you last saw it. The copy now holds today's files with your work
+merged in, so read a file again before you edit it."""
+RESOLVE = """\
+Make your work fit today's files. Keep what the task asked for and what the other changes do. Ask no
+questions, and answer with a summary of the whole work."""
 ASK_SYSTEM = "Answer the request directly. You have no tools, and see only the text you are given."
 ASK_QUESTIONS = """\
 If you cannot answer without a decision of the user's, end your text with this block, and you will
@@ -149,6 +156,18 @@ def answers(questions: list[Question], text: str) -> str:
 
 def feedback(text: str) -> str:
     return f"The user has looked at the work so far, which is in the copy, and says:\n\n{text}"
+
+
+def conflicts(paths: Sequence[str]) -> str:
+    return (
+        f"{MOVED_ON} These files are in conflict:\n" + "\n".join(paths) + "\n\n"
+        "Lines in conflict stand between the markers <<<<<<<, ======= and >>>>>>>. A listed file "
+        f"without markers was deleted or renamed on one side. Remove every marker. {RESOLVE}"
+    )
+
+
+def clash(output: str) -> str:
+    return f"{MOVED_ON} The checks now fail:\n\n{output}\n\n{RESOLVE}"
 
 
 def steering(text: str) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from cody.config.project import load_project
+from cody.core.errors import CodyError
+from cody.messages import msg
 from cody.runs.folder import RunFolder, record_patch
 from cody.runs.parents import start_layers
 from cody.runs.plan import copy_options
@@ -15,7 +17,7 @@ from cody.workspace.patch import load_patch
 from cody.workspace.rebase import rebase
 
 
-def move_to_new_start(services: Services, run: Run, *, with_markers: bool = False) -> Workspace:
+def move_to_new_start(services: Services, run: Run, *, with_markers: bool = False, only_if_moved: bool = False) -> Workspace:
     """Merge the patch, and leave it untested. The caller holds the lock, and saves the run.
 
     Raises `Conflict` with nothing changed. Parts that were applied become the user's own files.
@@ -32,11 +34,26 @@ def move_to_new_start(services: Services, run: Run, *, with_markers: bool = Fals
         **vars(copy_options(services.config, load_project(before.root, services.folders))),
         on=start_layers(services, moved),
         with_markers=with_markers,
+        only_if_moved=only_if_moved,
         before_swap=lambda: _void_evidence(services, run),
     )
-    record_patch(run, patch)
-    run.builds_on, run.parent_legs, run.landings = moved.builds_on, moved.parent_legs, {}
+    run.builds_on, run.parent_legs = moved.builds_on, moved.parent_legs
+    if workspace is not before:
+        record_patch(run, patch)
+        run.landings = {}
     return workspace
+
+
+def catch_up(services: Services, run: Run) -> bool:
+    """Before a revision: rebase if the files have moved on and that is clean. Says if it did."""
+    start = RunFolder(services.folders, run.id).workspace(run).start
+    try:
+        moved = move_to_new_start(services, run, only_if_moved=True).start != start
+    except CodyError as error:
+        run.warn(msg("land.not_caught_up", error=error))
+        return False
+    services.runs.save(run)
+    return moved
 
 
 def _void_evidence(services: Services, run: Run) -> None:

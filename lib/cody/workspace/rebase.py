@@ -21,6 +21,8 @@ from cody.workspace.entries import (
     status_within,
 )
 from cody.workspace.history import renew_history
+from cody.workspace.git import own_git
+from cody.workspace.record import Start
 from cody.workspace.links import link_shared
 from cody.workspace.patch import (
     DIFF,
@@ -47,6 +49,7 @@ def rebase(
     keep_out: Iterable[str | Path] = (),
     on: Sequence[Layer] = (),
     with_markers: bool = False,
+    only_if_moved: bool = False,
     before_swap: Callable[[], object] = lambda: None,
 ) -> tuple[Workspace, Patch]:
     """Replace the run's start, patch and copy by merged ones. A conflict changes nothing.
@@ -60,9 +63,11 @@ def rebase(
         with explained(msg("workspace.doing_rebase")):
             trial = copy_files(workspace.root, trial_folder, records, limit_mb, share, keep_out, on)
             renew_history(workspace, trial)
+            if only_if_moved and _tree_of(trial.start) == _tree_of(workspace.start):
+                return workspace, patch
             layer = Layer.of(workspace.folder.name, patch, workspace.folder)
             _merge(trial, layer, with_markers=with_markers)
-            _carry_over(workspace, trial, patch.ignored)
+            carry_over(workspace, trial, patch.ignored)
             if hidden := _in_the_way(trial, on):
                 raise Conflict(layer.run_id, hidden, hidden)
             reached("rebase.merged")
@@ -73,6 +78,12 @@ def rebase(
         remove_folder(trial_folder)
     rebased = open_workspace(workspace.folder)
     return rebased, load_patch(rebased)
+
+
+def _tree_of(start: Start) -> str | None:
+    if not start.record.is_dir():
+        return None
+    return own_git(start.record).line("rev-parse", "--quiet", "--verify", start.commit + "^{tree}")
 
 
 def _merge(trial: Workspace, layer: Layer, *, with_markers: bool) -> None:
@@ -91,7 +102,7 @@ def _in_the_way(trial: Workspace, on: Sequence[Layer]) -> list[str]:
     return [path for path in changed if below.isdisjoint([path, *parents(path)])]
 
 
-def _carry_over(workspace: Workspace, trial: Workspace, ignored: Sequence[str]) -> None:
+def carry_over(workspace: Workspace, trial: Workspace, ignored: Sequence[str]) -> None:
     """Bring along what the worker wrote and the patch lacks, since the old copy will be deleted."""
     if workspace.copy.exists():
         restore_copy(workspace)
