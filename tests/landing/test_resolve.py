@@ -26,7 +26,12 @@ def test_a_conflict_goes_back_to_the_conversation_and_a_failed_attempt_loses_not
         scenario.cody("rebase", name, "--resolve", expect=None)
     assert is_as_before()
 
-    scenario.script(bash("sed -i '/^[<=>]\\{7\\}/d; /- discount_percent  # mine/d; s|/ 100$|&  # mine|' cart.py"), done("Merged."))
+    scenario.script(
+        bash(
+            "sed -i '/^[<=>]\\{7\\}/d; /- discount_percent  # mine/d; s|/ 100$|&  # mine|' cart.py"
+        ),
+        done("Merged."),
+    )
     resolved = scenario.json("rebase", name, "--resolve", "--budget", "1.5")
 
     said = text_of(scenario.api.requests[-1])
@@ -39,7 +44,9 @@ def test_a_conflict_goes_back_to_the_conversation_and_a_failed_attempt_loses_not
 
 def test_a_clash_in_the_tests_goes_back_too_and_a_clean_rebase_spends_nothing(scenario):
     edit(scenario.repo, {"old.py": "", "new.py": "", "check.py": "import new"})
-    name = scenario.run(bash("echo 'import old' > new.py"), done(), flags=("--test", "python check.py"))["run_id"]
+    name = scenario.run(
+        bash("echo 'import old' > new.py"), done(), flags=("--test", "python check.py")
+    )["run_id"]
     requests = len(scenario.api.requests)
     scenario.cody("rebase", name, "--budget", "1", expect=2)
     scenario.cody("rebase", name, "--resolve")

@@ -4,9 +4,9 @@ import pytest
 
 from cody.core.errors import CodyError
 from tests.landing.project import reasons
-from tests.workspace.trees import POEM, files
 from tests.runs.scenario import MENDED, TESTS, edit, text_of, write
 from tests.support import done
+from tests.workspace.trees import POEM, files
 
 DOUBLED = MENDED.replace("/ 100", "/ 100 * 1")
 

@@ -24,8 +24,7 @@ from cody.store.records import Run
 from cody.store.runs import Wanted
 
 if TYPE_CHECKING:
-    from pathlib import Path
-from typing_extensions import Self
+    from typing_extensions import Self
 
 Dollars = float | str
 

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cody.client.landing import LandingMethods, next_after
 from cody.client.base import Dollars, nano
+from cody.client.landing import LandingMethods, next_after
 from cody.client.work import Watching
-from cody.runs.orders import Watcher
 from cody.core.errors import CodyError, Refused
 from cody.core.secrets import mask
 from cody.landing.outcome import LandOptions
 from cody.messages import msg
 from cody.report.run_view import RunView, view_of
 from cody.report.views import View
+from cody.runs.orders import Watcher
 from cody.services import Services
 from cody.store.records import ChangedFile, Finding, Run
 
@@ -87,6 +87,7 @@ class PatchMethods(LandingMethods):
         commit: bool = False,
         only: Sequence[str] = (),
         branch: str | None = None,
+        accept_old_failures: bool = False,
     ) -> AppliedView:
         """Check a patch and write it into the project. With `patch_hash`, refuse any other.
 
@@ -113,6 +114,7 @@ class PatchMethods(LandingMethods):
                 force=force_check,
                 commit=commit,
                 patch_hash=patch_hash,
+                accept_old_failures=accept_old_failures,
             )
         return AppliedView(
             **vars(view_of(run)), notes=checked.notes, written=run.files, branch=None

@@ -8,7 +8,6 @@ from cody.checks.stored import PARENT_STALE, stored_findings
 from cody.core.errors import CodyError, Refused
 from cody.core.money import fine_usd
 from cody.landing.apply import rebase_run
-from cody.workspace.stack import Conflict
 from cody.messages import joined, msg
 from cody.runs import briefing
 from cody.runs.leg import Leg
@@ -19,6 +18,7 @@ from cody.runs.start import ReplyNotUsed, checkpoint, claimed, resume_worker
 from cody.runs.way_back import WayBack
 from cody.services import Services
 from cody.store.records import Run
+from cody.workspace.stack import Conflict
 
 MARKERS = "conflict-marker"
 DEFAULT_BUDGET_USD = 2

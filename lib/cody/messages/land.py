@@ -160,10 +160,22 @@ MESSAGES = {
     ),
     # Resolving a conflict.
     "marker": ("holds the marker of a merge conflict", "병합 충돌 표시가 남아 있습니다"),
-    "budget_without_resolve": ("A rebase costs nothing, so --budget goes only with --resolve.", "리베이스에는 비용이 들지 않습니다. --budget은 --resolve와 함께만 쓰세요."),
     "resolving": ("Resolving, for at most {budget}", "충돌 해결 중(최대 {budget})"),
     "worker_asks": ("the worker asks: {question}", "워커의 질문: {question}"),
     "nothing_left": ("nothing was left of the patch", "패치에 남은 변경이 없습니다"),
-    "unresolved": ("Run {run} was not resolved ({why}). It keeps its old patch, and the attempt cost {spent}. Try `cody rebase {run} --resolve --budget USD` again, or `cody discard {run}`.", "실행 {run}의 충돌을 해결하지 못했습니다({why}). 이전 패치는 그대로이고, 이번 시도에 {spent}이(가) 들었습니다. `cody rebase {run} --resolve --budget USD`로 다시 시도하거나 `cody discard {run}`으로 버리세요."),
-    "not_caught_up": ("The worker saw the files as they were. {error}", "워커는 예전 파일을 보고 작업했습니다. {error}"),
+    "budget_without_resolve": (
+        "A rebase costs nothing, so --budget goes only with --resolve.",
+        "리베이스에는 비용이 들지 않습니다. --budget은 --resolve와 함께만 쓰세요.",
+    ),
+    "unresolved": (
+        "Run {run} was not resolved ({why}). It keeps its old patch, and the attempt cost "
+        "{spent}. Try `cody rebase {run} --resolve --budget USD` again, or `cody discard {run}`.",
+        "실행 {run}의 충돌을 해결하지 못했습니다({why}). 이전 패치는 그대로이고, 이번 시도에 "
+        "{spent}이(가) 들었습니다. `cody rebase {run} --resolve --budget USD`로 다시 시도하거나 "
+        "`cody discard {run}`으로 버리세요.",
+    ),
+    "not_caught_up": (
+        "The worker saw the files as they were. {error}",
+        "워커는 예전 파일을 보고 작업했습니다. {error}",
+    ),
 }

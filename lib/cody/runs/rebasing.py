@@ -17,7 +17,9 @@ from cody.workspace.patch import load_patch
 from cody.workspace.rebase import rebase
 
 
-def move_to_new_start(services: Services, run: Run, *, with_markers: bool = False, only_if_moved: bool = False) -> Workspace:
+def move_to_new_start(
+    services: Services, run: Run, *, with_markers: bool = False, only_if_moved: bool = False
+) -> Workspace:
     """Merge the patch, and leave it untested. The caller holds the lock, and saves the run.
 
     Raises `Conflict` with nothing changed. Parts that were applied become the user's own files.

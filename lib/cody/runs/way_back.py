@@ -6,7 +6,7 @@ import dataclasses
 import shutil
 
 from cody.core.faults import reached
-from cody.core.files import remove, replace, write_atomically
+from cody.core.files import replace, write_atomically
 from cody.runs.folder import RunFolder
 from cody.runs.recovery import settle, ways_back_folder
 from cody.services import Services

@@ -20,9 +20,8 @@ from cody.workspace.entries import (
     parents,
     status_within,
 )
-from cody.workspace.history import renew_history
 from cody.workspace.git import own_git
-from cody.workspace.record import Start
+from cody.workspace.history import renew_history
 from cody.workspace.links import link_shared
 from cody.workspace.patch import (
     DIFF,
@@ -33,6 +32,7 @@ from cody.workspace.patch import (
     restore_copy,
     write_changes,
 )
+from cody.workspace.record import Start
 from cody.workspace.removal import remove_folder
 from cody.workspace.safety import differing
 from cody.workspace.stack import Conflict, Layer, Stacker

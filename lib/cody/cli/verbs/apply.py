@@ -28,6 +28,7 @@ from cody.report.views import Row
     "--only", multiple=True, metavar="PATH", help="Just this file or folder; repeat for several."
 )
 @click.option("--branch", metavar="NAME", help="Write a new branch instead of your files.")
+@click.option("--accept-old-failures", is_flag=True, help="Pass tests that fail without it too.")
 @json_option
 def command(run_id: str, as_json: bool, **options: Any) -> None:
     """Check a patch, and write it into your files."""

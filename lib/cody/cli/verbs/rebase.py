@@ -16,7 +16,9 @@ from cody.core.errors import Refused
 @run_argument
 @new_test_option
 @click.option("--resolve", is_flag=True, help="Have its worker mend a conflict or failing tests.")
-@click.option("--budget", type=budget, metavar="USD", help="The most that --resolve may spend; 2 by default.")
+@click.option(
+    "--budget", type=budget, metavar="USD", help="The most that --resolve may spend; 2 by default."
+)
 @json_option
 def command(run_id: str, as_json: bool, **options: Any) -> int:
     """Merge a patch onto your files as they are now, and test it again. Free without --resolve."""
