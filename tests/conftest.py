@@ -24,6 +24,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-forks", action="store_true", help="start Python anew for each command")
+
+
+def pytest_configure(config):
+    User.forks = not config.getoption("--no-forks")
+
+
 @pytest.fixture
 def user(tmp_path):
     """A made-up user. The test's own process takes on their environment too."""

@@ -13,6 +13,7 @@ import pytest
 from cody.core.paths import Folders
 from cody.process.sandbox import why_no_sandbox
 from cody.testing.api import Turn
+from tests.forking import can_fork, forked_cody
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
@@ -22,6 +23,7 @@ _PYENV = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
 _OLD_PYTHONS = [*_PYENV.glob("versions/3.9*/bin/python"), *TOOLS.glob("python3.9/bin/python")]
 OLD_PYTHON = next(iter(_OLD_PYTHONS), None) or shutil.which("python3.9")
 NOWHERE = "http://127.0.0.1:9"
+CODY = [sys.executable, "-I", "-m", "cody"]
 EXE = ".exe" if sys.platform == "win32" else ""
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links, paths or tools")
@@ -98,6 +100,8 @@ def tool_results(request_body):
 class User:
     """Every process that a test starts gets `env`, which is built from nothing."""
 
+    forks = False  # the benchmarks time real starts
+
     def __init__(self, folder):
         self.folder = folder
         self.home = folder / "home 집"
@@ -132,21 +136,18 @@ class User:
 
     def run(self, *command, cwd=None, input="", env=None, expect=0):
         """Run a program to its end. `expect=None` takes any exit code."""
-        finished = subprocess.run(
-            [str(word) for word in command],
-            cwd=cwd or self.home,
-            env={**self.env, **(env or {})},
-            input=input,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=240,
-        )
+        words, env = [str(word) for word in command], {**self.env, **(env or {})}
+        options = {"cwd": cwd or self.home, "env": env, "input": input, "timeout": 240}
+        options |= {"encoding": "utf-8", "errors": "replace"}
+        if self.forks and words[: len(CODY)] == CODY and can_fork(env):
+            finished = forked_cody(words[len(CODY) :], **options)
+        else:
+            finished = subprocess.run(words, capture_output=True, **options)
         assert expect in (None, finished.returncode), finished.stdout + finished.stderr
         return finished
 
     def cody(self, *arguments, **options):
-        return self.run(sys.executable, "-I", "-m", "cody", *arguments, **options)
+        return self.run(*CODY, *arguments, **options)
 
     def json(self, *arguments, **options):
         return json.loads(self.cody(*arguments, "--json", **options).stdout)

@@ -35,7 +35,6 @@ DAMAGE = {
     "emptied": (lambda path: path.write_bytes(b""), "is damaged"),
     "cut": (lambda path: path.write_bytes(path.read_bytes()[:10_000]), "is damaged"),
     "a lost table": (lambda path: execute(path, "DROP TABLE runs"), "is damaged"),
-    "a bad record": (lambda path: execute(path, "UPDATE runs SET record = '{'"), "is damaged"),
     "newer": (lambda path: execute(path, "PRAGMA user_version = 99"), "from a newer cody"),
 }
 

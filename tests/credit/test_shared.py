@@ -253,7 +253,7 @@ def test_hooks_never_touch_the_network_and_tell_the_age(team):
     assert machine.wire.round_trips == trips
     standing = read_snapshot(machine.user.folders)["standing"]
     tails = [
-        Figures(Route(standing, standing["shared"]["synced_at"] + age), [], None, "en").tail()
+        Figures(Route(standing, standing["shared"]["synced_at"] + age), [], None, "en", {}).tail()
         for age in (60, 1201, 7201)
     ]
     assert [tail.partition(") · ")[2] for tail in tails] == [

@@ -8,8 +8,11 @@ import os
 import subprocess
 import sysconfig
 from pathlib import Path
+from unittest import mock
 
 import pytest
+
+from tests.forking import start_server
 
 VARIABLE = "COVERAGE_PROCESS_CONFIG"
 WITHOUT_SITE = [str(Path(__file__).with_name("without_site.py")), sysconfig.get_path("purelib")]
@@ -30,4 +33,6 @@ def _measure_children():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(subprocess.Popen, "__init__", measured)
+        with mock.patch.dict(os.environ, {VARIABLE: config}):
+            start_server()
         yield

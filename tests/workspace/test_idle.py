@@ -61,7 +61,7 @@ def test_no_copy_is_made_from_the_halves_of_an_interrupted_rebase(user, work):
 def test_what_setup_built_outlives_the_copy_until_it_is_dropped_too(user, work):
     workspace, _ = work(user.repo({"a": "1"}), {"a": "2"})
     edit(workspace.copy, {"deps/tool": "t"})
-    keep_built(workspace, Built("make deps", workspace.start.commit, [], {}), ["a"])
+    keep_built(workspace, Built("make deps", workspace.start.commit, None, [], {}), ["a"])
     drop_built(workspace)
     drop_copy(workspace)
     assert rebuild_copy(workspace)
