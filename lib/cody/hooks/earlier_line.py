@@ -36,9 +36,13 @@ if sys.platform == "win32":
 
         git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or os.environ.get("SHELL")
         shell = [git_bash, "-c"] if git_bash else ["powershell", "-NoProfile", "-Command"]
-        streams = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with process_tree(
-            [*shell, command], name=tree, cwd=Path.cwd(), env=os.environ, **streams
+            [*shell, command],
+            name=tree,
+            cwd=Path.cwd(),
+            env=os.environ,
+            stdin=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
         ) as process:
             yield process
 
