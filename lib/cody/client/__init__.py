@@ -5,16 +5,16 @@ from __future__ import annotations
 from cody.client.credit import CreditMethods
 from cody.client.finding_work import FindingWorkMethods
 from cody.client.ledger import LedgerMethods
-from cody.client.patches import PatchMethods
 from cody.client.preparing import PreparingMethods
 from cody.client.records import RecordMethods
+from cody.client.reviewing import ReviewMethods
 from cody.client.steering import SteeringMethods
 
 
 class Client(
     FindingWorkMethods,
     SteeringMethods,
-    PatchMethods,
+    ReviewMethods,
     PreparingMethods,
     RecordMethods,
     CreditMethods,

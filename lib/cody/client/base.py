@@ -17,6 +17,7 @@ from cody.core.paths import Folders
 from cody.core.roots import has_policy, is_repository, project_root
 from cody.messages import joined, msg
 from cody.notify.updates import after_change
+from cody.report.dashboard.place import dashboard_warning
 from cody.runs.moved import follow_project
 from cody.runs.recovery import journals_folder, recover
 from cody.services import Services
@@ -38,7 +39,7 @@ class ClientBase:
         on_notice: Callable[[str], None] = lambda text: None,
         offline: bool = False,
     ) -> None:
-        """`cwd` is where the user stands. `on_notice` hears of repairs after a crash.
+        """`cwd` is where the user stands. `on_notice` hears of repairs and warnings.
 
         An `offline` client treats a shared ledger as away, and so never waits for the network.
         """
@@ -48,6 +49,7 @@ class ClientBase:
         self._on_notice = on_notice
         self._services: Services | None = None
         self._opening = threading.Lock()
+        self._has_told_of_dashboard = False
 
     def __enter__(self) -> Self:
         return self
@@ -58,6 +60,10 @@ class ClientBase:
     def close(self) -> None:
         with self._opening:
             if self._services:
+                if not self._has_told_of_dashboard and (
+                    warning := dashboard_warning(self._services.config)
+                ):
+                    self._on_notice(warning)
                 self._services.close()
             self._services = None
 

@@ -51,6 +51,7 @@ class CreditMethods(ClientBase):
         with self._opened() as services:
             overview = Overview(services)
             after_change(services)
+        self._has_told_of_dashboard = True  # among the warnings
         return status_view(overview)
 
     def balance(self) -> BalanceView:
@@ -159,7 +160,8 @@ class CreditMethods(ClientBase):
 
     def dashboard(self, out: str | None = None, language: str | None = None) -> tuple[Path, Path]:
         """Write the static page, and the status as JSON beside it. Returns both paths."""
-        from cody.report.dashboard.page import default_page, write_dashboard
+        from cody.report.dashboard.page import write_dashboard
+        from cody.report.dashboard.place import default_page
 
         with self._opened() as services:
             page = Path(self._path(out)) if out else default_page(services.config)

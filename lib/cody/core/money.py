@@ -31,6 +31,11 @@ def from_dollars(amount: float) -> int:
     return round(amount * USD)
 
 
+def to_cents(amount: int) -> int:
+    """Rounded to whole cents, still in nano-dollars."""
+    return (amount + CENT // 2) // CENT * CENT
+
+
 def usd(amount: int) -> str:
     """`$1,187.40`, rounded to the cent."""
     cents = (abs(amount) + CENT // 2) // CENT

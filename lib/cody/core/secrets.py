@@ -34,9 +34,11 @@ def remember(secret: str) -> None:
         _known.add(secret)
 
 
-def mask(text: str) -> str:
+def mask(text: str, *, keep_lines: bool = False) -> str:
     for secret in tuple(_known):
         text = text.replace(secret, MASK)
+    if keep_lines:
+        return SECRET.sub(lambda found: MASK + f"\n{MASK}" * found[0].count("\n"), text)
     return SECRET.sub(MASK, text)
 
 

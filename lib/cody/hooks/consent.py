@@ -45,6 +45,7 @@ _LOOSENING = (
     ("init", "", "settings"),
     ("install", "", "settings"),
     ("on", "", "settings"),
+    ("ui", "", "page"),
     ("doctor", "--yes", "live"),
     ("", "--emergency", "emergency"),
 )

@@ -69,4 +69,12 @@ MESSAGES = {
         'cody revise {run} "바꿀 점" 또는 {apply} --force-check "이유"',
     ),
     "next_ready": ("cody diff {run}, then {apply}", "cody diff {run} 확인 후 {apply}"),
+    "mark_tests_passed": ("tests passed", "테스트 통과"),
+    "mark_tests_failed": ("tests failed", "테스트 실패"),
+    "mark_untested": ("untested", "테스트 안 함"),
+    "mark_gauntlet_failed": ("gauntlet failed", "건틀릿 실패"),
+    "mark_rejected": ("reviewer: do not apply", "리뷰어: 적용 반대"),
+    "mark_approved": ("reviewer approves", "리뷰어 승인"),
+    "mark_rules_unread": ("rules unread", "규칙을 읽지 않음"),
+    "mark_findings": ("{n:finding|findings}", "지적 {n}건"),
 }

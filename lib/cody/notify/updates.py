@@ -38,7 +38,8 @@ def after_batch(services: Services, digest: Digest) -> None:
 
 def refresh_dashboard(services: Services) -> None:
     if services.config.settings.dashboard.path:
-        from cody.report.dashboard.page import default_page, write_dashboard
+        from cody.report.dashboard.page import write_dashboard
+        from cody.report.dashboard.place import default_page
 
         write_dashboard(services, default_page(services.config))
 

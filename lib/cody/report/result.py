@@ -62,6 +62,24 @@ def rows(run: Run) -> list[Row]:
     return [*most, *environment_rows(run), cost]
 
 
+def marks(run: Run) -> list[Row]:
+    """The verdicts on a patch in a few words each, for a list of runs."""
+    is_judged = run.finished and bool(run.files)
+    failed: Tone = "bad" if run.is_refuted_by(run.tests) else "attention"
+    found: tuple[tuple[str, object, Tone], ...] = (
+        ("tests_passed", run.tests_passed, "good"),
+        ("tests_failed", run.tests_passed is False, failed),
+        ("untested", is_judged and run.tests_passed is None, "attention"),
+        ("gauntlet_failed", run.gauntlet_passed is False, "bad"),
+        ("rejected", run.review_passed is False, "bad"),
+        ("approved", run.review_passed, "good"),
+        ("rules_unread", is_judged and run.unread_rules, "bad"),
+        ("findings", run.findings, "attention"),
+    )
+    count = len(run.findings)
+    return [Row(name, msg(f"result.mark_{name}", n=count), it) for name, holds, it in found if holds]
+
+
 def brief(run: Run) -> str:
     """The result for the session's model: short, with the worker's words set off from cody's."""
     lines = [f"cody run {run.id}: {headline(run)}. Task: {run.title}"]

@@ -130,6 +130,10 @@ class RunView(View):
     def rows(self) -> list[Row]:
         return result.rows(self.record)
 
+    @property
+    def marks(self) -> list[Row]:
+        return result.marks(self.record)
+
 
 def view_of(run: Run) -> RunView:
     same = (

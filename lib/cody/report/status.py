@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from cody.core import clock
 from cody.core.cycles import days_left
 from cody.core.locks import is_held
+from cody.core.money import CENT, usd
 from cody.credit.balance import pace
 from cody.credit.outlook import daily_rate, unused_at_expiry
 from cody.messages import msg
+from cody.report.dashboard.place import dashboard_warning
 from cody.report.disk import disk_warning
 from cody.report.sharing import sharing_warnings
 from cody.runs import state
@@ -47,7 +49,14 @@ class Overview:
         self.days_left = (
             None if route.expires_at is None else days_left(now, route.expires_at, self.zone)
         )
-        warnings = (disk_warning(services.folders, self.runs["running"]), _unsent_notices(services))
+        settings = services.config.settings
+        self.budgets = {str(name): tier.budget for name, tier in settings.tiers.items()}
+        self._usual_budget = self.budgets[settings.worker.tier]
+        warnings = (
+            disk_warning(services.folders, self.runs["running"]),
+            _unsent_notices(services),
+            dashboard_warning(services.config),
+        )
         self.warnings = [warning for warning in warnings if warning]
         self.warnings += sharing_warnings(services, route, silent)
 
@@ -56,6 +65,17 @@ class Overview:
         """Whole days, today included as in the pace, until the hours begin to matter."""
         seconds = (self.route.expires_at or self.now) - self.now
         return seconds if seconds < 2 * clock.DAY else (self.days_left or 0) * clock.DAY
+
+    @property
+    def fits_no_tier(self) -> bool:
+        """Whether the route is open, and yet too little is free for any tier's budget."""
+        return self.route.is_open and self.route.room < min(self.budgets.values())
+
+    @property
+    def rests_at_floor(self) -> bool:
+        """Whether the outlook has spending stop at the floor before the credit expires."""
+        wanted = self.rate * ((self.route.expires_at or self.now) - self.now) / clock.DAY
+        return self.unused is not None and self.standing["balance"] - self.unused < wanted - CENT
 
     @property
     def unused_after_backlog(self) -> int | None:
@@ -76,7 +96,13 @@ class Overview:
         yield from filter(None, map(state.next_step, by_urgency))
         if self.queued and not is_held(self._queue_lock):
             yield msg("result.next_queued")
-        if route.floor_kind == "burn":
+        yield from self._steps_when_idle()
+
+    def _steps_when_idle(self) -> Iterator[str]:
+        room = self.route.room
+        if room < self._usual_budget:
+            yield msg("status.next_small_budget", most=usd(room - room % CENT).removeprefix("$"))
+        if self.route.floor_kind == "burn":
             yield msg("status.next_burn")
         is_stale = self.anchor_age is None or self.anchor_age >= STALE_ANCHOR
         if self.standing["estimated"] and is_stale:

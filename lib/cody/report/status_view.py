@@ -68,7 +68,8 @@ class StatusView(View):
         standing = self.overview.standing
         kind, estimated = msg(f"status.kind_{standing['kind']}"), msg("status.estimated")
         amounts = {"balance": usd(standing["balance"]), "grant": brief_usd(standing["grant"])}
-        whole = msg("status.headline", kind=kind, **amounts)
+        form = "headline_above" if standing["balance"] > standing["grant"] else "headline"
+        whole = msg(f"status.{form}", kind=kind, **amounts)
         return joined("", [whole, estimated if self.estimated else ""])
 
     @property
@@ -131,7 +132,11 @@ def _label(name: str) -> str:
 
 def _credit(overview: Overview) -> Iterator[Row]:
     route, standing = overview.route, overview.standing
-    if route.is_open:
+    if overview.fits_no_tier:
+        least = brief_usd(min(overview.budgets.values()))
+        text = msg("status.no_tier", free=usd(route.room), least=least)
+        yield Row(_label("route"), text, "attention")
+    elif route.is_open:
         bound = "status.open" if route.room == route.above_floor else "shared.open_to_cap"
         yield Row(_label("route"), msg(bound, free=usd(route.room)), "good")
     else:
@@ -175,10 +180,9 @@ def _time(overview: Overview) -> Iterator[Row]:
             ),
         )
     if overview.unused is not None:
-        yield Row(
-            _label("outlook"),
-            msg("status.outlook", rate=fine_usd(overview.rate), unused=usd(overview.unused)),
-        )
+        outlook = msg("status.outlook", rate=fine_usd(overview.rate), unused=usd(overview.unused))
+        rests = msg("status.rests", floor=brief_usd(standing["floor"]))
+        yield Row(_label("outlook"), joined("; ", [outlook, rests if overview.rests_at_floor else ""]))
     age = overview.anchor_age
     yield Row(
         _label("anchor"),

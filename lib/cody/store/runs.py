@@ -51,6 +51,7 @@ class Selection(NamedTuple):
 class Total(NamedTuple):
     runs: int = 0
     cost: int = 0
+    estimated: int = 0  # the part of the cost that is an estimate
 
     @classmethod
     def of(cls, parts: Iterable[Total]) -> Total:
@@ -100,6 +101,19 @@ class RunRecords:
     def events(self, after: int, limit: int) -> list[RunEvent]:
         sql = "SELECT * FROM run_events WHERE id > ? ORDER BY id LIMIT ?"
         return [RunEvent(*row) for row in self._db.rows(sql, after, limit)]
+
+    def running_since(self, run_id: str) -> float:
+        """When the run's latest leg began."""
+        sql = """SELECT coalesce((SELECT max(at) FROM run_events
+                                  WHERE run_id = ?1 AND status = 'running'), at)
+                 FROM runs WHERE id = ?1"""
+        return self._db.number(sql, run_id)
+
+    def last_changed(self, statuses: tuple[Status, ...], limit: int) -> list[Run]:
+        """The runs that were applied, or else ended, last."""
+        where, values = Selection(statuses).as_sql()
+        times = "json_extract(record, '$.applied_at'), json_extract(record, '$.ended_at'), at"
+        return self._select(where, *values, limit=limit, order=f"coalesce({times}) DESC,")
 
     def get(self, run_id: str) -> Run | None:
         return next(iter(self._select("id = ?", run_id, limit=1)), None)
@@ -153,7 +167,7 @@ class RunRecords:
         sql = f"SELECT status, group_concat(id) FROM {_RUNS} WHERE {where} GROUP BY status"
         ids_of = {status: ids.split(",") for status, ids in self._db.rows(sql, *values)}
         return {
-            status: Total(len(ids), sum(cost.amount for cost in self._costs(ids).values()))
+            status: Total(len(ids), *map(sum, zip(*self._costs(ids).values(), strict=True)))
             for status, ids in ids_of.items()
         }
 

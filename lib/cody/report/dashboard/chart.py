@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from cody.core.clock import DAY
 from cody.core.money import USD
 from cody.credit.outlook import Point
 
@@ -27,6 +28,10 @@ class Chart:
     @property
     def moments(self) -> list[float]:
         return [self.start + (self.end - self.start) * step / 4 for step in range(5)]
+
+    @property
+    def date_form(self) -> str:
+        return "%Y-%m-%d" if self.end - self.start > 90 * DAY else "%m-%d"
 
     def x(self, at: float) -> float:
         return _percent((at - self.start) / (self.end - self.start))

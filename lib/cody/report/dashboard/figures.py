@@ -6,22 +6,28 @@ from collections import Counter
 from collections.abc import Mapping
 from datetime import date, timedelta, tzinfo
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cody.config.work import Price
+from cody.core.clock import DAY
 from cody.core.cycles import instant, local
-from cody.core.money import from_dollars
-from cody.credit.outlook import Point
+from cody.core.money import from_dollars, to_cents
+from cody.credit.balance import balance as balance_now
+from cody.credit.outlook import Point, projection
+from cody.report.dashboard.chart import Chart
+from cody.report.status import Overview
 from cody.credit.pricing import cost
 from cody.report.patch_costs import PatchCost, patch_costs
 from cody.services import Services
 from cody.store.history import History
-from cody.store.money_types import Spending, Usage
-from cody.store.runs import Selection
+from cody.store.money_types import Anchor, Spending, Usage
+from cody.store.runs import Selection, Total
 
 SAMPLES = 150
 DAYS = 31
 SHARES = 6
+PERIOD = 30 * DAY  # without a cycle's start
+HORIZON = 7 * DAY  # without an expiry
 
 
 class Yield(NamedTuple):
@@ -31,6 +37,66 @@ class Yield(NamedTuple):
     applied: int
     cost: int
     costs: list[PatchCost]  # by tier and by rung
+
+
+class Statement(NamedTuple):
+    """From the period's first balance to its last, in whole cents that add up."""
+
+    opening: int
+    topped_up: int
+    spent: int
+    estimated: int  # the part of `spent`
+    gaps: list[tuple[Anchor, int]]  # oldest first, each with what it added
+    closing: int
+
+
+def credit_figures(services: Services, overview: Overview) -> dict[str, Any]:
+    """All that `credit.html` and `spending.html` show."""
+    route, standing, now = overview.route, overview.standing, overview.now
+    until = route.expires_at or now + HORIZON
+    end, start = min(now, until), standing["starts_at"]
+    is_whole_cycle = start is not None and start < end
+    if start is None or not is_whole_cycle:
+        start = end - PERIOD
+    with services.ledger.history(or_local=True) as history:
+        # An expired balance counts as 0, but the line should end at what was lost.
+        left = balance_now(history, services.config.settings.credit, standing["starts_at"], now)
+        past = balances(history, start, now, left)
+        return {
+            "overview": overview,
+            "is_whole_cycle": is_whole_cycle,
+            "chart": Chart(start, until, max(standing["floor"], *(amount for _, amount in past))),
+            "past": [point for point in past if point[0] <= until],
+            "ahead": [] if route.expired else projection(route, overview.rate, now, until),
+            "statement": statement(services, history, start, past[0][1], left),
+            "days": by_day(history, start, end, overview.zone),
+            "patches": run_yield(services, start),
+            **_spending(services, history, start),
+        }
+
+
+def _spending(services: Services, history: History, start: float) -> dict[str, Any]:
+    spending = history.spending(start)
+    labels = ("member", "project", "tier", "model")[not history.member :]
+    return {
+        "spent": sum(part.amount for part in spending),
+        "shares": {name: shares(spending, name) for name in labels},
+        "saved": cache_savings(spending, services.config.settings.prices),
+        "cached_tokens": sum(part.usage.cache_read_tokens for part in spending),
+        "input_tokens": sum(part.usage.context for part in spending),
+    }
+
+
+def statement(
+    services: Services, history: History, start: float, opening: int, closing: int
+) -> Statement:
+    """The spending takes up what rounding leaves over."""
+    opening, closing = to_cents(opening), to_cents(closing)
+    gaps = [(it, to_cents(it.amount) - to_cents(it.expected)) for it in history.anchors(start)[::-1]]
+    topped_up = to_cents(sum(amount for _, amount in history.topups(start)))
+    spent = opening + topped_up + sum(gap for _, gap in gaps) - closing
+    estimated = Total.of(services.runs.totals(Selection(since=start)).values()).estimated
+    return Statement(opening, topped_up, spent, estimated, gaps, closing)
 
 
 def balances(history: History, start: float, end: float, balance: int) -> list[Point]:
