@@ -33,5 +33,8 @@ MESSAGES = {
         "spends credit on queued tasks every hour",
         "매시간 대기열의 작업에 크레딧을 씁니다",
     ),
-    "page": ("prints an address that lets its holder apply patches and spend", "패치 적용과 지출이 가능한 페이지의 주소를 출력합니다"),
+    "page": (
+        "prints an address that lets its holder apply patches and spend",
+        "패치 적용과 지출이 가능한 페이지의 주소를 출력합니다",
+    ),
 }

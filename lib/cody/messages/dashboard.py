@@ -72,21 +72,45 @@ MESSAGES = {
     "guard.advised": ("advised", "권고"),
     "guard.skipped": ("skipped", "건너뜀"),
     "guard.unattributed": ("unattributed", "출처 불명"),
-    "page.bad_name": ("{page} is not the name of a page. End it with .html.", "{page}은(는) 페이지 이름이 아닙니다. .html로 끝나는 파일 이름을 쓰세요."),
-    "page.other_file": ("The status would replace {status}. Give the page another name.", "상태 파일이 {status} 파일을 덮어쓰게 됩니다. 페이지 이름을 바꾸세요."),
-    "page.unwritable": ("The dashboard at {page} is not kept current: {cause} Choose another place with `cody config set dashboard.path FILE.html`.", "대시보드({page})를 갱신하지 못합니다: {cause} `cody config set dashboard.path 파일.html` 명령으로 다른 위치를 정하세요."),
-    "route.no_tier": ("No tier fits: {free} is free, and the smallest budget is {least}", "맞는 티어 없음: 여유는 {free}, 가장 작은 예산은 {least}"),
+    "page.bad_name": (
+        "{page} is not the name of a page. End it with .html.",
+        "{page}은(는) 페이지 이름이 아닙니다. .html로 끝나는 파일 이름을 쓰세요.",
+    ),
+    "page.other_file": (
+        "The status would replace {status}. Give the page another name.",
+        "상태 파일이 {status} 파일을 덮어쓰게 됩니다. 페이지 이름을 바꾸세요.",
+    ),
+    "page.unwritable": (
+        "The dashboard at {page} is not kept current: {cause} Choose another place with `cody config set dashboard.path FILE.html`.",
+        "대시보드({page})를 갱신하지 못합니다: {cause} `cody config set dashboard.path 파일.html` 명령으로 다른 위치를 정하세요.",
+    ),
+    "route.no_tier": (
+        "No tier fits: {free} is free, and the smallest budget is {least}",
+        "맞는 티어 없음: 여유는 {free}, 가장 작은 예산은 {least}",
+    ),
     "credit.expires": ("on {at}", "{at} 만료"),
     "outlook.title": ("At expiry", "만료 시점 전망"),
     "outlook.used": ("{days:.1f} days at {rate} a day", "하루 {rate}씩 {days:.1f}일"),
-    "outlook.rests": ("{rate} a day, resting at the {floor} floor outside the burn window", "하루 {rate}씩, 소진 창 밖에서는 하한 {floor}에서 멈춤"),
+    "outlook.rests": (
+        "{rate} a day, resting at the {floor} floor outside the burn window",
+        "하루 {rate}씩, 소진 창 밖에서는 하한 {floor}에서 멈춤",
+    ),
     "outlook.unused": ("Goes unused", "쓰이지 않고 소멸"),
-    "outlook.backlog": ("The queue is likely to use {cost} of that.", "그중 {cost} 정도는 대기열의 작업이 쓸 것으로 보입니다."),
+    "outlook.backlog": (
+        "The queue is likely to use {cost} of that.",
+        "그중 {cost} 정도는 대기열의 작업이 쓸 것으로 보입니다.",
+    ),
     "sums.title": ("How the balance comes about", "잔액 내역"),
     "sums.opening": ("Balance on {day}", "{day} 잔액"),
     "sums.topups": ("Top-ups", "충전"),
-    "sums.estimated": ("of which {amount} is an estimate, for replies that were cut off", "그중 {amount}은(는) 중간에 끊긴 응답의 추정치"),
-    "sums.anchor": ("Anchor on {day}: {amount}, where the estimate was {expected}", "{day} 보정: {amount} (추정치는 {expected})"),
+    "sums.estimated": (
+        "of which {amount} is an estimate, for replies that were cut off",
+        "그중 {amount}은(는) 중간에 끊긴 응답의 추정치",
+    ),
+    "sums.anchor": (
+        "Anchor on {day}: {amount}, where the estimate was {expected}",
+        "{day} 보정: {amount} (추정치는 {expected})",
+    ),
     "sums.closing": ("Balance now", "현재 잔액"),
     "sums.lost": ("Balance that expired", "만료된 잔액"),
     "group.questions": ("Questions", "질문"),
@@ -107,5 +131,8 @@ MESSAGES = {
     "diff.100644": ("not executable", "실행 권한 해제"),
     "diff.120000": ("link", "링크"),
     "diff.unended": ("no line break at the end of the file", "파일 끝에 줄바꿈 없음"),
-    "diff.elsewhere": ("`cody diff {run}` shows all of this file.", "이 파일 전체는 `cody diff {run}` 명령으로 볼 수 있습니다."),
+    "diff.elsewhere": (
+        "`cody diff {run}` shows all of this file.",
+        "이 파일 전체는 `cody diff {run}` 명령으로 볼 수 있습니다.",
+    ),
 }

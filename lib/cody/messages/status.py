@@ -97,8 +97,17 @@ MESSAGES = {
         "too short by {left}: add work with `cody queue add --when spare`",
         "{left}만큼 모자랍니다. `cody queue add --when spare`로 작업을 추가하세요",
     ),
-    "next_small_budget": ("The usual budget does not fit. Try `cody run \"a task\" --budget {most}`, or add credit.", "기본 예산만큼 남아 있지 않습니다. `cody run \"작업\" --budget {most}` 명령을 쓰거나 크레딧을 충전하세요."),
-    "no_tier": ("no tier fits: {free} is free, and the smallest budget is {least}", "맞는 티어 없음: 여유는 {free}, 가장 작은 예산은 {least}"),
+    "next_small_budget": (
+        'The usual budget does not fit. Try `cody run "a task" --budget {most}`, or add credit.',
+        '기본 예산만큼 남아 있지 않습니다. `cody run "작업" --budget {most}` 명령을 쓰거나 크레딧을 충전하세요.',
+    ),
+    "no_tier": (
+        "no tier fits: {free} is free, and the smallest budget is {least}",
+        "맞는 티어 없음: 여유는 {free}, 가장 작은 예산은 {least}",
+    ),
     "headline_above": ("{balance} of {kind} credit", "{kind} 크레딧 {balance}"),
-    "rests": ("spending rests at the {floor} floor, outside the burn window", "소진 창 밖에서는 하한 {floor}에서 지출이 멈춥니다"),
+    "rests": (
+        "spending rests at the {floor} floor, outside the burn window",
+        "소진 창 밖에서는 하한 {floor}에서 지출이 멈춥니다",
+    ),
 }

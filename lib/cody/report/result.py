@@ -77,7 +77,9 @@ def marks(run: Run) -> list[Row]:
         ("findings", run.findings, "attention"),
     )
     count = len(run.findings)
-    return [Row(name, msg(f"result.mark_{name}", n=count), it) for name, holds, it in found if holds]
+    return [
+        Row(name, msg(f"result.mark_{name}", n=count), it) for name, holds, it in found if holds
+    ]
 
 
 def brief(run: Run) -> str:

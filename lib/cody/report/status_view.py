@@ -182,7 +182,9 @@ def _time(overview: Overview) -> Iterator[Row]:
     if overview.unused is not None:
         outlook = msg("status.outlook", rate=fine_usd(overview.rate), unused=usd(overview.unused))
         rests = msg("status.rests", floor=brief_usd(standing["floor"]))
-        yield Row(_label("outlook"), joined("; ", [outlook, rests if overview.rests_at_floor else ""]))
+        yield Row(
+            _label("outlook"), joined("; ", [outlook, rests if overview.rests_at_floor else ""])
+        )
     age = overview.anchor_age
     yield Row(
         _label("anchor"),

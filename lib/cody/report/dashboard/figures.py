@@ -14,10 +14,10 @@ from cody.core.cycles import instant, local
 from cody.core.money import from_dollars, to_cents
 from cody.credit.balance import balance as balance_now
 from cody.credit.outlook import Point, projection
-from cody.report.dashboard.chart import Chart
-from cody.report.status import Overview
 from cody.credit.pricing import cost
+from cody.report.dashboard.chart import Chart
 from cody.report.patch_costs import PatchCost, patch_costs
+from cody.report.status import Overview
 from cody.services import Services
 from cody.store.history import History
 from cody.store.money_types import Anchor, Spending, Usage
@@ -92,7 +92,9 @@ def statement(
 ) -> Statement:
     """The spending takes up what rounding leaves over."""
     opening, closing = to_cents(opening), to_cents(closing)
-    gaps = [(it, to_cents(it.amount) - to_cents(it.expected)) for it in history.anchors(start)[::-1]]
+    gaps = [
+        (it, to_cents(it.amount) - to_cents(it.expected)) for it in history.anchors(start)[::-1]
+    ]
     topped_up = to_cents(sum(amount for _, amount in history.topups(start)))
     spent = opening + topped_up + sum(gap for _, gap in gaps) - closing
     estimated = Total.of(services.runs.totals(Selection(since=start)).values()).estimated
