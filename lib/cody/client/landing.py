@@ -10,9 +10,9 @@ from cody.client.base import ClientBase
 from cody.core.errors import CodyError, Refused
 from cody.core.text import shell_word
 from cody.landing.outcome import LandOptions, Left, Outcome
-from cody.messages import msg
+from cody.messages import joined, msg
 from cody.notify.updates import after_change
-from cody.report.views import View
+from cody.report.views import Tone, View
 from cody.store.records import ChangedFile
 
 SOME_LANDED = 5
@@ -41,6 +41,21 @@ class LandingView(View):
         if not self.landed:
             return Refused.exit_code
         return SOME_LANDED if self.left else 0
+
+    @property
+    def tone(self) -> Tone:
+        return "bad" if not self.landed else "attention" if self.left else "good"
+
+    @property
+    def headline(self) -> str:
+        n, total = len(self.landed), len(self.landed) + len(self.left)
+        if not total:
+            return msg("land.nothing_to_land")
+        place = msg("branch.place", name=self.branch) if self.branch else self.root
+        news = "land.would_land" if self.dry_run else "land.landed"
+        counted = msg(news, n=n, total=total, place=place) if n else msg("land.none_landed")
+        runs = msg("land.test_runs", n=self.test_runs) if self.test_runs else ""
+        return joined(" ", [counted, runs])
 
 
 class LandingMethods(ClientBase):

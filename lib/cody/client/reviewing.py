@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -69,7 +70,7 @@ class ReviewMethods(QueueMethods, PatchMethods, RecordMethods):
         """A cheap word that changes when runs, steps, the queue or money do, and every minute."""
         with self._opened() as services:
             running = services.runs.newest("running")
-            logs = [Path(self.folders.run(run.id), "log.jsonl") for run in running]
+            logs = [os.path.join(self.folders.run(run.id), "log.jsonl") for run in running]
         stamps = map(stamp, [self.folders.snapshot, self.folders.config_file, *logs])
         return json.dumps([clock.now() // 60, is_held(self.folders.queue_lock), *stamps])
 

@@ -81,8 +81,10 @@ MESSAGES = {
         "상태 파일이 {status} 파일을 덮어쓰게 됩니다. 페이지 이름을 바꾸세요.",
     ),
     "page.unwritable": (
-        "The dashboard at {page} is not kept current: {cause} Choose another place with `cody config set dashboard.path FILE.html`.",
-        "대시보드({page})를 갱신하지 못합니다: {cause} `cody config set dashboard.path 파일.html` 명령으로 다른 위치를 정하세요.",
+        "The dashboard at {page} is not kept current: {cause} Choose another place with `cody"
+        " config set dashboard.path FILE.html`.",
+        "대시보드({page})를 갱신하지 못합니다: {cause} `cody config set dashboard.path 파일.html`"
+        " 명령으로 다른 위치를 정하세요.",
     ),
     "route.no_tier": (
         "No tier fits: {free} is free, and the smallest budget is {least}",

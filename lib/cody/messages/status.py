@@ -99,7 +99,8 @@ MESSAGES = {
     ),
     "next_small_budget": (
         'The usual budget does not fit. Try `cody run "a task" --budget {most}`, or add credit.',
-        '기본 예산만큼 남아 있지 않습니다. `cody run "작업" --budget {most}` 명령을 쓰거나 크레딧을 충전하세요.',
+        '기본 예산만큼 남아 있지 않습니다. `cody run "작업" --budget {most}` 명령을 쓰거나'
+        " 크레딧을 충전하세요.",
     ),
     "no_tier": (
         "no tier fits: {free} is free, and the smallest budget is {least}",

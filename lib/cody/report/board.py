@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from cody.core.logs import last_lines
 from cody.messages import from_json
@@ -74,5 +74,5 @@ def by_project(groups: dict[Group, list[Run]]) -> list[Project]:
 
 
 def progress_of(services: Services, run_id: str) -> Progress:
-    last = next(last_lines(str(RunFolder(services.folders, run_id).log)), {})
+    last: dict[str, Any] = next(last_lines(str(RunFolder(services.folders, run_id).log)), {})
     return Progress(services.runs.running_since(run_id), from_json(last.get("text", "")))

@@ -6,12 +6,12 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say, style
-from cody.cli.results import open_client, show_rows
+from cody.cli.results import COLOURS, open_client, show_rows
 from cody.client import Client
 from cody.client.landing import LandingView
 from cody.core.errors import CodyError
 from cody.core.text import one_line
-from cody.messages import joined, localized, msg
+from cody.messages import localized, msg
 from cody.report.result import file_lines
 from cody.report.views import Row
 
@@ -50,8 +50,7 @@ def _show(client: Client, landing: LandingView) -> None:
     def named(run_id: str) -> str:
         return f"{run_id}  {one_line(client.show(run_id).title, 60)}"
 
-    colour = {0: "green", 5: "yellow"}.get(landing.exit_code, "red")
-    say(style(_headline(landing), fg=colour, bold=True))
+    say(style(landing.headline, fg=COLOURS[landing.tone], bold=True))
     if landing.landed:
         label = msg("land.label_passes" if landing.dry_run else "land.label_landed")
         show_rows([Row(label, "\n".join(map(named, landing.landed)))])
@@ -65,14 +64,3 @@ def _show(client: Client, landing: LandingView) -> None:
     show_rows(Row(msg("labels.note"), note) for note in landing.notes)
     if landing.next:
         show_rows([Row(msg("labels.next"), landing.next)])
-
-
-def _headline(landing: LandingView) -> str:
-    landed, total = len(landing.landed), len(landing.landed) + len(landing.left)
-    if not total:
-        return msg("land.nothing_to_land")
-    place = msg("branch.place", name=landing.branch) if landing.branch else landing.root
-    news = "land.would_land" if landing.dry_run else "land.landed"
-    counted = msg(news, n=landed, total=total, place=place) if landed else msg("land.none_landed")
-    runs = msg("land.test_runs", n=landing.test_runs) if landing.test_runs else ""
-    return joined(" ", [counted, runs])

@@ -67,7 +67,11 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
     if given["balance"] is not None:
         with open_client() as client:
             client.anchor(given["balance"])
-    credit = _config().settings.credit
+    _say_saved(_config(), as_json)
+
+
+def _say_saved(config: Config, as_json: bool) -> None:
+    credit = config.settings.credit
     if credit.kind == "plan":
         say(f"Note: {HOST_ADVICE}.", err=as_json)
     terms = f"{brief_usd(credit.grant)} of {credit.kind} credit, floor {brief_usd(credit.floor)}"

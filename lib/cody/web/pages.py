@@ -1,0 +1,125 @@
+"""The page's routes. Each renders a piece of HTML from what the client returns."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from cody.client import Client
+from cody.core.bugs import as_cody_error
+from cody.core.files import MB, PROMPT_LIMIT
+from cody.core.secrets import mask
+from cody.messages import localized, msg
+from cody.report.dashboard import templating
+from cody.web.actions import Action, Outcome, perform
+
+_HERE = Path(__file__).parent
+_OWN, _SHARED = _HERE / "assets", templating.FOLDER
+_SCRIPTS = ("morph", "live", "actions", "diffs", "keys")
+_ASSETS = {
+    "page.css": ("text/css", [_SHARED / "style.css", _SHARED / "diff.css", _OWN / "page.css"]),
+    "page.js": ("text/javascript", [_OWN / f"{name}.js" for name in _SCRIPTS]),
+    "icon.svg": ("image/svg+xml", [_OWN / "icon.svg"]),
+}
+_BODY_LIMIT = 2 * PROMPT_LIMIT  # JSON's escapes make a text longer
+
+
+class Pages:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._templates = templating.templates(client.language, client.zone, _HERE / "templates")
+        self._templates.globals["w"] = lambda key, **values: msg(f"web.{key}", **values)
+        self._progress = ""  # of the landing that is under way
+        pieces: dict[str, Callable[[Request], Response]] = {
+            "/": self._shell,
+            "/version": self._version,
+            "/board": self._board,
+            "/credit": self._credit,
+            "/add": self._add,
+            "/runs/{id}": self._run,
+            "/runs/{id}/files": self._files,
+            "/runs/{id}/files/{number:int}": self._file,
+        }
+        self.routes = [
+            *(Route(path, self._worded(piece)) for path, piece in pieces.items()),
+            *(Route(f"/{name}", _asset) for name in _ASSETS),
+            Route("/actions", self._act, methods=["POST"]),
+        ]
+
+    def _shell(self, request: Request) -> Response:
+        return self._render("shell", token=request.query_params["token"])
+
+    def _version(self, request: Request) -> Response:
+        news = {"version": self._client.version(), "progress": mask(localized(self._progress))}
+        return Response(json.dumps(news), media_type="application/json")
+
+    def _board(self, request: Request) -> Response:
+        return self._render("board", board=self._client.board())
+
+    def _credit(self, request: Request) -> Response:
+        return self._render("figures", **self._client.credit_figures())
+
+    def _add(self, request: Request) -> Response:
+        return self._render("add", board=self._client.board())
+
+    def _run(self, request: Request) -> Response:
+        return self._render("run", review=self._client.review(request.path_params["id"]))
+
+    def _files(self, request: Request) -> Response:
+        run_id, patch = request.path_params["id"], request.query_params.get("patch")
+        diffs = self._client.file_diffs(run_id, patch_hash=patch)
+        return self._render("files", run_id=run_id, diffs=diffs)
+
+    def _file(self, request: Request) -> Response:
+        run_id, patch = request.path_params["id"], request.query_params.get("patch")
+        diff = self._client.file_diff(run_id, request.path_params["number"], patch_hash=patch)
+        return self._render("lines", run_id=run_id, diff=diff)
+
+    async def _act(self, request: Request) -> Response:
+        if int(request.headers.get("content-length", _BODY_LIMIT + 1)) > _BODY_LIMIT:
+            return self._refusal(msg("runs.bad_prompt", limit=PROMPT_LIMIT // MB), 413)
+        try:
+            action = Action.model_validate_json(await request.body())
+        except ValidationError:
+            return self._refusal(msg("web.bad_request"), 400)
+        return await run_in_threadpool(self._worded(lambda _: self._perform(action)), request)
+
+    def _perform(self, action: Action) -> Response:
+        def on_progress(text: str) -> None:
+            self._progress = text
+
+        try:
+            return self._render("outcome", outcome=perform(self._client, action, on_progress))
+        finally:
+            self._progress = ""
+
+    def _worded(self, piece: Callable[[Request], Response]) -> Callable[[Request], Response]:
+        """The piece, or else its failure in words."""
+
+        def endpoint(request: Request) -> Response:
+            try:
+                return piece(request)
+            except Exception as error:
+                return self._refusal(str(as_cody_error(error)), 409)
+
+        return endpoint
+
+    def _refusal(self, text: str, status: int) -> Response:
+        return self._render("outcome", status, outcome=Outcome(text, "bad"))
+
+    def _render(self, name: str, status: int = 200, /, **values: Any) -> Response:
+        html = self._templates.get_template(f"{name}.html").render(values)
+        return HTMLResponse(html.encode(errors="replace"), status)
+
+
+def _asset(request: Request) -> Response:
+    kind, files = _ASSETS[request.url.path.removeprefix("/")]
+    return Response(b"\n".join(file.read_bytes() for file in files), media_type=kind)
