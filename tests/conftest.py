@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import os
 from unittest import mock
 
@@ -9,6 +10,7 @@ from cody.testing.api import MockAPI
 from tests.credit.account import account_of
 from tests.credit.postgres import Postgres
 from tests.credit.team import Team
+from tests.landing.project import Project
 from tests.report.chromium import started_chromium
 from tests.runs.scenario import Scenario
 from tests.support import User
@@ -58,6 +60,21 @@ def scenario(user, serve):
 def account(user):
     with account_of(user) as opened:
         yield opened
+
+
+@pytest.fixture
+def project(user):
+    """`project(files)` is a new repository, with a client."""
+    numbers = itertools.count()
+    user.configure()
+
+    def project(files):
+        made = Project(user, user.repo(files, f"my 저장소 {next(numbers)}"))
+        clients.enter_context(made.client)
+        return made
+
+    with contextlib.ExitStack() as clients:
+        yield project
 
 
 @pytest.fixture(scope="session")

@@ -53,8 +53,43 @@ class Tab:
         shown = self.evaluate(f"document.querySelector({json.dumps(selector)}).innerText")
         return " ".join(shown.split())
 
-    def show_as(self, width, scheme="light"):
-        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    def count(self, selector):
+        return self.evaluate(f"document.querySelectorAll({json.dumps(selector)}).length")
+
+    def value(self, selector):
+        return self.evaluate(f"document.querySelector({json.dumps(selector)}).value")
+
+    def wait_for(self, selector):
+        until(lambda: self.count(selector), 30)
+
+    def box(self, selector):
+        """Where it is on the screen, once scrolled to."""
+        self.wait_for(selector)
+        found = f"document.querySelector({json.dumps(selector)})"
+        self.evaluate(f"{found}.scrollIntoViewIfNeeded()")
+        return self.evaluate(f"{found}.getBoundingClientRect().toJSON()")
+
+    def click(self, selector, x=None, count=1):
+        """With the mouse: in the middle, or `x` pixels from the left."""
+        box = self.box(selector)
+        place = {"x": box["x"] + (x or box["width"] / 2), "y": box["y"] + box["height"] / 2}
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call(
+                "Input.dispatchMouseEvent", type=kind, button="left", clickCount=count, **place
+            )
+
+    def press(self, *keys):
+        for key in keys:
+            code = f"Key{key.upper()}" if len(key) == 1 else key
+            text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, code=code, text=text)
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key, code=code)
+
+    def type(self, text):
+        self.call("Input.insertText", text=text)
+
+    def show_as(self, width, scheme="light", height=800):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
         preference = {"name": "prefers-color-scheme", "value": scheme}
         self.call("Emulation.setEmulatedMedia", features=[preference])
@@ -79,7 +114,7 @@ class Chromium:
         socket = connect(target["webSocketDebuggerUrl"], proxy=None, max_size=None)
         tab = Tab(self._tabs.enter_context(socket))
         self._tabs.callback(self._close, target["id"])
-        for domain in ("Page", "Network", "Log"):
+        for domain in ("Page", "Network", "Log", "Runtime"):
             tab.call(f"{domain}.enable")
         tab.load(url)
         return tab

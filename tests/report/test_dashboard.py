@@ -1,4 +1,6 @@
+import html
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from cody.credit.pricing import Quote
 from cody.hooks.gate import LOG as GATE_LOG
 from cody.policy.findings import BLOCKED, Finding
 from cody.policy.verdicts import default_log, record
-from cody.report.dashboard import activity, figures
+from cody.report.dashboard import figures
 from cody.report.dashboard.page import write_dashboard
 from cody.store import records
 from cody.store.money_types import Labels, Usage
@@ -39,6 +41,7 @@ def say_everywhere(account, text):
         status="waiting",
         answer_by=account.now + DAY,
         patch=str(diff),
+        files=[records.ChangedFile(path="a", kind="modified", added=1, removed=1)],
         questions=[records.Question(question=text, options=[text], recommended=text)],
         findings=[records.Finding(rule="content", message=text, path="a")],
     )
@@ -71,8 +74,9 @@ def test_the_page_shows_the_ledgers_figures(account, chromium):
     assert page.text("#by-tier") == "By tier L2 $7.00 L3 $3.00"
     assert page.text("#by-model") == f"By model {sonnet} $7.00 claude-opus-5-6 $3.00"
     assert f"L2 default {sonnet} high $5" in page.text("#tiers")
+    sums = "$200.00 Spent -$10.00 Anchor on 10-18: $190.00, where the estimate was $194.00 -$4.00"
+    assert page.text("#statement").endswith(f"{sums} Balance now $186.00")
     titles = page.evaluate("[...document.querySelectorAll('[title]')].map(each => each.title)")
-    assert titles[0] == "2026-10-18 12:00: $190.00, where the estimate was $194.00"
     assert titles[-3:] == ["2026-10-18: $6.00", "2026-10-19: $0.00", "2026-10-20: $4.00"]
     past, ahead = (
         page.evaluate(f"document.querySelector('svg .{line}').getAttribute('points')").split()
@@ -91,10 +95,9 @@ def test_markup_stays_text_and_nothing_is_fetched(account, chromium):
     say_everywhere(account, f"{MARKUP} {KEY}")
     file = written(account)
     page = chromium.open(file.as_uri())
-    page.evaluate("document.querySelector('summary').click()")
-    for place in ("#questions", "#by-project", ".task", ".findings", ".added", "#gate", "#guard"):
+    for place in ("#by-project", ".task", ".rows", ".added", "#gate", "#guard"):
         assert f"{MARKUP} [masked]" in page.text(place)
-    assert page.text(".removed") == "--- old"
+    assert page.text(".removed") == "-- old"
     assert page.evaluate("document.querySelectorAll('script, img, link, iframe').length") == 0
     fetched = [event["request"]["url"] for event in page.happened("Network.requestWillBeSent")]
     assert (fetched, page.happened("Log.entryAdded")) == ([file.as_uri()], [])
@@ -104,9 +107,8 @@ def test_markup_stays_text_and_nothing_is_fetched(account, chromium):
 def test_both_languages_fit_a_phone_in_light_and_dark(account, chromium):
     three_weeks(account)
     say_everywhere(account, "긴단어" * 20 + "x" * 200)
-    for language, heading in (("en", "Recent runs"), ("ko", "최근 실행")):
+    for language, heading in (("en", "Runs"), ("ko", "실행")):
         page = chromium.open(written(account, language).as_uri())
-        page.evaluate("document.querySelector('summary').click()")
         assert page.text("#runs h2") == heading
         for width, scheme, ink in ((320, "dark", "232, 233, 236"), (700, "light", "29, 31, 35")):
             page.show_as(width, scheme)
@@ -144,12 +146,46 @@ def test_the_line_steps_at_charges_anchors_and_topups(account):
     assert list(dict.fromkeys(amount // USD for _, amount in points)) == [200, 190, 170, 220]
 
 
-def test_a_long_diff_is_cut_between_lines(tmp_path):
-    (tmp_path / "long").write_text("+a line of the patch\n" * 10_000)
-    text, is_cut = activity.read_diff(str(tmp_path / "long"))
-    assert is_cut and len(text) <= activity.DIFF_LIMIT
-    assert set(text.splitlines()) == {"+a line of the patch"}
-    assert activity.read_diff(str(tmp_path / "cleaned")) is None
+def page_of(shop):
+    page, _ = shop.client.dashboard(shop.user.home / "page.html")
+    return " ".join(html.unescape(re.sub("<[^>]+>", "", page.read_text("utf-8"))).split())
+
+
+def test_a_run_reads_as_in_show_with_its_next_step_and_every_file(project):
+    shop = project({})
+    name = shop.finish({"a.lock": "line\n" * 1_500, "b.py": "b = 1\n", "c.py": "c = 2\n"})
+    for number in range(20):
+        shop.finish({}, kind="ask", status="answered", title=f"Ask {number}")
+    page = page_of(shop)
+    for part in (f"cody apply {name}", "a.lock new generated +1500", "b = 1", "c = 2"):
+        assert part in page
+    failed = records.Evidence(patch_hash=shop.client.show(name).patch_hash, passed=False, text="No")
+    for fields, mark in (
+        ({"gauntlet": failed}, "gauntlet failed"),
+        ({"review": failed}, "do not apply"),
+        ({"unread_rules": ["RULES.md"], "rule_files": ["RULES.md"]}, "rules unread"),
+    ):
+        other = project({})
+        name = other.finish(
+            {"a.lock": "line\n" * 1_500, "b.py": "b = 1\n", "c.py": "c = 2\n"}, **fields
+        )
+        assert re.search(f"failing {name}.{{0,40}}{mark}", page_of(other))
+
+
+def test_figures_explain_themselves(account):
+    ledger = account.open(FIXED.replace("2026-11-02", "2027-10-08"))
+    account.spend(98.70)
+    page = written(account).read_text("utf-8")
+    assert "No tier fits: $1.30 is free" in page and "on 2027-10-08" in page
+    ledger.topup(150 * USD)
+    page = written(account).read_text("utf-8")
+    assert "$251.30</p>" in page and "+$150.00" in page
+
+
+def test_a_page_that_cannot_be_written_gets_a_warning(user):
+    write_files(user.state, {"public": "a file, where a folder should be"})
+    user.configure(more='[dashboard]\npath = "public/cody.html"')
+    assert "is not kept current" in user.cody("off").stderr
 
 
 def test_the_command_writes_both_files_and_opens_the_page(account):
@@ -178,7 +214,9 @@ def test_the_files_are_kept_current_after_a_real_run_and_an_anchor(user, serve):
     user.configure(api.url, more='[dashboard]\npath = "public/cody.html"')
     run = user.json("run", "Rename old.txt", cwd=user.repo({"old.txt": "text\n"}))
     page, status = (user.state / "public" / f"cody.{ending}" for ending in ("html", "json"))
-    assert "rename to new.txt" in page.read_text("utf-8")
+    assert "old.txt → new.txt" in page.read_text("utf-8")
     assert json.loads(status.read_bytes())["today_usd"] == run["cost_usd"] > 0.1
     user.cody("ledger", "anchor", "150")
     until(lambda: json.loads(status.read_bytes())["balance_usd"] == 150)
+    user.cody("off")
+    until(lambda: "cody is off" in page.read_text("utf-8"))

@@ -1,0 +1,51 @@
+"""A real `cody ui`, and what a reader does on its page."""
+
+import contextlib
+import json
+import subprocess
+
+import httpx
+
+from tests.support import CODY, until
+
+
+class Served:
+    def __init__(self, url):
+        self.url = url
+        self.origin, _, self.token = url.partition("/?token=")
+
+    def request(self, method, path, *, token=None, **options):
+        query = {"token": self.token if token is None else token, **options.pop("params", {})}
+        url = f"{self.origin}{path}"
+        return httpx.request(method, url, params=query, trust_env=False, timeout=60, **options)
+
+    def act(self, verb, *runs, **more):
+        seen = [
+            {"id": it.run_id, "patch": it.patch_hash or "", "leg": it.record.leg} for it in runs
+        ]
+        return self.request("POST", "/actions", json={"verb": verb, "runs": seen, **more})
+
+    def open(self, chromium, place="", width=1280):
+        tab = chromium.open("about:blank")
+        tab.show_as(width)
+        tab.load(f"{self.url}#{place}")
+        tab.wait_for("#list > *")
+        if place:
+            tab.wait_for("article .head > *")
+        return tab
+
+
+@contextlib.contextmanager
+def served(user, folder):
+    command = [*CODY, "ui", "--no-open", "--json"]
+    with subprocess.Popen(command, cwd=folder, env=user.env, stdout=subprocess.PIPE) as process:
+        try:
+            yield Served(json.loads(process.stdout.readline())["url"])
+        finally:
+            process.terminate()
+
+
+def shows(tab, selector, text):
+    """Wait until the page has the text there."""
+    tab.wait_for(selector)
+    return until(lambda: text in tab.text(selector), 30)
