@@ -17,6 +17,9 @@ def question(host, line, **changes):
         ("apply --force-check=fine", "force"),
         ("apply --force-check --help", "force"),
         ("apply --help", None),
+        ("land --all", "files"),
+        ("land ab12 --reviewed", "review"),
+        ("ui --no-open", "page"),
         ("trust --yes", "trust"),
         ("ledger anchor 500", "balance"),
         ("ledger export", None),
@@ -75,6 +78,7 @@ def test_a_typed_command_covers_itself_for_one_turn_and_nothing_more(host):
     assert question(host, "cody apply ab12") is None
     assert question(host, "cody apply ab12", prompt_id="the next turn")
     assert question(host, "cody apply ab12 --force-check because")
+    assert question(host, "cody land ab12")
     assert question(host, "cody apply ab12 && cody apply cd34").count("`cody") == 1
 
 

@@ -7,6 +7,8 @@ import pytest
 from cody.core.clock import now
 from cody.hooks.slash import split_options
 from cody.store.records import Question, Run
+from tests.landing.project import Project
+from tests.support import write_files
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,8 @@ def test_options_stand_before_the_task(typed, options, task):
         ("cody-run", "--test 'make fix it", "never closed"),
         ("cody-apply", "--force-check it's fine", "never closed"),
         ("cody-apply", "", "no run yet"),
+        ("cody-diff", "", "no run yet"),
+        ("cody-revise", "0123abcd --budget 1", "Say what should change"),
         ("cody-questions", "", "No run is waiting"),
     ],
 )
@@ -99,3 +103,25 @@ def test_run_asks_the_session_for_what_the_task_refers_to(host):
     host.configure()
     note = host.slash("cody-run", "--read-only check the plan above")["additionalContext"]
     assert "cody run --read-only " in note and "add `--context" in note and "--test" not in note
+
+
+def test_a_patch_is_read_revised_landed_after_drift_and_undone(host):
+    host.configure()
+    write_files(host.project, {"a": "1\n"})
+    shop = Project(host.user, host.project)
+    long, name = shop.finish({"long": "a line\n" * 2_000}), shop.finish({"a": "\x1b[2J2\n"})
+
+    def command(slash, typed=""):
+        return host.slash(slash, typed)["additionalContext"].split("\n")[1]
+
+    shown = host.slash("cody-diff")["stopReason"]
+    assert "\n-1\n+" in shown and "\x1b" not in shown and "The rest" not in shown
+    assert f"The rest: `cody diff {long}`" in host.slash("cody-diff", long)["stopReason"]
+    words = shlex.split(command("cody-revise", "--budget 1 don't $(shout)"))
+    assert words[:6] == ["cody", "revise", name, "--budget", "1", "--file"]
+    assert Path(words[6]).read_text("utf-8") == "don't $(shout)"
+    assert command("cody-apply") == f"cody apply {name}"
+    assert command("cody-apply", f"{long} {name}") == f"cody land {long} {name}"
+    write_files(host.project, {"a": "0\n1\n"})
+    assert command("cody-apply") == f"cody land {name}"
+    assert command("cody-undo") == "cody undo"

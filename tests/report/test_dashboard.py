@@ -95,6 +95,8 @@ def test_markup_stays_text_and_nothing_is_fetched(account, chromium):
     say_everywhere(account, f"{MARKUP} {KEY}")
     file = written(account)
     page = chromium.open(file.as_uri())
+    page.box(".file")  # a diff's lines are laid out only near the screen
+    until(lambda: page.text(".added"))
     for place in ("#by-project", ".task", ".rows", ".added", "#gate", "#guard"):
         assert f"{MARKUP} [masked]" in page.text(place)
     assert page.text(".removed") == "-- old"

@@ -2,7 +2,8 @@
 
 import threading
 
-from cody.store.records import Evidence
+from cody.core.suites import SuiteResult
+from cody.store.records import Baseline
 from tests.report.test_dashboard import MARKUP
 from tests.runs.scenario import MEND, TESTS, WHICH, text_of, write
 from tests.support import KEY, bash, done, until
@@ -145,7 +146,7 @@ def test_a_real_worker_is_answered_sent_comments_steered_and_cancelled(scenario,
 def test_text_stays_text_in_korean_on_a_phone_in_the_dark(project, user, chromium):
     user.configure(top='language = "ko"')
     shop, text = project({"a.html": "old\n"}), f"{MARKUP} {KEY} " + "긴단어" * 30
-    tests = Evidence(passed=False, text=text)
+    tests = Baseline(start="", command="", result=SuiteResult(False), text=text)
     name = shop.finish({"a.html": f"{text}\n"}, title=text, summary=text, baseline=tests)
     with served(user, shop.root) as ui:
         tab = ui.open(chromium, width=340)

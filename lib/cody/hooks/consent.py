@@ -26,6 +26,8 @@ _LOOSENING = (
     ("", "--setup", "setup"),
     ("apply", "--reviewed", "review"),
     ("apply", "", "files"),
+    ("land", "--reviewed", "review"),
+    ("land", "", "files"),
     ("undo", "", "files"),
     ("discard", "", "delete"),
     ("clean", "--yes", "delete"),
@@ -88,7 +90,7 @@ def is_covered(arguments: Sequence[str], granted: Sequence[str]) -> bool:
     """Whether the slash command of this turn already said all that these arguments say."""
     if not granted or arguments[0] != granted[0]:
         return False
-    if arguments[0] != "apply" and arguments[:2] != ["queue", "run"]:
+    if arguments[0] not in ("apply", "land", "undo") and arguments[:2] != ["queue", "run"]:
         flags = _ANY_VERBS_FLAGS.intersection(word.partition("=")[0] for word in arguments)
         is_same_setup = _setup_commands(arguments) <= _setup_commands(granted)
         return bool(flags) and flags <= {*granted} and is_same_setup

@@ -9,7 +9,9 @@ import subprocess
 import sys
 
 from cody.core.errors import CodyError
+from cody.core.text import printable
 from cody.hooks import dialog
+from cody.hooks.applying import apply_arguments
 from cody.hooks.client import session_client
 from cody.hooks.consent import grant
 from cody.hooks.handover import advice, afterwards, command_line, detached
@@ -23,6 +25,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cody.core.paths import Folders
 
+DIFF_SHOWN = 9_000  # characters
 _VALUED = (
     *("tier", "budget", "test", "setup", "model", "effort", "timeout", "role", "project", "repo"),
     *("on", "after", "when", "priority", "file"),
@@ -110,27 +113,58 @@ def _queue_task(session: Session, typed: str) -> None:
 
 def _apply(session: Session, typed: str) -> None:
     try:
-        arguments = ["apply", *shlex.split(typed)]
+        words = shlex.split(typed)
     except ValueError:
         raise CodyError(msg("slash.open_reason")) from None
+    _require_a_person(session, ["apply", *words])
+    with session_client(session) as client:
+        _hand_over(session, apply_arguments(client, words))
+
+
+def _undo(session: Session, typed: str) -> None:
+    arguments = ["undo", *typed.split()]
+    _require_a_person(session, arguments)
+    _hand_over(session, arguments)
+
+
+def _require_a_person(session: Session, arguments: list[str]) -> None:
     if not typed_by_human(session.payload):
         raise CodyError(msg("slash.only_a_person", command=command_line(*arguments)))
-    pairs = itertools.pairwise(arguments)
-    if all(word.startswith("-") or before == "--force-check" for before, word in pairs):
-        arguments.insert(1, _latest_run(session))
+
+
+def _hand_over(session: Session, arguments: list[str]) -> None:
     grant(session, arguments)
     session.tell_model(f"{_RUN_THIS}\n{command_line(*arguments)}")
 
 
-def _latest_run(session: Session) -> str:
-    """The id that `last` means now, so that the user's word is for this very run."""
+def _diff(session: Session, typed: str) -> None:
     with session_client(session) as client:
-        return client.show(with_patch=True).run_id
+        patch = client.diff(typed.strip() or "last")
+    shown = printable(patch.diff[:DIFF_SHOWN]).rpartition("\n")[0]
+    more = msg("slash.more_diff", run=patch.run_id) if len(patch.diff) > DIFF_SHOWN else ""
+    _answer(joined("\n", [f"cody diff {patch.run_id}", shown, more]), session.folders)
+
+
+def _revise(session: Session, typed: str) -> None:
+    run_id, rest = _named_run(typed)
+    options, feedback = split_options(rest)
+    if not feedback.strip():
+        raise CodyError(msg("slash.no_feedback"))
+    with session_client(session) as client:
+        arguments = ["revise", client.show(run_id, with_patch=True).run_id, *options]
+    _grant(session, arguments)
+    line = detached(session, *arguments, paths={"--file": session.save_text("task", feedback)})
+    session.tell_model("\n".join([_RUN_THIS, line, afterwards(session)]))
+
+
+def _named_run(typed: str) -> tuple[str, str]:
+    """The id that the text starts with, or else "last"; and the rest."""
+    named = _RUN_ID.match(typed)
+    return (named[1], typed[named.end() :]) if named else ("last", typed)
 
 
 def _steer(session: Session, typed: str) -> None:
-    named = _RUN_ID.match(typed)
-    run_id, text = (named[1], typed[named.end() :]) if named else ("last", typed)
+    run_id, text = _named_run(typed)
     with session_client(session) as client:
         try:
             said = client.steer(run_id, text).text if text.strip() else msg("steer.say_what")
@@ -173,6 +207,9 @@ _COMMANDS = {
     "cody-run": _run,
     "cody-queue": _queue,
     "cody-apply": _apply,
+    "cody-undo": _undo,
+    "cody-diff": _diff,
+    "cody-revise": _revise,
     "cody-steer": _steer,
     "cody-status": _status,
     "cody-questions": _questions,

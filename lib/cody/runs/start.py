@@ -21,6 +21,7 @@ from cody.runs.leg import Leg
 from cody.runs.orders import FollowUp, Task, Watcher
 from cody.runs.parents import build_on, start_layers
 from cody.runs.plan import Plan, copy_options, plan_leg, plan_run
+from cody.runs.rebasing import catch_up
 from cody.runs.recovery import settle
 from cody.runs.supervisor import supervise
 from cody.services import Services
@@ -97,6 +98,7 @@ def continue_run(
     `resume` does the work in place of the worker, as for an ask.
     """
     with claimed(services, order) as run:
+        has_moved = _should_catch_up(services, run, order) and catch_up(services, run)
         leg, before = Leg(services, run, watcher), run.model_copy(deep=True)
         forget_reply = checkpoint(leg.folder)
         run.leg += 1
@@ -104,6 +106,7 @@ def continue_run(
         text = mask(order.text)
         is_answer = order.verb == "answer"
         message = briefing.answers(run.questions, text) if is_answer else briefing.feedback(text)
+        message += f"\n\n{briefing.MOVED_ON}" * has_moved
         (resume or resume_worker)(leg, order, message)
         if not (run.refused and run.patch_hash == before.patch_hash):
             return _end(leg)
@@ -111,6 +114,13 @@ def continue_run(
         before.unsaved_events.append("restore")
         settle(services, before)
         raise ReplyNotUsed(run.reason, run_id=run.id, status=before.public_status)
+
+
+def _should_catch_up(services: Services, run: Run, order: FollowUp) -> bool:
+    """A rebase voids the patch's evidence, so a revision that gets no hold must not cause one."""
+    budget = max(1, max(0, run.budget - run.cost) + (order.budget or 0))
+    route = services.ledger.route(budget=budget, emergency=order.urgency is not None)
+    return order.verb == "revise" and run.has_patch and route.is_open
 
 
 def checkpoint(folder: RunFolder) -> Callable[[], None]:
