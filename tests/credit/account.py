@@ -70,13 +70,16 @@ class Account:
         """A whole run of one request."""
         tier = record.get("tier", "L2") or record.get("kind", "run")
         labels = Labels(record.get("project", ""), tier, record.get("model", ""))
-        spender = self.spender(dollars, emergency=emergency, labels=labels)
-        permit = spender.reserve(
-            request_for(nano(dollars), record.get("model", "claude-sonnet-5-6"))
-        )
+        model = record.get("model", "claude-sonnet-5-6")
+        run_id = self.charge(None, dollars, model, emergency=emergency, labels=labels)
+        return self.record(run_id, emergency=emergency, **record)
+
+    def charge(self, run_id, dollars, model="claude-sonnet-5-6", **terms):
+        spender = self.spender(dollars, run_id, **terms)
+        permit = spender.reserve(request_for(nano(dollars), model))
         spender.charge(permit, Usage(output_tokens=nano(dollars)))
         self.ledger.settle(spender.hold.run_id)
-        return self.record(spender.hold.run_id, emergency=emergency, **record)
+        return spender.hold.run_id
 
     def record(self, run_id, **fields):
         fields = {"status": "applied", "tier": "L2", "created_at": self.now, **fields}

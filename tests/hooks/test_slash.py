@@ -108,6 +108,7 @@ def test_run_asks_the_session_for_what_the_task_refers_to(host):
 def test_a_patch_is_read_revised_landed_after_drift_and_undone(host):
     host.configure()
     write_files(host.project, {"a": "1\n"})
+    host.user.git(host.project, "init", "-q")
     shop = Project(host.user, host.project)
     long, name = shop.finish({"long": "a line\n" * 2_000}), shop.finish({"a": "\x1b[2J2\n"})
 

@@ -22,9 +22,9 @@ class Project:
         self.user, self.root = user, root
         self.client = Client(root, folders=user.folders)
 
-    def finish(self, edits, test=None, on=(), passed=True, **fields):
+    def finish(self, edits, test=None, on=(), passed=True, name=None, **fields):
         """A run whose worker made these edits. Returns its id."""
-        name = f"{next(_NUMBERS):08x}"
+        name = name or f"{next(_NUMBERS):08x}"
         run = Run(id=name, root=str(self.root), status="ready", created_at=time.time())
         run = run.model_copy(update={"finished": True, "test_command": test, **fields})
         with Services(load_config(self.user.folders)) as services:

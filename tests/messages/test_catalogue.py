@@ -64,3 +64,29 @@ def test_a_stored_message_is_masked_and_can_still_be_localized():
 def test_a_stored_message_that_the_catalogue_no_longer_fits_keeps_its_english(key):
     stored = to_json(msg("records.no_run_yet")) | {"key": key}
     assert from_json(stored) == msg("records.no_run_yet")
+
+
+# What takes text for a person, and the files whose text is for programs or for a model.
+FOR_PEOPLE = {"say", "warn", "row", "Row", "Outcome", "Finding", "confirm", "CodyError"}
+FOR_PEOPLE |= {"click.prompt", "click.confirm", "leg.note", "self.leg.note", "run.warn", "print"}
+FOR_PROGRAMS = ("testing/", "core/fastjson", "core/faults", "process/proxy", "meter/pdf")
+FOR_PROGRAMS += ("cody/__init__", "cody_ask", "hooks/marketplace", "worker/limits", "worker/hook")
+
+
+def bypasses(source):
+    """The literal prose that a source raises, or hands to a function that shows it."""
+    for node in ast.walk(ast.parse(source)):
+        call = node.exc if isinstance(node, ast.Raise) else node
+        if isinstance(call, ast.Call):
+            name = ast.unparse(call.func)
+            if (call is not node and name != "TypeError") or name in FOR_PEOPLE:
+                texts = (it for word in call.args for it in ast.walk(word))
+                literals = (str(it.value) for it in texts if isinstance(it, ast.Constant))
+                yield from (it for it in literals if re.search(r"\b(?!cody )[A-Za-z]+ [a-z]+", it))
+
+
+def test_no_message_bypasses_the_catalogue():
+    planted = 'say(style(f"{n} runs are left"))\nraise Refused("Not now")\nsay("cody queue")'
+    assert sorted(bypasses(planted)) == [" runs are left", "Not now"]
+    for_people = [it for it in SOURCE if not any(name in it.as_posix() for name in FOR_PROGRAMS)]
+    assert [(it.name, text) for it in for_people for text in bypasses(it.read_bytes())] == []

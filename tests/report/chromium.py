@@ -94,7 +94,10 @@ class Tab:
         preference = {"name": "prefers-color-scheme", "value": scheme}
         self.call("Emulation.setEmulatedMedia", features=[preference])
 
-    def screenshot(self, down_to="body"):
+    def screenshot(self, down_to=None):
+        """Of the window, or of the page down to the end of an element."""
+        if not down_to:
+            return base64.b64decode(self.call("Page.captureScreenshot")["data"])
         width = self.evaluate("innerWidth")
         height = self.evaluate(
             f"document.querySelector('{down_to}').getBoundingClientRect().bottom"

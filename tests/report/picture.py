@@ -54,14 +54,14 @@ def three_weeks(account):
     question = Question(question="Which zone do reports use?", options=["UTC", "The shop's"])
     waiting = {"status": "waiting", "questions": [question], "answer_by": account.now + DAY}
     account.record("5e1f09ab", title="Add a daily sales report", project="shop", **waiting)
-    return ledger
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, started_chromium(Path(folder)) as chromium:
         user = User(Path(folder))
         with mock.patch.dict(os.environ, user.env, clear=True), account_of(user) as account:
-            write_dashboard(three_weeks(account), user.home / "page.html")
+            three_weeks(account)
+            write_dashboard(account.services, user.home / "page.html")
         tab = chromium.open((user.home / "page.html").as_uri())
         tab.show_as(1080)
         (ROOT / "docs/images/dashboard.png").write_bytes(tab.screenshot(down_to=".columns"))

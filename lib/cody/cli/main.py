@@ -14,10 +14,11 @@ import click
 
 from cody import __version__
 from cody.cli import verbs
+from cody.cli.help import HelpFormatter
 from cody.cli.output import print_json, warn
 from cody.core.bugs import as_cody_error
 from cody.core.errors import CodyError
-from cody.messages import use_language
+from cody.messages import Message, joined, msg, use_language
 
 INTERRUPTED = 130
 
@@ -53,6 +54,7 @@ def main() -> NoReturn:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     _unmask_nul()
     use_language(_users_language)
+    click.Context.formatter_class = HelpFormatter
     try:
         # On Windows click would expand `*`, `~` and `%NAME%` inside a task.
         code = cody.main(prog_name="cody", standalone_mode=False, windows_expand_args=False)
@@ -86,10 +88,19 @@ def _unmask_nul() -> None:
 
 
 def _wrong_call(error: click.UsageError) -> CodyError:
+    from cody.core.library_errors import recognized
+
+    def worded(text: str) -> str:
+        return recognized(text if isinstance(text, Message) else text.rstrip("."))
+
+    said = worded(error.format_message())
+    if isinstance(error, click.BadParameter) and error.param and error.message:
+        name = error.param.get_error_hint(error.ctx)
+        said = msg("cli.invalid_value", name=name, why=worded(error.message))
     verb = error.ctx.command_path if error.ctx else "cody"
-    return CodyError(
-        f"{error.format_message().rstrip('.')}. See `{verb} --help`.", code="usage", wrong_call=True
-    )
+    stop = "" if said.endswith((".", "?", "?)")) else "."
+    message = msg("cli.wrong_call", fault=joined("", [said, stop]), verb=verb)
+    return CodyError(message, code="usage", wrong_call=True)
 
 
 def _fail(error: CodyError) -> int:

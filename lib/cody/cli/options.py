@@ -23,7 +23,7 @@ def amount(typed: str | float) -> float:
 def seconds(typed: str | float) -> float:
     """A click type."""
     if not 0 <= float(typed) < math.inf:
-        raise ValueError(f"{typed} is not a number of seconds")
+        raise ValueError(msg("cli.not_seconds", typed=typed))
     return float(typed)
 
 
@@ -54,7 +54,7 @@ run_argument = click.argument(
 def read_input(file: str, limit: int = PROMPT_LIMIT) -> str:
     """The text of a file, or of standard input for `-`."""
     if file == "-":
-        return decode_text(sys.stdin.buffer.read(limit + 1), "The input", limit)
+        return decode_text(sys.stdin.buffer.read(limit + 1), msg("cli.the_input"), limit)
     return read_text(file, limit)
 
 
@@ -78,12 +78,12 @@ def confirm(question: str, flag: str = "--yes") -> bool:
 def budget(typed: str | float) -> float:
     """A click type: an amount above zero."""
     if not (value := amount(typed)):
-        raise ValueError("a budget must be above 0")
+        raise ValueError(msg("cli.zero_budget"))
     return value
 
 
 def time_limit(typed: str | float) -> float:
     """A click type."""
     if not (limit := seconds(typed)):
-        raise ValueError("a time limit must be above 0")
+        raise ValueError(msg("cli.zero_time"))
     return limit

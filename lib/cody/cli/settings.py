@@ -13,7 +13,7 @@ from cody.cli.output import print_json, say
 from cody.cli.results import open_client
 from cody.config.key import typed_key
 from cody.core.files import KB
-from cody.messages import msg
+from cody.messages import localized, msg
 
 
 def change_settings(values: Mapping[str, Any]) -> None:
@@ -24,7 +24,8 @@ def change_settings(values: Mapping[str, Any]) -> None:
 def ask_for_key() -> str:
     """Never from the command line, which other processes and the shell's history can read."""
     if sys.stdin.isatty():
-        return typed_key(click.prompt("API key (it is not shown)", hide_input=True, err=True))
+        question = localized(msg("credit_setup.ask_key"))
+        return typed_key(click.prompt(question, hide_input=True, err=True))
     return typed_key(read_input("-", 10 * KB))
 
 

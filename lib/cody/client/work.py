@@ -12,7 +12,8 @@ from pydantic import ValidationError
 from cody.client.base import ClientBase, Dollars, nano
 from cody.core.errors import CodyError
 from cody.core.files import MB, PROMPT_LIMIT
-from cody.messages import msg
+from cody.core.library_errors import recognized
+from cody.messages import joined, msg
 from cody.notify.updates import after_change
 from cody.report.run_view import RunView, view_of
 from cody.runs.log import Step
@@ -188,4 +189,5 @@ def _order(kind: type[AnyOrder], text: str, terms: dict[str, Any]) -> AnyOrder:
         return kind(**{**terms, "text": text, "budget": budget})
     except ValidationError as error:
         fault = error.errors()[0]
-        raise CodyError(f"{fault['loc'][0]}: {fault['msg']}.", wrong_call=True) from None
+        why = recognized(fault["msg"][0].lower() + fault["msg"][1:])
+        raise CodyError(joined("", [f"{fault['loc'][0]}: ", why, "."]), wrong_call=True) from None

@@ -20,7 +20,9 @@ from pydantic import (
 
 from cody.core.errors import CodyError
 from cody.core.files import MB
+from cody.core.library_errors import recognized
 from cody.core.money import dollars, parse_usd
+from cody.messages import Message, joined, msg
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -62,7 +64,7 @@ def _regex(pattern: str) -> str:
     try:
         re.compile(pattern)
     except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
+        raise ValueError(msg("config.bad_regex", error=error)) from None
     return pattern
 
 
@@ -86,15 +88,15 @@ def parse_toml(text: str, source: Path | str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = " Put a Windows path in 'single quotes'." if re.search(r'"\w:\\\w', text) else ""
-        raise CodyError(f"{source} is not valid TOML: {error}.{hint}") from None
+        hint = msg("config.windows_path") if re.search(r'"\w:\\\w', text) else ""
+        raise CodyError(msg("config.bad_toml", source=source, error=error, hint=hint)) from None
 
 
 def validate(model: type[S], table: dict[str, Any], source: Path | str) -> S:
     try:
         return model.model_validate(table)
     except ValidationError as error:
-        raise CodyError(f"{source}: {_describe(error.errors()[0])}") from None
+        raise CodyError(joined(": ", [str(source), _describe(error.errors()[0])])) from None
 
 
 def _describe(problem: ErrorDetails) -> str:
@@ -102,9 +104,10 @@ def _describe(problem: ErrorDetails) -> str:
     cause = problem.get("ctx", {}).get("error")
     if isinstance(cause, UnknownKey):
         key, nearest = ".".join([*place, cause.key]), ".".join([*place, cause.nearest])
-        return f"unknown key {key}. The nearest valid one is {nearest}."
+        return msg("config.unknown_key", key=key, nearest=nearest)
     message = str(cause or problem["msg"])
     if problem["type"] in ("model_type", "dict_type"):
-        message = "should be a table"
-    message = message[0].lower() + message[1:].rstrip(".") + "."
-    return f"{'.'.join(place)}: {message}" if place else message
+        message = msg("config.not_a_table")
+    if not isinstance(message, Message):
+        message = recognized(message[0].lower() + message[1:].rstrip("."))
+    return joined(": ", [".".join(place), joined("", [message, "."])])

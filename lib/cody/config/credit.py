@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from cody.config.base import AnyCase, OneOrMany, Regex, Section, Usd
 from cody.core.cycles import instant, monthly_resets
 from cody.core.money import USD
+from cody.messages import msg
 
 RENEWALS_AHEAD = 24
 
@@ -18,7 +19,7 @@ def _moment(value: object) -> object:
     if isinstance(value, date) and not isinstance(value, datetime):
         return datetime.combine(value, time())
     if isinstance(value, int | float):
-        raise ValueError("write a date, like 2027-01-15")
+        raise ValueError(msg("config.write_date"))
     return value
 
 
@@ -40,13 +41,13 @@ class Cycle(Section):
     @model_validator(mode="after")
     def _complete(self) -> Cycle:
         if self.mode == "fixed" and self.expires_at is None:
-            raise ValueError("a fixed cycle needs expires_at")
+            raise ValueError(msg("config.needs_expiry"))
         if self.mode == "monthly" and self.reset_day is None:
-            raise ValueError("a monthly cycle needs reset_day")
+            raise ValueError(msg("config.needs_day"))
         if self.mode == "none" and (self.expires_at or self.reset_day):
-            raise ValueError('a cycle with dates needs mode = "fixed" or mode = "monthly"')
+            raise ValueError(msg("config.needs_mode"))
         if any(not 1971 <= at.year <= 2999 for at in (self.start_at, self.expires_at) if at):
-            raise ValueError("the year must be between 1971 and 2999")
+            raise ValueError(msg("config.bad_year"))
         return self
 
 
@@ -96,7 +97,7 @@ class Credit(Section):
         except (LookupError, ValueError, OSError):
             known = {zone.lower(): zone for zone in available_timezones()}
             if str(name).lower() not in known:
-                raise ValueError(f"{name!r} is no time zone; write one like Asia/Seoul") from None
+                raise ValueError(msg("config.bad_zone", name=name)) from None
             return known[str(name).lower()]
         return name
 
@@ -104,7 +105,7 @@ class Credit(Section):
     def _starts_before_it_ends(self) -> Credit:
         start, end = self.cycle.start_at, self.cycle.expires_at
         if start and end and instant(start, self.zone) >= instant(end, self.zone):
-            raise ValueError("cycle.start_at must be before cycle.expires_at")
+            raise ValueError(msg("config.start_after_end"))
         return self
 
     @property

@@ -19,6 +19,7 @@ from cody.core.errors import CodyError
 from cody.core.files import read_text, write_atomically
 from cody.core.money import dollars
 from cody.core.paths import Folders
+from cody.messages import msg
 
 
 def value_of(config: Config, key: str | None) -> Any:
@@ -29,8 +30,8 @@ def value_of(config: Config, key: str | None) -> Any:
         if not isinstance(value, dict) or part not in value:
             valid = list(value) if isinstance(value, dict) else []
             near = difflib.get_close_matches(part, valid, n=1, cutoff=0)
-            hint = f"The nearest valid word is {near[0]}" if near else "See `cody config get`"
-            raise CodyError(f"There is no key {key}. {hint}.")
+            hint = msg("config.nearest_word", word=near[0]) if near else msg("config.see_all")
+            raise CodyError(msg("config.no_key", key=key, hint=hint))
         value = value[part]
     return value
 
@@ -64,7 +65,7 @@ def edited_credit(credit: Credit, values: Mapping[str, Any]) -> Credit:
     document = tomlkit.parse(tomlkit.dumps({"credit": credit.as_written()}))
     for key, value in values.items():
         _put(document, key, value)
-    return parse_settings(tomlkit.dumps(document), "the shared ledger").credit
+    return parse_settings(tomlkit.dumps(document), msg("config.shared_ledger")).credit
 
 
 def replace_credit(folders: Folders, credit: Credit) -> None:
@@ -102,7 +103,7 @@ def _put(table: Any, key: str, value: Any) -> None:
             table[part] = tomlkit.inline_table() if is_inline else tomlkit.table(True)
         table = table[part]
         if not isinstance(table, dict):
-            raise CodyError(f"There is no key {key}: {part} is not a table.")
+            raise CodyError(msg("config.no_table", key=key, part=part))
     if value is None:
         table.pop(name, None)
         return

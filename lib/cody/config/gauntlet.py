@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from cody.config.base import AnyCase, OneOrMany, Section
+from cody.messages import msg
 
 TEST_FILES = """test tests __tests__ __mocks__ testdata test_*.py *_test.py tests.py conftest.py
     *_test.go *.test.* *.spec.*"""
@@ -18,7 +19,7 @@ TEST_FILES = """test tests __tests__ __mocks__ testdata test_*.py *_test.py test
 def _inside(path: str) -> str:
     clean = posixpath.normpath(path.strip().replace("\\", "/"))
     if re.match(r"/|\w:|\.\.(/|$)", clean):
-        raise ValueError(f"{path} should be a path inside the project, from its root")
+        raise ValueError(msg("config.path_outside", path=path))
     return clean
 
 
@@ -27,12 +28,12 @@ def _limit(value: object) -> object:
         return None
     if isinstance(value, int | float) and value is not True and 1 <= value < math.inf:
         return value
-    raise ValueError("should be a number of 1 or more, such as 8, or false")
+    raise ValueError(msg("config.bad_crap"))
 
 
 def _filled(command: str) -> str:
     if not command.strip():
-        raise ValueError("the command is empty")
+        raise ValueError(msg("config.empty_command"))
     return command.strip()
 
 
@@ -96,7 +97,7 @@ class Gauntlet(Section):
     @model_validator(mode="after")
     def _one_mutator(self) -> Gauntlet:
         if self.mutants and self.mutants_command:
-            raise ValueError("set mutants or mutants_command, not both")
+            raise ValueError(msg("config.two_mutators"))
         return self
 
     @property

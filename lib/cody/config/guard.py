@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from cody.config.base import AnyCase, OneOrMany, Regex, Section
+from cody.messages import msg
 
 Kind = Literal[
     "forbidden-command",
@@ -36,7 +37,7 @@ KINDS: dict[str, tuple[tuple[Surface, ...], set[str], set[str]]] = {
 
 def _inside_project(pattern: str) -> str:
     if not pattern.strip("! ") or re.match(r"!?(~[/\\]|\w:[/\\])|(.*[/\\])?\.\.([/\\]|$)", pattern):
-        raise ValueError(f"{pattern!r} is no path inside a project. Write it from the root")
+        raise ValueError(msg("config.pattern_outside", pattern=pattern))
     return pattern
 
 
@@ -72,16 +73,20 @@ class Discipline(Section):
             for key in ("paths", "pattern", "companions", "first", "agents")
             if getattr(self, key)
         }
-        subject = f"the {self.kind} entry {self.id}"
+        subject = msg("config.entry", kind=self.kind, id=self.id)
         if missing := needed - given:
-            raise ValueError(f"{subject} needs {' and '.join(sorted(missing))}")
+            raise ValueError(
+                msg("config.entry_needs", entry=subject, keys=", ".join(sorted(missing)))
+            )
         if extra := given - needed - optional:
-            raise ValueError(f"{subject} takes no {' or '.join(sorted(extra))}")
+            raise ValueError(
+                msg("config.entry_takes_no", entry=subject, keys=", ".join(sorted(extra)))
+            )
         if self.kind == "prerequisite" and not given & optional:
-            raise ValueError(f"{subject} needs paths or pattern, to say what has to wait")
+            raise ValueError(msg("config.entry_waits", entry=subject))
         if wrong := set(self.on) - set(surfaces):
             raise ValueError(
-                f'{subject} cannot be judged on {wrong.pop()}. Use on = "{surfaces[0]}"'
+                msg("config.entry_surface", entry=subject, wrong=wrong.pop(), right=surfaces[0])
             )
         return self
 
@@ -105,7 +110,7 @@ class Guard(Section):
         seen = set()
         for discipline in self.disciplines:
             if discipline.id in seen:
-                raise ValueError(f"two disciplines have the id {discipline.id}. Rename one")
+                raise ValueError(msg("config.same_id", id=discipline.id))
             seen.add(discipline.id)
         return self
 

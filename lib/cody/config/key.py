@@ -76,7 +76,7 @@ def _remember_url(url: str) -> None:
 def read_key(key_file: Path) -> str | None:
     key = (read_secrets(key_file) | outside_secrets(key_file)).get(KEY_NAME)
     if key and not _KEY_SHAPE.fullmatch(key):
-        raise CodyError(f"{KEY_NAME} in {key_file} is not a key. Replace it with `cody key set`.")
+        raise CodyError(msg("config.stored_key", name=KEY_NAME, file=key_file))
     remember(key or "")
     return key or None
 
@@ -85,11 +85,9 @@ def typed_key(typed: str) -> str:
     """The key, alone or as a whole line of a `.env` file."""
     key = re.sub(r"^(export\s+)?\w*API_KEY\s*=\s*", "", typed.strip()).strip("'\"")
     if not _KEY_SHAPE.fullmatch(key):
-        raise CodyError(
-            "That is not an API key. Copy one from the Console; it starts with sk-ant-."
-        )
+        raise CodyError(msg("config.not_a_key"))
     if key.startswith(("sk-ant-oat", "sk-ant-admin")):
-        raise CodyError("That is a login token or an Admin key. Make an API key in the Console.")
+        raise CodyError(msg("config.other_key"))
     return key
 
 

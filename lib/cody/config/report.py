@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from cody.config.base import OneOrMany, Section
 from cody.core.secrets import remember
+from cody.messages import msg
 
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 PAGE_ENDINGS = (".html", ".htm")
@@ -17,7 +18,7 @@ PAGE_ENDINGS = (".html", ".htm")
 def _service_url(written: str) -> str:
     url = written.strip()
     if not re.match(rf"\w+://|{PLACEHOLDER.pattern}$", url):
-        raise ValueError("write an Apprise URL, like tgram://${TELEGRAM_TOKEN}/CHAT_ID")
+        raise ValueError(msg("config.bad_notify_url"))
     if not PLACEHOLDER.search(url):
         remember(url.partition("://")[2])
     return url
@@ -25,7 +26,7 @@ def _service_url(written: str) -> str:
 
 def _page_name(path: str) -> str:
     if path and not path.lower().endswith(PAGE_ENDINGS):
-        raise ValueError("name a file that ends in .html")
+        raise ValueError(msg("config.bad_page"))
     return path
 
 

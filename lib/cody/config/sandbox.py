@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from cody.config.base import OneOrMany, Section
+from cody.messages import msg
 
 SETUP_HELP = "Builds the copy's own dependencies, with the network, before anything is spent."
 
@@ -16,12 +17,12 @@ def _host_name(written: str) -> str:
     name = written.strip().lower().rstrip(".")
     if re.fullmatch(r"(\*\.)?[\w-]+(\.[\w-]+)+", name):
         return name.encode("idna").decode()
-    raise ValueError(f"{written!r} should be a host's name, like example.com or *.example.com")
+    raise ValueError(msg("config.bad_host", given=written))
 
 
 def _folder(written: str) -> str:
     if not written.strip():
-        raise ValueError("the folder's name is empty")
+        raise ValueError(msg("config.empty_folder"))
     return written.strip().replace("\\", "/")
 
 

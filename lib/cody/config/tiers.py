@@ -12,6 +12,7 @@ from cody.config.work import EFFORTS, Effort, Tier
 from cody.core.errors import CodyError
 from cody.core.files import read_text
 from cody.core.text import folded
+from cody.messages import msg
 
 _HEADERS = ("tier|level|등급|티어", "model|모델", "effort|노력")
 _TIER = re.compile(r"(?<![a-z\d])l[1-5](?!\d)")
@@ -38,15 +39,12 @@ def tiers_in_force(config: Config) -> dict[str, Tier]:
         try:
             chosen = {"model": _model(config, model), "effort": _effort(effort)}
         except CodyError as error:
-            raise CodyError(f"{path}, tier {name}: {error}") from None
+            raise CodyError(msg("config.in_tier", path=path, name=name, error=error)) from None
         tier = configured[name].model_copy(update=chosen)
         if tiers.setdefault(name, tier) != tier:
-            raise CodyError(f"{path} gives tier {name} twice, in different ways. Keep one row.")
+            raise CodyError(msg("config.tier_twice", path=path, name=name))
     if not tiers:
-        raise CodyError(
-            f"{path} has no table of L1 to L5 with the columns Tier, Model and Effort "
-            "(등급, 모델, 노력도). Add one, or remove worker.tier_table."
-        )
+        raise CodyError(msg("config.no_tier_table", path=path, korean="등급, 모델, 노력도"))
     return tiers
 
 
@@ -54,8 +52,12 @@ def tier_named(config: Config, name: str) -> Tier:
     tiers = tiers_in_force(config)
     if name not in tiers:
         raise CodyError(
-            f"{config.settings.worker.tier_table} has no row for {name}. "
-            f"Add one, or use one of {', '.join(tiers)}."
+            msg(
+                "config.no_tier_row",
+                path=config.settings.worker.tier_table,
+                name=name,
+                tiers=", ".join(tiers),
+            )
         )
     return tiers[name]
 
@@ -107,5 +109,5 @@ def _efforts(cell: str) -> list[Effort]:
 
 def _effort(cell: str) -> Effort:
     if len(efforts := _efforts(cell)) != 1:
-        raise CodyError(f"{cell!r} is not one effort. Write one of {', '.join(EFFORTS)}.")
+        raise CodyError(msg("config.bad_effort", cell=cell, efforts=", ".join(EFFORTS)))
     return efforts[0]

@@ -32,6 +32,7 @@ from cody.config.work import (
 from cody.core.errors import CodyError
 from cody.core.files import read_text, stamp
 from cody.core.paths import Folders, relocated_folders
+from cody.messages import msg
 
 
 def _locale_language() -> Literal["en", "ko"]:
@@ -64,7 +65,7 @@ class Api(Section):
     def _web_address(cls, url: str) -> str:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("write an address like https://api.anthropic.com")
+            raise ValueError(msg("config.bad_base_url"))
         return url.rstrip("/")
 
 
@@ -131,8 +132,12 @@ class Config:
             if name.strip().lower() in (known.lower() for known in (model, *price.aliases)):
                 return model
         raise CodyError(
-            f"The model {name!r} has no price. Use one of {', '.join(prices)}, "
-            f"or add [prices.{name}] to {self.folders.config_file}."
+            msg(
+                "config.no_price",
+                name=name,
+                models=", ".join(prices),
+                file=self.folders.config_file,
+            )
         )
 
 

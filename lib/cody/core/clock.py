@@ -5,6 +5,7 @@ import time
 
 from cody.core.errors import CodyError
 from cody.core.paths import STATE_VARIABLE
+from cody.messages import msg
 
 SHIFT_VARIABLE = "CODY_AGENT_TIME_SHIFT_SEC"
 HOUR = 3600
@@ -17,4 +18,4 @@ def now() -> float:
     try:
         return time.time() + float(shift or 0)
     except ValueError:
-        raise CodyError(f"{SHIFT_VARIABLE} must be a number of seconds, not {shift!r}.") from None
+        raise CodyError(msg("config.bad_shift", name=SHIFT_VARIABLE, given=shift)) from None

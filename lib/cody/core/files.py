@@ -8,6 +8,7 @@ import sys
 import time
 
 from cody.core.errors import CodyError
+from cody.messages import msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,11 +26,11 @@ def size_label(size: int) -> str:
 def decode_text(data: bytes, name: str, limit: int) -> str:
     """UTF-8 with or without a BOM. Any kind of line end becomes a line feed."""
     if len(data) > limit:
-        raise CodyError(f"{name} is larger than the limit of {size_label(limit)}. Shorten it.")
+        raise CodyError(msg("config.too_large", name=name, limit=size_label(limit)))
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise CodyError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        raise CodyError(msg("config.not_utf8", name=name)) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -39,7 +40,7 @@ def read_text(path: str | os.PathLike[str], limit: int) -> str:
         with open(path, "rb") as file:
             return decode_text(file.read(limit + 1), os.fspath(path), limit)
     except OSError as error:
-        raise CodyError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise CodyError(msg("config.unreadable", path=path, cause=error.strerror)) from None
 
 
 def write_atomically(

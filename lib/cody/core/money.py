@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from cody.messages import msg
+
 USD = 1_000_000_000
 CENT = USD // 100
 MOST = 1_000_000 * USD
@@ -15,11 +17,11 @@ def parse_usd(typed: str) -> int:
     match = re.fullmatch(_AMOUNT, typed.strip(), re.IGNORECASE)
     # "0,500" is a decimal comma, and reading it as 500 would be a costly guess.
     if not match or not (match[1] or match[2]) or match[1].startswith("0,") or len(typed) > 40:
-        raise ValueError(f"{typed[:40]!r} is not an amount of dollars; write it like 1200.50")
+        raise ValueError(msg("config.bad_amount", typed=typed[:40]))
     fraction = (match[2] or "").ljust(9, "0")[:9]
     amount = int(match[1].replace(",", "") or 0) * USD + int(fraction)
     if amount > MOST:
-        raise ValueError(f"{typed!r} is above the limit of {brief_usd(MOST)}")
+        raise ValueError(msg("config.large_amount", typed=typed, most=brief_usd(MOST)))
     return amount
 
 

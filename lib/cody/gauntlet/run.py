@@ -43,7 +43,7 @@ def run_gauntlet(
     With the `baseline` of the tests before the changes, the report tells old failures from new.
     """
     if shell.confinement and not workspace:
-        raise ValueError("a confined copy's git is not trusted, so its workspace is needed")
+        raise TypeError("a confined copy's git is not trusted, so its workspace is needed")
     files = files_of(workspace, changes or ()) if workspace else project_files(shell.cwd)
     with temporary_folder(scratch) as folder:
         return run_gates(

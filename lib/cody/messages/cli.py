@@ -83,4 +83,32 @@ MESSAGES = {
     "column_budget": ("budget", "예산"),
     "column_name": ("name", "이름"),
     "column_after": ("after", "선행"),
+    "invalid_value": ("Invalid value for {name}: {why}", "{name} 값이 잘못되었습니다: {why}"),
+    "wrong_call": ("{fault} See `{verb} --help`.", "{fault} `{verb} --help`를 보세요."),
+    "not_seconds": ("{typed} is not a number of seconds", "{typed} 값은 초 단위의 수가 아닙니다"),
+    "the_input": ("The input", "입력"),
+    "zero_budget": ("a budget must be above 0", "예산은 0보다 커야 합니다"),
+    "zero_time": ("a time limit must be above 0", "제한 시간은 0보다 커야 합니다"),
+    "demo_label": (
+        "Demo: the model is scripted and the ledger is a throwaway, so nothing is spent.\nClaude"
+        " Code, the meter, the tests and the patch are real.",
+        "데모: 모델은 대본대로 답하고 원장은 임시이므로 비용이 들지 않습니다.\nClaude Code, 미터,"
+        " 테스트, 패치는 실제입니다.",
+    ),
+    "demo_failed": (
+        "\nThe demo did not get through. `cody doctor` says what is missing.",
+        "\n데모를 끝내지 못했습니다. 무엇이 빠졌는지는 `cody doctor`가 알려 줍니다.",
+    ),
+    "demo_done": (
+        "\nThat was all of it. To use your own credit, run `cody setup`.",
+        "\n여기까지입니다. 내 크레딧을 쓰려면 `cody setup`을 실행하세요.",
+    ),
+    "read_a_topic": (
+        "\nRead one with `cody docs TOPIC`.",
+        "\n`cody docs 주제`로 읽습니다. 한국어 안내는 `cody docs getting-started.ko`입니다.",
+    ),
+    "no_topic": (
+        "{topic!r} is not one of the topics. Try {near}.",
+        "{topic!r} 주제가 없습니다. 다음 중에서 고르세요: {near}",
+    ),
 }

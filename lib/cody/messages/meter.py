@@ -44,4 +44,6 @@ MESSAGES = {
         "{file} is now empty or gone. Restore it, or start cody again to use the defaults.",
         "{file} 파일이 비었거나 사라졌습니다. 복원하거나, 기본값을 쓰려면 cody를 다시 시작하세요.",
     ),
+    "cannot_reach": ("Cannot reach {url}: {error}", "{url}에 연결할 수 없습니다: {error}"),
+    "broke_off": ("The API's reply broke off: {error}", "API의 응답이 중간에 끊겼습니다: {error}"),
 }

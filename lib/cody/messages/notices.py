@@ -66,4 +66,21 @@ MESSAGES = {
     "test.body": ("Notices from cody will arrive here.", "cody의 알림이 여기로 옵니다."),
     "batch.title": ("{headline}", "{headline}"),
     "batch.body": ("{details}\nThe balance is {balance}.", "{details}\n잔액 {balance}."),
+    "no_urls": (
+        "notify.urls is empty. `cody docs reports` shows how to add a service.",
+        "notify.urls가 비어 있습니다. 서비스를 추가하는 방법은 `cody docs reports`에 있습니다.",
+    ),
+    "taken": ("{name} took the notice.", "{name}에 알림을 보냈습니다."),
+    "no_secret": (
+        "{name} needs {secret}, which is not in {file}",
+        "{name}에 필요한 {secret} 값이 {file}에 없습니다",
+    ),
+    "bad_url": (
+        "{name} is not a URL that Apprise accepts",
+        "{name}: Apprise가 받지 않는 URL입니다",
+    ),
+    "refused": (
+        "{name} refused the notice, or could not be reached",
+        "{name}: 알림을 거부했거나 연결할 수 없습니다",
+    ),
 }

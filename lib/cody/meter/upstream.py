@@ -50,9 +50,9 @@ class Upstream:
             # A response and its stream refer to each other, which would keep the request's body.
             response.stream = httpx.ByteStream(b"")
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise NeverSent(f"Cannot reach {self.base_url}: {error}") from None
+            raise NeverSent(msg("meter.cannot_reach", url=self.base_url, error=error)) from None
         except httpx.HTTPError as error:
-            raise Cut(f"The API's reply broke off: {error}") from None
+            raise Cut(msg("meter.broke_off", error=error)) from None
 
     def close(self) -> None:
         """Also ends the replies under way, which closing the client alone would wait for."""

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from cody.core.errors import CodyError
 from cody.core.files import KB
 from cody.core.money import parse_usd, usd
+from cody.messages import joined, msg
 
 TEXT_LIMIT = 512 * KB
 
@@ -40,7 +41,6 @@ _LAST_LABEL = rf"{_LABEL}(?!\w|(?-i: [a-z]))"
 _FIGURE = re.compile(rf"(?i)({_LABEL}:? ?)?({_AMOUNT})( ?{_LABEL})?")
 _CELL = re.compile(rf"(?i)(?<![^ ])((?:{_SIGN})?{_NUMBER}) ?/ ?((?:{_SIGN})?{_NUMBER})(?![^ ])")
 _LAPSED = re.compile(r"(?i)\bexpired\b|만료됨")
-_NAMES = {"plan": "promotional credit", "purchased": "purchased credit"}
 
 
 class Reading(NamedTuple):
@@ -49,8 +49,10 @@ class Reading(NamedTuple):
     out_of: int | None = None  # in a table cell like `56.87 / 200`
 
     def describe(self) -> str:
-        cell = "" if self.out_of is None else f" / {usd(self.out_of)} in the table"
-        return f"{_NAMES[self.kind]} {usd(self.amount)}{cell}"
+        found = joined(" ", [msg(f"billing.{self.kind}"), usd(self.amount)])
+        if self.out_of is None:
+            return found
+        return msg("billing.in_table", found=found, out_of=usd(self.out_of))
 
 
 def read_balance(text: str, kind: str, grant: int) -> int:
@@ -60,11 +62,10 @@ def read_balance(text: str, kind: str, grant: int) -> int:
     stated = {each.amount for each in own if each.out_of is None}
     if (agreed := _agreed(stated, own, grant)) is not None:
         return agreed
-    listed = "; ".join(list(dict.fromkeys(each.describe() for each in found))[:8])
-    problem = "The readings disagree on" if stated else "The page does not clearly give"
+    listed = joined("; ", list(dict.fromkeys(each.describe() for each in found))[:8])
+    problem = msg("billing.disagree" if stated else "billing.unclear", kind=msg(f"billing.{kind}"))
     raise CodyError(
-        f"{problem} the {_NAMES[kind]}, so nothing was anchored. Found: {listed or 'no balance'}. "
-        "Give it yourself with `cody ledger anchor USD`."
+        msg("billing.not_anchored", problem=problem, found=listed or msg("billing.nothing"))
     )
 
 

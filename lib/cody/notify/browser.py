@@ -18,6 +18,7 @@ from cody.core import clock
 from cody.core.errors import CodyError
 from cody.core.files import size_label
 from cody.core.paths import relocated_folders
+from cody.messages import msg
 from cody.notify.billing_page import TEXT_LIMIT
 
 PATIENCE = 10
@@ -34,16 +35,13 @@ def billing_page(port: int) -> Page:
     """Of several such tabs, the one that was loaded last."""
     tabs = _billing_tabs(port)
     if not tabs:
-        raise CodyError(
-            f"The browser on port {port} has no Billing tab. "
-            f"Open https://{CONSOLE_HOSTS[0]}/settings/billing in it, and try again."
-        )
+        raise CodyError(msg("billing.no_tab", port=port, host=CONSOLE_HOSTS[0]))
     pages = [page for tab in tabs if (page := _read(port, tab))]
     if not pages:
-        raise CodyError("The Billing tab does not answer. Reload it, and try again.")
+        raise CodyError(msg("billing.silent_tab"))
     page = max(pages)
     if len(page.text) >= TEXT_LIMIT:
-        raise CodyError(f"The tab has more than {size_label(TEXT_LIMIT)} of text. Use --text.")
+        raise CodyError(msg("billing.long_tab", limit=size_label(TEXT_LIMIT)))
     return page
 
 
@@ -60,10 +58,7 @@ def _billing_tabs(port: int) -> list[str]:
         tabs = httpx.get(f"http://127.0.0.1:{port}/json/list", timeout=PATIENCE, trust_env=False)
         return [t["id"] for t in tabs.json() if t["type"] == "page" and is_billing(t["url"])]
     except (httpx.HTTPError, ValueError, LookupError, TypeError):
-        raise CodyError(
-            f"No Chrome answers on port {port}. Start it with --remote-debugging-port={port} and "
-            "a --user-data-dir of its own, or copy the page's text and use --text."
-        ) from None
+        raise CodyError(msg("billing.no_chrome", port=port)) from None
 
 
 def _read(port: int, tab: str) -> Page | None:

@@ -11,6 +11,7 @@ import apprise
 from cody.config.key import read_secrets
 from cody.config.report import PLACEHOLDER
 from cody.config.user import Config
+from cody.messages import msg
 from cody.services import Services
 from cody.store.outbox import Notice, Outbox
 
@@ -25,12 +26,12 @@ def send(config: Config, url: str, title: str, body: str) -> str | None:
     secrets, name = read_secrets(config.key_file), service_name(url)
     for wanted in PLACEHOLDER.findall(url):
         if wanted.upper() not in secrets:
-            return f"{name} needs {wanted}, which is not in {config.key_file}"
+            return msg("notices.no_secret", name=name, secret=wanted, file=config.key_file)
     service = apprise.Apprise()
     if not service.add(PLACEHOLDER.sub(lambda match: secrets[match[1].upper()], url)):
-        return f"{name} is not a URL that Apprise accepts"
+        return msg("notices.bad_url", name=name)
     if not service.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT):
-        return f"{name} refused the notice, or could not be reached"
+        return msg("notices.refused", name=name)
     return None
 
 

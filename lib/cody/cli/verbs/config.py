@@ -12,6 +12,7 @@ from cody.config.edit import typed_value, value_of
 from cody.config.user import user_folders
 from cody.core.errors import CodyError
 from cody.core.secrets import mask
+from cody.messages import msg
 
 
 @click.group("config")
@@ -39,12 +40,12 @@ def get(key: str | None, as_json: bool) -> None:
 def set_(key: str, value: str, as_json: bool) -> None:
     """Change one key. Comments and other keys stay as they are."""
     if "sk-ant-" in value and mask(value) != value:
-        raise CodyError("A key does not belong in the config. Use `cody key set`.")
+        raise CodyError(msg("config.key_in_config"))
     change_settings({key: typed_value(value)})
     if as_json:
         print_json({"ok": True, "key": key})
     else:
-        say(f"{key} is set.")
+        say(msg("config.is_set", key=key))
 
 
 @command.command("path")

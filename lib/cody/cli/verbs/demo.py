@@ -11,12 +11,8 @@ from cody.cli.scripted_setup import ScriptedSetup, sample_tests, scripted_setup
 from cody.config.user import Config, Settings, load_config, user_folders
 from cody.core.errors import CodyError
 from cody.core.text import shell_word
+from cody.messages import msg
 from cody.testing import sample
-
-LABEL = (
-    "Demo: the model is scripted and the ledger is a throwaway, so nothing is spent.\n"
-    "Claude Code, the meter, the tests and the patch are real."
-)
 
 
 @click.command("demo")
@@ -37,13 +33,13 @@ def _own_config() -> Config:
 
 
 def _narrate(stage: ScriptedSetup, steps: list[list[str]]) -> int:
-    say(style(LABEL, fg="yellow"))
+    say(style(msg("cli.demo_label"), fg="yellow"))
     for words in steps:
         say("\n", style(" ".join(["$ cody", *map(shell_word, words)]), bold=True))
         if code := stage.cody(*words).returncode:
-            say("\nThe demo did not get through. `cody doctor` says what is missing.")
+            say(msg("cli.demo_failed"))
             return code
-    say("\nThat was all of it. To use your own credit, run `cody setup`.")
+    say(msg("cli.demo_done"))
     return 0
 
 

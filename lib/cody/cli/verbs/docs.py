@@ -10,6 +10,7 @@ from cody.cli.options import json_option
 from cody.cli.output import print_json, say
 from cody.core.errors import CodyError
 from cody.core.paths import shipped
+from cody.messages import msg
 
 
 @click.command()
@@ -40,7 +41,7 @@ def _list(titles: dict[str, str], as_json: bool) -> None:
         return
     for name, title in titles.items():
         say(f"  {name:<20}{title}")
-    say("\nRead one with `cody docs TOPIC`.")
+    say(msg("cli.read_a_topic"))
 
 
 def _find(topic: str, names: list[str]) -> str:
@@ -49,4 +50,4 @@ def _find(topic: str, names: list[str]) -> str:
     if len(found) == 1:
         return found[0]
     near = found or difflib.get_close_matches(typed, names) or names
-    raise CodyError(f"{topic!r} is not one of the topics. Try {', '.join(near)}.")
+    raise CodyError(msg("cli.no_topic", topic=topic, near=", ".join(near)))

@@ -7,6 +7,7 @@ from cody.cli.settings import ask_for_key, reopen_route
 from cody.config.key import write_key
 from cody.config.user import load_config
 from cody.core.errors import CodyError
+from cody.messages import msg
 
 
 @click.group("key")
@@ -19,7 +20,7 @@ def command() -> None:
 def set_(as_json: bool) -> None:
     """Store the key, from a prompt or from standard input."""
     if click.get_current_context().args:
-        raise CodyError("Never put a key on the command line. Run `cody key set` and paste it.")
+        raise CodyError(msg("credit_setup.key_as_argument"))
     key_file = load_config().key_file
     write_key(key_file, ask_for_key())
-    reopen_route(as_json, f"The key is in {key_file}.")
+    reopen_route(as_json, msg("credit_setup.key_saved", file=key_file))

@@ -74,7 +74,7 @@ def sync(file: str | None, port: int | None, as_json: bool) -> None:
 
         source, (loaded_at, text) = "browser", billing_page(port)
     else:
-        raise click.UsageError("Give either --text F or --browser PORT")
+        raise click.UsageError(msg("billing.one_source"))
     with open_client() as client:
         _report_anchor(client.sync(text, source=source, at=loaded_at), as_json)
 

@@ -10,6 +10,7 @@ from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style
 from cody.config.user import load_config
 from cody.core.errors import CodyError
+from cody.messages import joined, msg
 from cody.notify.notices import worded
 
 
@@ -22,7 +23,7 @@ def command(as_json: bool) -> None:
     config = load_config()
     urls = config.settings.notify.urls
     if not urls:
-        raise CodyError("notify.urls is empty. `cody docs reports` shows how to add a service.")
+        raise CodyError(msg("notices.no_urls"))
     title, body = worded("test", config.settings.language)
     outcomes = [(service_name(url), send(config, url, title, body)) for url in urls]
     ok = not any(problem for _, problem in outcomes)
@@ -31,5 +32,6 @@ def command(as_json: bool) -> None:
         print_json({"ok": ok, "services": services})
     else:
         for name, problem in outcomes:
-            say(style(f"{problem}.", fg="red") if problem else f"{name} took the notice.")
+            failure = problem and style(joined("", [problem, "."]), fg="red")
+            say(failure or msg("notices.taken", name=name))
     sys.exit(0 if ok else 1)

@@ -5,6 +5,7 @@ import click
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
 from cody.cli.settings import change_settings
+from cody.messages import msg
 
 
 @click.command("off")
@@ -15,4 +16,4 @@ def command(as_json: bool) -> None:
     if as_json:
         print_json({"ok": True, "route": "subscription", "reason": "off"})
     else:
-        say("cody is off: no further request goes to the API. Undo it with `cody on`.")
+        say(msg("credit_setup.off"))

@@ -4,6 +4,7 @@ import click
 
 from cody.cli.options import json_option
 from cody.cli.settings import change_settings, reopen_route
+from cody.messages import msg
 
 
 @click.command("on")
@@ -11,4 +12,4 @@ from cody.cli.settings import change_settings, reopen_route
 def command(as_json: bool) -> None:
     """Allow API use again, also after a rejected key or an empty balance."""
     change_settings({"credit.enabled": True})
-    reopen_route(as_json, "cody is on.")
+    reopen_route(as_json, msg("credit_setup.on"))

@@ -19,9 +19,10 @@ from cody.core import clock
 from cody.core.errors import CodyError
 from cody.core.money import brief_usd, from_dollars
 from cody.core.route import HOST_ADVICE
+from cody.messages import localized, msg
 
 KINDS = click.Choice(["plan", "purchased"], case_sensitive=False)
-_EXPIRY_HELP = "A date (2027-01-15), `monthly 15` for the day that it renews, or `never`."
+_EXPIRY_HELP = msg("credit_setup.expiry")
 
 
 def expiry(typed: str | dict[str, Any]) -> dict[str, Any]:
@@ -38,7 +39,9 @@ def expiry(typed: str | dict[str, Any]) -> dict[str, Any]:
             return {"mode": "fixed", "expires_at": date(*map(int, day.groups()))}
         moment = datetime.fromisoformat(words.upper().replace("Z", "+00:00"))
     except ValueError:
-        raise ValueError(f"{typed[:40]!r} is no expiry. {_EXPIRY_HELP}") from None
+        raise ValueError(
+            msg("credit_setup.no_expiry", typed=typed[:40], forms=_EXPIRY_HELP)
+        ) from None
     return {"mode": "fixed", "expires_at": moment}
 
 
@@ -60,7 +63,7 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
     if asks:
         _interview(given, credit)
     if given["grant"] is None and not credit.grant:
-        raise CodyError("There is no terminal to ask in. Pass at least --amount USD.")
+        raise CodyError(msg("credit_setup.no_terminal"))
     change_settings({**_settings(given, credit), **({"credit.timezone": zone} if zone else {})})
     if key:
         write_key(config.key_file, key)
@@ -73,10 +76,15 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
 def _say_saved(config: Config, as_json: bool) -> None:
     credit = config.settings.credit
     if credit.kind == "plan":
-        say(f"Note: {HOST_ADVICE}.", err=as_json)
-    terms = f"{brief_usd(credit.grant)} of {credit.kind} credit, floor {brief_usd(credit.floor)}"
-    place = "the shared ledger" if read_ledger_url(config.key_file) else config.folders.config_file
-    reopen_route(as_json, f"Saved in {place}: {terms}.")
+        say(msg("credit_setup.note", advice=HOST_ADVICE), err=as_json)
+    amounts = {"grant": brief_usd(credit.grant), "floor": brief_usd(credit.floor)}
+    kind = msg(f"credit_setup.kind_{credit.kind}")
+    place = (
+        msg("config.shared_ledger")
+        if read_ledger_url(config.key_file)
+        else config.folders.config_file
+    )
+    reopen_route(as_json, msg("credit_setup.saved", place=place, kind=kind, **amounts))
 
 
 def _config() -> Config:
@@ -87,18 +95,25 @@ def _config() -> Config:
 def _interview(given: dict[str, Any], credit: Credit) -> None:
     def ask(name: str, question: str, kind: Any, default: object) -> None:
         if given[name] is None:
-            given[name] = click.prompt(question, type=kind, default=default)
+            given[name] = click.prompt(localized(question), type=kind, default=default)
 
-    ask("kind", "Kind of credit", KINDS, credit.kind)
-    ask("grant", "Amount in dollars", amount, brief_usd(credit.grant) if credit.grant else None)
+    ask("kind", msg("credit_setup.ask_kind"), KINDS, credit.kind)
+    ask(
+        "grant",
+        msg("credit_setup.ask_grant"),
+        amount,
+        brief_usd(credit.grant) if credit.grant else None,
+    )
     say(_EXPIRY_HELP)
-    ask("cycle", "When does it expire", expiry, "never" if given["kind"] != "plan" else None)
+    ask(
+        "cycle", msg("credit_setup.ask_cycle"), expiry, "never" if given["kind"] != "plan" else None
+    )
     floor = (
         from_dollars(given["grant"]) // 2 if credit.chosen_floor is None else credit.chosen_floor
     )
-    ask("floor", "Floor, which cody leaves unspent", amount, brief_usd(floor))
-    if given["balance"] is None and click.confirm("Is some of it used already?"):
-        ask("balance", "Dollars left now", amount, None)
+    ask("floor", msg("credit_setup.ask_floor"), amount, brief_usd(floor))
+    if given["balance"] is None and click.confirm(localized(msg("credit_setup.ask_used"))):
+        ask("balance", msg("credit_setup.ask_balance"), amount, None)
 
 
 def _settings(given: dict[str, Any], credit: Credit) -> dict[str, Any]:
@@ -118,7 +133,7 @@ def _with_start(cycle: dict[str, Any], credit: Credit) -> dict[str, Any]:
     now = clock.now()
     proposed = validate(Credit, {"timezone": credit.timezone, "cycle": cycle}, "--expires")
     if proposed.bounds(now)[1][0] <= now:
-        raise CodyError("That expiry has passed. Give the present cycle's.")
+        raise CodyError(msg("credit_setup.passed"))
     goes_on = credit.cycle.mode == "fixed" and now < credit.bounds(now)[1][0]
     start = credit.cycle.start_at if goes_on else datetime.fromtimestamp(int(now), timezone.utc)
     return {**cycle, "start_at": start} if start else cycle

@@ -49,7 +49,10 @@ const KEYS = {
   KeyL: () => (currentItem()?.closest("form") ?? document).querySelector(".land")?.focus(),
   KeyR: () => one(".write textarea")?.focus(),
   Slash: () => one("#keys").togglePopover(),
-  Escape: () => (one("#outcome").hidden = true),
+  Escape: () => {
+    one("#outcome").hidden = true;
+    one("#keys").hidePopover();
+  },
 };
 
 function keyInText(event) {

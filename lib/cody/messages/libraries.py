@@ -1,0 +1,41 @@
+"""Sentences of click and pydantic, in their own English. The first that fits counts."""
+
+MESSAGES = {
+    "did_you_mean": ("{fault}. Did you mean {name}?", "{fault}. 혹시 {name}인가요?"),
+    "did_you_mean_any": (
+        "{fault}. (Did you mean one of: {names}?)",
+        "{fault}. (혹시 다음 중 하나인가요? {names})",
+    ),
+    "no_command": ("No such command {name}", "{name} 명령이 없습니다"),
+    "no_option": ("No such option {name}", "{name} 옵션이 없습니다"),
+    "missing_argument": ("Missing argument {name}", "{name} 인자가 빠졌습니다"),
+    "missing_option": ("Missing option {name}", "{name} 옵션이 빠졌습니다"),
+    "needs_value": ("Option {name} requires an argument", "{name} 옵션에는 값이 필요합니다"),
+    "takes_no_value": ("Option {name} does not take a value", "{name} 옵션은 값을 받지 않습니다"),
+    "extra_argument": ("Got unexpected extra argument ({words})", "남는 인자가 있습니다({words})"),
+    "extra_arguments": (
+        "Got unexpected extra arguments ({words})",
+        "남는 인자가 있습니다({words})",
+    ),
+    "not_a_choice": ("{given} is not one of {choices}", "{given} 대신 {choices} 중 하나를 쓰세요"),
+    "not_a_number": ("{given} is not a valid {kind}", "{given} 값은 올바른 수({kind})가 아닙니다"),
+    "no_float": ("could not convert string to float: {given}", "{given} 값은 수가 아닙니다"),
+    "out_of_range": (
+        "{given} is not in the range {bounds}",
+        "{given} 값이 {bounds} 범위를 벗어납니다",
+    ),
+    "required": ("field required", "값이 필요합니다"),
+    "integer": ("input should be a valid integer, {why}", "정수여야 합니다({why})"),
+    "number": ("input should be a valid number, {why}", "수여야 합니다({why})"),
+    "boolean": ("input should be a valid boolean, {why}", "true나 false여야 합니다({why})"),
+    "unparsed": ("unable to parse string as {what}", "글을 {what} 값으로 읽을 수 없음"),
+    "uninterpreted": ("unable to interpret input", "해석할 수 없음"),
+    "text": ("input should be a valid string", "따옴표로 감싼 글이어야 합니다"),
+    "list": ("input should be a valid list", "[대괄호]로 감싼 목록이어야 합니다"),
+    "at_least": ("input should be greater than or equal to {bound}", "{bound} 이상이어야 합니다"),
+    "above": ("input should be greater than {bound}", "{bound}보다 커야 합니다"),
+    "at_most": ("input should be less than or equal to {bound}", "{bound} 이하여야 합니다"),
+    "below": ("input should be less than {bound}", "{bound}보다 작아야 합니다"),
+    "one_of": ("input should be {choices}", "다음이어야 합니다: {choices}"),
+    "last_choice": ("{some}' or '{last}", "{some}' 또는 '{last}"),
+}
