@@ -15,7 +15,9 @@ PARTS = (
     "history",
     "running",
     "status",
+    "landing",
     "backlog",
+    "page",
     "ledger",
     "shared",
 )

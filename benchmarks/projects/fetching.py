@@ -20,7 +20,7 @@ from tests.support import User, write_files
 CACHE = Path(platformdirs.user_cache_dir("cody-benchmarks"))
 PYTHON_TOOLS = {"uv": "0.13.15", "tox": "4.71.1", "poetry": "2.5.3"}
 PNPM = "pnpm@10.34.10"
-IGNORED = "node_modules/\n__pycache__/\n*.egg-info/\n.coverage\ncoverage/\n"
+IGNORED = ".venv/\n.tox/\nnode_modules/\n__pycache__/\n*.egg-info/\n.coverage\ncoverage/\n"
 DOWNLOADS = {
     "PIP_CACHE_DIR": "pip",
     "UV_CACHE_DIR": "uv",

@@ -69,7 +69,14 @@ def test_a_stored_message_that_the_catalogue_no_longer_fits_keeps_its_english(ke
 # What takes text for a person, and the files whose text is for programs or for a model.
 FOR_PEOPLE = {"say", "warn", "row", "Row", "Outcome", "Finding", "confirm", "CodyError"}
 FOR_PEOPLE |= {"click.prompt", "click.confirm", "leg.note", "self.leg.note", "run.warn", "print"}
-FOR_PROGRAMS = ("testing/", "core/fastjson", "core/faults", "process/proxy", "meter/pdf")
+FOR_PROGRAMS = (
+    "testing/",
+    "core/fastjson",
+    "core/faults",
+    "process/proxy",
+    "process/listen",
+    "meter/pdf",
+)
 FOR_PROGRAMS += ("cody/__init__", "cody_ask", "hooks/marketplace", "worker/limits", "worker/hook")
 
 

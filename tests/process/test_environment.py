@@ -47,9 +47,11 @@ def test_in_the_seatbelt_profile_the_deepest_path_comes_last(user):
     walls = Confinement(writable=[copy], hidden=[user.home / "gone", user.state], readable=[rules])
     first, *_ = lines = seatbelt_profile(walls).splitlines()
     assert "(deny network*) (deny file-write*)" in first
-    assert [line.replace("\\\\", "\\") for line in lines[3:]] == [
+    assert [line.replace("\\\\", "\\") for line in lines[4:]] == [
         f'(deny file-read-data file-write* (subpath "{user.state}"))',
         f'(allow file-read-data file-write* (subpath "{copy}"))',
+        f'(allow network-bind (local unix-socket (subpath "{copy}")))',
+        f'(allow network-outbound (remote unix-socket (subpath "{copy}")))',
         f'(allow file-read-data (subpath "{rules}"))',
         f'(deny file-write* (subpath "{rules}"))',
     ]

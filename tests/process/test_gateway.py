@@ -4,6 +4,7 @@ import contextlib
 import http.server
 import json
 import os
+import re
 import sys
 import threading
 
@@ -91,9 +92,12 @@ def test_every_spelling_of_this_machine_is_local(address):
     assert proxy.is_local(address) and not proxy.is_local("192.0.2.1")
 
 
-def test_seatbelt_opens_the_named_port_alone():
-    allowed = seatbelt_profile(Confinement([], ports=[5432])).split("\n")[3:]
-    assert allowed == ['(allow network-outbound (remote ip "localhost:5432"))']
+def test_seatbelt_opens_loopback_and_no_other_address():
+    profile = seatbelt_profile(Confinement([], ports=[5432]))
+    assert re.findall(r'\((local|remote) ip "(.*?)"', profile) == [
+        ("local", "localhost:*"),
+        ("remote", "localhost:*"),
+    ]
 
 
 @posix_only

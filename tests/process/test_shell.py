@@ -3,13 +3,14 @@ import sys
 
 import pytest
 
+from cody.hooks.wiring import _shell_line
 from cody.process.environment import isolated_environment
 from cody.process.python import python_command
 from cody.process.shell import OUTPUT_KEPT, Shell, quoted_for_shell
-from tests.process.programs import SLEEP, is_alive, parent_of_a_sleeper, python, windows_only
+from tests.process.programs import SLEEP, is_alive, parent_of_a_sleeper, python
 from tests.support import KEY, write_files
 
-WORDS = ["a b", "한글", "R&D (x86)", "it's", "a;b^c", "100%"]
+WORDS = ["a b", "한글", "R&D (x86)", "it's", "a;b^c", "100%", "%PATH%", "a\\%PATH%"]
 ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
 
 
@@ -66,9 +67,12 @@ def test_what_is_no_program_could_not_start(shell, name):
     assert shell.run([str(shell.cwd / name)], 60).could_not_start
 
 
-@windows_only
-def test_lines_in_the_consoles_code_page_are_read_beside_utf_8(shell):
-    # One of these is in the code page of a Korean or a western system.
-    text = "é오류".encode("oem", "ignore").decode("oem")
-    mixed = text.encode("oem") + "\r\n통과\r\n".encode()
-    assert shell.run(python(f"import os; os.write(1, {mixed!r})"), 60).output == f"{text}\n통과\n"
+def test_output_is_utf_8_under_any_code_page_and_other_bytes_are_replaced(shell):
+    printing = python("import os; print('\\ud1b5\\uacfc', flush=True); os.write(1, b'\\xff\\r\\n')")
+    assert shell.run(printing, 60).output == "통과\n\ufffd\n"
+
+
+def test_cmd_exe_gets_no_variable_and_no_second_command_from_a_folders_name(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert quoted_for_shell("C:\\%TEMP%\\R&D") == '"C:\\\\"^%"TEMP"^%"\\R&D"'
+    assert _shell_line(["C:/R&D/python.exe", "-I", "a b"]) == '"C:/R&D/python.exe" -I "a b"'

@@ -1,14 +1,18 @@
 """Kills and crowds, for the tests and for `benchmarks.faults`."""
 
 import contextlib
+import os
+import sqlite3
 import time
 
 import psutil
 
 from cody.testing.api import Turn
+from tests.backlog.workers import writer
 from tests.points import fault
 from tests.runs.scenario import MEND, TESTS, billed, ending
-from tests.support import bash, done, tree_bytes, until, write_files
+from tests.support import ROOT, bash, done, tree_bytes, until, write_files
+from tests.workspace.trees import POEM, exactly
 
 FILES = 150
 # With how often an apply or undo of the large patch reaches each.
@@ -104,3 +108,91 @@ def crowd(scenario, size):
     for code, run in map(ending, runs):
         assert (code, run["files"], run["tests_passed"]) == (0, ["cart.py"], True), run
     assert scenario.spent() == billed(scenario.api)
+
+
+REBASE_POINTS = {"rebase.merged": 1, "rebase.swapping": 3, "rebase.swapped": 1, "copy.dropping": 1}
+LAND_POINTS = {
+    **dict.fromkeys(("land.copied", "land.tested", "land.chosen", "apply.journal_written"), 1),
+    "apply.file_written": 3,
+    "apply.files_written": 1,
+    "land.recording": 3,
+    "apply.recorded": 1,
+}
+
+
+def kill_in_a_rebase(shop, point, visit=1):
+    """The patch survives, and never counts as tested on a start that it was not tested on."""
+    poem = shop.root / "poem"
+    poem.write_text(POEM)
+    name = shop.finish({"poem": POEM.replace("line 1\n", "first\n")}, test="true")
+    poem.write_text(POEM + "mine\n")
+    with fault(shop.user, point, visit=visit):
+        shop.cody("rebase", name, expect=None)
+    assert poem.read_text() == POEM + "mine\n"
+    is_done = shop.client.check(name).ok
+    assert is_done == (point == "copy.dropping")
+    shop.client.apply(shop.client.rebase(name).run_id)
+    assert poem.read_text() == POEM.replace("line 1\n", "first\n") + "mine\n"
+    return "completed" if is_done else "repeated"
+
+
+def kill_in_a_landing(shop, point, visit=1):
+    """Three patches land wholly or not at all, and can be landed and undone afterwards."""
+    before = exactly(shop.root)
+    names = [shop.finish({f"new/{number}": "text"}, test="true") for number in range(3)]
+    with fault(shop.user, point, visit=visit):
+        shop.cody("land", *names, expect=None)
+    (status,) = set(shop.status(*names))
+    if status != "applied":
+        assert exactly(shop.root) == before
+        shop.client.land(names)
+    assert sorted(os.listdir(shop.root / "new")) == ["0", "1", "2"]
+    shop.client.undo()
+    assert exactly(shop.root) == before
+    return "completed" if status == "applied" else "rolled back"
+
+
+def kill_in_setup(scenario, point):
+    """Nothing was spent, and a revision builds the dependencies anew."""
+    before, spent = tree_bytes(scenario.repo), scenario.spent()
+    flags = ("--setup", "mkdir built && echo 1 > built/it", "--test", "test -f built/it")
+    with fault(scenario.user, point):
+        scenario.cody("run", "a task", *flags, expect=None)
+    left = scenario.json("show", expect=None)
+    assert (left["status"], left["files"], scenario.spent()) == ("orphan", [], spent), left
+    scenario.script(MEND, done())
+    revised = scenario.json("revise", left["run_id"], "Go on")
+    assert (revised["tests_passed"], revised["files"]) == (True, ["cart.py"])
+    assert tree_bytes(scenario.repo) == before
+    return left["status"]
+
+
+def kill_the_runner(scenario, point, visit=1):
+    """Each of two tasks is still done exactly once."""
+    requests = len(scenario.api.requests)
+    scenario.script(*[writer()] * 4)
+    ids = [scenario.json("queue", "add", f"Write t{n}")["run_ids"][0] for n in range(2)]
+    with fault(scenario.user, point, visit=visit):
+        scenario.cody("queue", "run", "--max-unreviewed", "0", expect=None)
+    started = scenario.json("queue", "run", "--max-unreviewed", "0")["started"]
+    assert [scenario.json("wait", it)["files"] for it in ids] == [["t0.txt"], ["t1.txt"]]
+    assert (len(scenario.api.requests) - requests, scenario.spent()) == (4, billed(scenario.api))
+    return f"{len(started)} left for the next runner"
+
+
+def kill_in_a_migration(user, point, visit=1):
+    """A ledger of format 1 is still whole."""
+    for file in user.state.glob("ledger.db*"):
+        file.unlink()
+    kept = ROOT / "tests/credit/fixtures/format-1"
+    with contextlib.closing(sqlite3.connect(user.folders.ledger)) as ledger:
+        ledger.executescript((kept / "ledger.sql").read_text("utf-8"))
+        charges = ledger.execute("SELECT id, amount FROM charges").fetchall()
+    with fault(user, point, visit=visit):
+        user.cody("status", expect=None)
+    assert user.json("ledger", "verify")["ok"] and user.json("runs")["count"] == 4
+    with contextlib.closing(sqlite3.connect(user.folders.ledger)) as ledger:
+        assert (
+            ledger.execute("SELECT id, amount FROM charges").fetchall()[: len(charges)] == charges
+        )
+    return "migrated afterwards"

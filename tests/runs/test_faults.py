@@ -4,9 +4,11 @@ import json
 import shutil
 import sys
 
+from tests.runs import faults
 from tests.runs.faults import LargePatch, kill_at, workers_of
 from tests.runs.scenario import HANG, MEND, TESTS, billed, ending
-from tests.support import bash, done, require, require_sandbox, tree_bytes
+from tests.runs.week import live
+from tests.support import bash, done, posix_only, require, require_sandbox, tree_bytes
 
 
 def test_kills_of_the_supervisor_at_named_points(scenario):
@@ -80,3 +82,20 @@ def test_a_disk_that_fills_during_a_run_loses_no_charge_and_no_work(scenario):
     (line,) = said.stderr.splitlines()
     assert "bug" not in line and ("space" in line or "full" in line)
     assert tree_bytes(scenario.repo) == before
+
+
+def test_kills_of_a_rebase_and_a_migration(project, user):
+    shop = project({})
+    assert faults.kill_in_a_rebase(shop, "rebase.swapping", 2) == "repeated"
+    shop.client.close()
+    assert faults.kill_in_a_migration(user, "migration.made") == "migrated afterwards"
+
+
+def test_a_kill_of_setup(scenario):
+    assert faults.kill_in_setup(scenario, "setup.ran") == "orphan"
+
+
+@posix_only
+def test_some_days_of_a_users_work(scenario):
+    outcomes = live(scenario, seed=2, steps=14)
+    assert outcomes["run"] and outcomes["kill"] and outcomes["land"] + outcomes["apply"], outcomes

@@ -17,10 +17,10 @@ from cody.store.records import Record
 
 MOST_TASKS = 1_000
 LIST_LIMIT = 20 * MB
-_BOX = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s*)?\[(\s*[xX✓✔vV~-]?\s*)\](?![(\[])\s*(.*)")
+_BOX = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s*)?\[(\s*(?:[xX✓✔vV~-]\s*)?)\](?![(\[])\s*(.*)")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _TERMS = re.compile(
-    r"^\s*cody:((?:[ \t]+\w+[ \t]*=[ \t]*[\w.-]+(?:[ \t]*,[ \t]*[\w.-]+)*)+)[ \t]*(?:\n|$)",
+    r"^[ \t]*cody:((?:[ \t]+\w+[ \t]*=[ \t]*[\w.-]+(?:[ \t]*,[ \t]*[\w.-]+)*)+)[ \t]*(?:\n|$)",
     re.M | re.I,
 )
 _TERM_NAMES = ("name", "tier", "after")

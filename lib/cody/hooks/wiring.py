@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +14,8 @@ from typing import Any
 from cody.core.errors import CodyError
 from cody.core.files import MB, read_text, write_atomically
 from cody.core.paths import Folders
-from cody.core.text import shell_word
 from cody.messages import msg
+from cody.process.shell import quoted_for_shell
 
 LAUNCHER = Path(__file__).with_name("standalone.py")
 FILES = {
@@ -132,6 +132,7 @@ def _group(host: str, event: str, name: str, seconds: int, folders: Folders) -> 
 
 
 def _shell_line(words: list[str]) -> str:
-    if sys.platform == "win32":
-        return subprocess.list2cmdline(words)
-    return " ".join(map(shell_word, words))
+    """A word is quoted only if it has to be, so that an approved line keeps its text."""
+    if sys.platform != "win32":
+        return " ".join(map(quoted_for_shell, words))
+    return " ".join(quoted_for_shell(it) if re.search(r"[\s&^%]", it) else it for it in words)

@@ -112,8 +112,10 @@ def seatbelt_profile(confinement: Confinement) -> str:
         "(version 1) (allow default) (deny network*) (deny file-write*) (deny appleevent-send)",
         '(deny mach-lookup (global-name "com.apple.SecurityServer"))',
         '(allow file-write* (subpath "/dev"))',
+        # macOS has one loopback for all, so tests that listen there also reach the user's servers.
+        '(allow network-bind network-inbound (local ip "localhost:*"))'
+        ' (allow network-outbound (remote ip "localhost:*"))',
     ]
-    lines += [f'(allow network-outbound (remote ip "localhost:{n}"))' for n in confinement.ports]
     if confinement.network:
         lines.append(
             '(allow network* (local ip "*:*") (remote ip "*:*"))'
@@ -122,4 +124,7 @@ def seatbelt_profile(confinement: Confinement) -> str:
     for path, access in _layers(confinement):
         quoted = json.dumps(str(path), ensure_ascii=False)
         lines += [f"({rule} (subpath {quoted}))" for rule in rules[access]]
+        if access == "write":
+            lines.append(f"(allow network-bind (local unix-socket (subpath {quoted})))")
+            lines.append(f"(allow network-outbound (remote unix-socket (subpath {quoted})))")
     return "\n".join(lines)

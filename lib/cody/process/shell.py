@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import re
 import subprocess
 import sys
 import threading
@@ -67,6 +68,7 @@ class Shell:
     ) -> Finished:
         started = time.monotonic()
         tail = bytearray()
+        env = {"PYTHONIOENCODING": "utf-8", **env} if sys.platform == "win32" else env
         try:
             with process_tree(
                 command, name=self.tree, cwd=self.cwd, env=env, pass_fds=inherited
@@ -77,7 +79,8 @@ class Shell:
         except OSError as error:
             return Finished(127, str(error), 0)
         reader.join(2)
-        return Finished(exit_code, mask(_text(tail)), time.monotonic() - started)
+        output = tail.decode(errors="replace").replace("\r\n", "\n")
+        return Finished(exit_code, mask(output), time.monotonic() - started)
 
     def _wait(self, process: subprocess.Popen[bytes], deadline: float) -> int | None:
         while time.monotonic() < deadline and not self.should_stop():
@@ -88,19 +91,11 @@ class Shell:
 
 def quoted_for_shell(word: str | Path) -> str:
     """One word for the system's shell, which on Windows is cmd.exe."""
-    return f'"{word}"' if sys.platform == "win32" else shell_word(str(word))
-
-
-def _text(output: bytearray) -> str:
-    return "".join(map(_line, output.replace(b"\r\n", b"\n").splitlines(keepends=True)))
-
-
-def _line(line: bytearray) -> str:
-    """On Windows, cmd.exe and older tools write in the console's code page, between UTF-8 lines."""
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("oem" if sys.platform == "win32" else "utf-8", "replace")
+    if sys.platform != "win32":
+        return shell_word(str(word))
+    # cmd.exe expands %NAME% even in quotes, and a program takes \\" for a quote of the word's own.
+    parts = (re.sub(r"(\\+)$", r"\1\1", part) for part in str(word).split("%"))
+    return "^%".join(f'"{part}"' for part in parts)
 
 
 def _keep_tail(process: subprocess.Popen[bytes], tail: bytearray) -> None:

@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cody.core.errors import CodyError
+from cody.core.faults import reached
 from cody.core.files import MB
 from cody.core.paths import Folders
 from cody.messages import joined, msg
@@ -142,12 +143,14 @@ class Setup:
         with under_test(workspace), explained(msg("setup.doing_setup")):
             self._dependencies.remove([*built_names(workspace), *workspace.shared])
             forget_built(workspace)
+            reached("setup.cleared")
             files = self._lay_out(on_patch)
             copy_mirror_files(cache)
             opened = shell()
             opened = replace(opened, env=self._environment(dict(opened.env), cache))
             for command in self._commands(opened):
                 self._run_one(opened, command, timeout)
+            reached("setup.ran")
             keep_built(workspace, built, files)
 
     def _lay_out(self, on_patch: bool) -> set[str]:

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from cody.core.faults import reached
 from cody.core.files import replace
 from cody.core.text import folded
 from cody.messages import msg
@@ -104,6 +105,7 @@ class Database(Sql):
         if version < len(MIGRATIONS):
             with self.transaction():
                 _migrate(self._connection)
+                reached("migration.made")
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

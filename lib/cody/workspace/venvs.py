@@ -57,7 +57,9 @@ def layer_venv(source: Path, layer: Path, root: Path, copy: Path) -> None:
     for site in site_folders(source):
         own = layer / site.relative_to(source)
         own.mkdir(parents=True)
-        _write_path_file(own, Installs(site, root, copy), f"site.addsitedir({str(site)!a})")
+        # tox drops PYTHONDONTWRITEBYTECODE, and the bytecode would go beside the user's packages.
+        first = f"sys.dont_write_bytecode = True; site.addsitedir({str(site)!a})"
+        _write_path_file(own, Installs(site, root, copy), first)
     if (record := layer / ".tox-info.json").exists():  # tox remakes an environment that has moved
         old, new = (json.dumps(str(place)).encode() for place in (source, layer))
         record.write_bytes(record.read_bytes().replace(old, new))
