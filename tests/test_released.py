@@ -1,4 +1,7 @@
-"""What release 0.1.0 offered and stored. The fixtures were written by that release itself."""
+"""What releases offered and stored: format 1 is 0.1.0's, and format 2 is 0.2.0's.
+
+Each fixture was written by that release itself.
+"""
 
 import contextlib
 import json
@@ -16,12 +19,15 @@ from cody.config.project import ProjectSettings
 from cody.config.user import Settings
 from cody.testing.api import Turn
 from tests import reference
-from tests.runs.scenario import MEND, MENDED, WHICH
+from tests.runs.scenario import MEND, MENDED, WHICH, write
 from tests.support import ROOT, done, write_files
 
 RELEASED = json.loads((ROOT / "tests/fixtures/released-0.1.0.json").read_bytes())
-WRITTEN_IN = "/tmp/format-1"
-WRITTEN_AT = {"format-1": 1_798_269_100, "format-1-every-state": 1_798_283_600}
+WRITTEN = {
+    "format-1": ("/tmp/format-1", 1_798_269_100),
+    "format-1-every-state": ("/tmp/format-1", 1_798_283_600),
+    "format-2": ("/tmp/format-2", 1_798_540_600),
+}
 
 
 def unpack(scenario, name):
@@ -30,12 +36,16 @@ def unpack(scenario, name):
     with tarfile.open(ROOT / f"tests/runs/fixtures/{name}.tar.xz") as archive:
         archive.extraction_filter = lambda member, path: member
         archive.extractall(scenario.user.folder)
-    places = (WRITTEN_IN, str(scenario.user.folder))
+    folder, at = WRITTEN[name]
+    places = (folder, str(scenario.user.folder))
     for file in scenario.user.state.glob("runs/*/workspace.json"):
         file.write_text(file.read_text().replace(*places))
     with contextlib.closing(sqlite3.connect(scenario.user.folders.ledger)) as ledger, ledger:
         ledger.execute("UPDATE runs SET record = replace(record, ?, ?)", places)
-    scenario.user.env["CODY_AGENT_TIME_SHIFT_SEC"] = str(WRITTEN_AT[name] - time.time())
+        if name == "format-2":
+            ledger.execute("UPDATE queue SET root = replace(root, ?, ?)", places)
+            ledger.execute("UPDATE queued_tasks SET task = replace(task, ?, ?)", places)
+    scenario.user.env["CODY_AGENT_TIME_SHIFT_SEC"] = str(at - time.time())
 
 
 def test_its_runs_can_be_undone_applied_and_answered(scenario):
@@ -64,6 +74,22 @@ def test_its_failing_and_stopped_runs_lead_somewhere(scenario):
 
     scenario.script(MEND, done())
     assert scenario.json("revise", failing["run_id"], "try again")["can_apply"]
+
+
+def test_the_landing_the_child_and_the_queue_of_format_2_go_on(scenario):
+    unpack(scenario, "format-2")
+    assert scenario.json("status")["balance_usd"] == 199.996
+    later, spare, waiting, child, parent, *landed = scenario.json("runs")["runs"]
+    assert (waiting["questions"], [it["status"] for it in landed]) == ([WHICH], ["applied"] * 2)
+
+    scenario.cody("undo")
+    scenario.cody("discard", spare["run_id"])
+    scenario.script(write("later.txt", "text"), done())
+    assert scenario.json("queue", "run")["started"] == [later["run_id"]]
+    scenario.cody("land", child["run_id"], parent["run_id"], later["run_id"])
+
+    assert sorted(it.name for it in scenario.repo.glob("*.txt")) == ["child.txt", "later.txt"]
+    assert (scenario.repo / "cart.py").read_text() == MENDED
 
 
 def fields(value):

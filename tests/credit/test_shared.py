@@ -277,3 +277,14 @@ def test_the_doctor_checks_the_rights(team):
     team.sql(f"REVOKE INSERT ON topups FROM {role}")
     with pytest.raises(CodyError, match=r"lacks a right .*\(topups\)"):
         check_server(machine.ledger)
+
+
+def test_a_ledger_of_the_first_release_opens_whole(team):
+    kept = Path(__file__).with_name("fixtures") / "format-2/shared.sql"
+    team.postgres.execute(team.database, kept.read_text("utf-8"))
+    (last,) = team.sql("SELECT max(at) FROM charges")[0]
+    team.set_clock(last)
+    machine = team.machine("third")
+    assert (machine.balance, machine.client.verify().ok) == (196.75, True)
+    found = {it.member: (it.spent_usd, it.cap_usd) for it in machine.client.members()}
+    assert (found["desktop"], found["laptop"]) == ((1.25, None), (2, 10))

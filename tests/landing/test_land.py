@@ -87,6 +87,16 @@ def test_a_tree_that_fails_by_itself_blames_no_patch(project):
     assert accepted.left[0].tests == ["test_b.T.test_b"]
 
 
+def test_apply_takes_old_failures_when_asked(project):
+    shop = project(SHOP | RED)
+    name = shop.finish({"a": "a"}, TESTS)
+    edit(shop.root, {"moved": "on"})
+    shop.cody("rebase", name, expect=7)
+    shop.cody("apply", name, expect=7)
+    shop.cody("apply", name, "--accept-old-failures")
+    assert (shop.root / "a").read_text() == "a"
+
+
 def test_a_command_that_needs_its_own_patch_is_no_old_failure(project):
     shop = project(SHOP)
     rename = shop.finish({"shop.py": "TAX = 1\n"})

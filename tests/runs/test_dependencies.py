@@ -138,12 +138,13 @@ def test_where_cody_cannot_be_sure_it_asks_for_setup(user, files, packages, test
 
 def test_tox_keeps_its_environments_and_a_generated_version_is_there(user):
     repo = user.repo(SHOP | {".gitignore": "_version.py", "src/shop/_version.py": "1"})
-    make_venv(repo / ".tox/py", INSTALLED)
+    make_venv(repo / ".tox/py", INSTALLED | {"library.py": ""})
     write_files(repo, {".tox/py/.tox-info.json": json.dumps({"env_dir": str(repo / ".tox/py")})})
     before, sandbox = tree_bytes(repo), sandbox_for(user, repo)
 
     shown = output(sandbox, ".tox/py/bin/whose; echo 2 >> src/shop/_version.py; echo $TOX_OVERRIDE")
 
+    assert output(sandbox, "env -i .tox/py/bin/python -c 'import library'") == ""  # as tox does
     layer = sandbox.workspace.copy / ".tox/py"
     assert shown.startswith("original\ntestenv.package=wheel")
     write_files(sandbox.workspace.copy, {"build/lib/shop/__init__.py": ""})
