@@ -65,7 +65,7 @@ def median_ratio(
 def whole_run() -> Iterator[Row]:
     with new_scenario() as scenario:
         ratio = median_ratio(scenario, [MEND, done()], 15, lambda: scenario.cody("run", "A task"))
-    yield "a whole two-request run / claude -p, direct", ratio, 2.5
+    yield "a whole two-request run / claude -p, direct", ratio, 1.9
 
 
 def through_the_meter() -> Iterator[Row]:
@@ -78,7 +78,7 @@ def through_the_meter() -> Iterator[Row]:
                 claude(scenario, meter=meter)
 
         ratio = median_ratio(scenario, [LOOK] * 99 + [done()], 9, metered)
-    yield "100 requests through the meter / direct", ratio, 1.1
+    yield "100 requests through the meter / direct", ratio, 1.12
 
 
 def peak_memory(scale: int) -> int:

@@ -27,6 +27,6 @@ def measure() -> list[tuple[str, float, float]]:
         rounds = [{name: cpu_seconds(*starts[name]) for name in starts} for _ in range(ROUNDS)]
     cpu = {name: statistics.median(each[name] for each in rounds) for name in starts}
     return [
-        (f"cody status with {name} charges, against {BARE}", cpu[name] / cpu[BARE], 40.0)
+        (f"cody status with {name} charges, against {BARE}", cpu[name] / cpu[BARE], 15.0)
         for name in LEDGERS
     ]
