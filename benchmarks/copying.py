@@ -27,7 +27,11 @@ def measure() -> list[tuple[str, float, float]]:
         first, later = map(statistics.median, zip(*ratios, strict=True))
         rows += [
             (f"first copy of {files:,} files / git worktree add", first, 3.0),
-            (f"later copy of {files:,} files / git worktree add", later, 0.8 if files > 4_000 else 1.0),
+            (
+                f"later copy of {files:,} files / git worktree add",
+                later,
+                0.8 if files > 4_000 else 1.0,
+            ),
         ]
     return rows
 

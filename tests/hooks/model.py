@@ -6,6 +6,8 @@ import re
 from cody.testing.api import Turn
 from tests.support import bash
 
+NOTED_COMMAND = r"^cody (?:(?:apply|land|queue run)\b|\w+ .*--(?:prompt-)?file ).*"
+
 
 def texts(content):
     if isinstance(content, str):
@@ -37,7 +39,7 @@ class SessionModel:
         return "\n".join(text for message in messages for text in texts(message["content"]))
 
     def _follow_notes(self, news):
-        if commands := re.findall(r"^cody (?:apply\b|\w+ .*--(?:prompt-)?file ).*", news, re.M):
+        if commands := re.findall(NOTED_COMMAND, news, re.M):
             return bash(commands[0])
         if forms := re.findall(r'^\{"question".*', news, re.M):
             return Turn(tools=[("AskUserQuestion", {"questions": list(map(json.loads, forms))})])

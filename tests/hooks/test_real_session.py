@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from tests.backlog.workers import writer
 from tests.hooks.installing import install
 from tests.hooks.model import SessionModel, texts
 from tests.hooks.picture import save_picture
@@ -94,6 +95,25 @@ def test_from_a_delegation_to_the_applied_patch(user, serve):
         assert (repo / "price.py").read_text() == ROUNDED
     assert sum("cody run " in news and ": ready" in news for news in model.heard) == 1
     assert not (user.state / "hook-errors.log").exists()
+
+
+@posix_only
+def test_from_a_backlog_to_one_landing(user, serve):
+    worker, model = serve(writer()), SessionModel({"(?i)landed": "Both are in your files."})
+    user.configure(worker.url)
+    repo = user.repo({"TODO.md": "- [ ] Write one\n- [ ] Write two\n"})
+    user.cody("queue", "add", "--file", "TODO.md", "--test", "true", cwd=repo)
+    with Terminal(user, repo, serve(model).url, "--plugin-dir", ROOT) as terminal:
+        terminal.see("manual mode on")
+        terminal.type("/cody-queue run --total 10")
+        terminal.see("changes your files")  # the model took the wake-up's line for an order
+        terminal.press("Escape")
+        terminal.see("Interrupted")
+        assert not user.git(repo, "status", "--short")
+        terminal.type("/cody-apply --all")
+        terminal.see("Both are in your files.")
+    assert user.git(repo, "status", "--short") == "?? one.txt\n?? two.txt\n"
+    assert sum("2 tasks for" in news for news in model.heard[:3]) == 1
 
 
 def test_a_headless_session_waits_and_the_task_arrives_as_typed(user, serve):

@@ -69,6 +69,13 @@ def test_what_passes_together_lands_and_each_other_patch_gets_its_reason(project
     assert shop.status(rename, good) == ["undone", "undone"]
 
 
+def test_the_tasks_of_one_list_land_in_its_order(project):
+    shop = project(SHOP)
+    names = [shop.finish(logged(line), created_at=1.0) for line in ("first", "second", "third")]
+    assert shop.client.land().landed == names
+    assert "- first\n- second\n- third\n" in (shop.root / "CHANGELOG.md").read_text()
+
+
 def test_a_tree_that_fails_by_itself_blames_no_patch(project):
     shop = project(SHOP)
     good, bad = (

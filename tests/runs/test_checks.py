@@ -151,3 +151,6 @@ def test_a_failed_gauntlet_refuses_the_patch_of_a_users_own_role(scenario):
     assert (run["tests_passed"], run["gauntlet_passed"]) == (True, False)
     assert "시처럼 써라." in text_of(scenario.api.requests[0])
     assert scenario.rules() == ["gauntlet-failed"]
+    scenario.cody("config", "set", "language", "ko")
+    assert "건틀릿 실패:" in scenario.cody("show", expect=None).stdout
+    assert scenario.json("show", expect=None)["gauntlet"].startswith("Gauntlet failed:")

@@ -15,7 +15,7 @@ from cody.gauntlet.focus import focus_of_test, settings_for, with_focus
 from cody.gauntlet.results import run_suite
 from cody.gauntlet.suite import instrumented
 from cody.gauntlet.weakening import is_test_file
-from cody.messages import msg
+from cody.messages import joined, msg
 from cody.process.shell import Finished, Shell
 from cody.store.records import Baseline, Evidence, Run
 from cody.workspace.copy import Workspace
@@ -127,7 +127,7 @@ class Examiner:
             self._take_baseline()
             if (taken := self._baseline()) and not taken.result.ok:
                 return self._run_gauntlet(gauntlet, patch)  # now it can tell old failures
-        text = report.text()[-OUTPUT_KEPT:]
+        text = report.message()
         run.gauntlet = self._evidence(patch, report.ok, text)
         run.gauntlet.only_old_failures = report.only_old_failures
         if self._gauntlet_runs_tests:
@@ -162,7 +162,7 @@ class Examiner:
         )
 
     def _text(self, finished: Finished) -> str:
-        ending = f"The command exited with {finished.exit_code}."
+        ending = msg("runs.command_exited", code=str(finished.exit_code))
         if finished.exit_code is None:
-            ending = f"The command was ended after {self.timeout:g} s (worker.test_timeout_s)."
-        return f"{finished.output[-OUTPUT_KEPT:].rstrip()}\n{ending}".lstrip()
+            ending = msg("runs.command_ended", seconds=f"{self.timeout:g}")
+        return joined("\n", [finished.output[-OUTPUT_KEPT:].strip(), ending])

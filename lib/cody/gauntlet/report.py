@@ -15,6 +15,7 @@ from cody.messages import joined, localized, msg
 
 FINDINGS_SHOWN = 10
 OUTPUT_LINES = 25
+TEXT_KEPT = 12_000  # characters
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _FRAME = re.compile(r"\s+(at |File )|Traceback|Node\.js v")
 _ERRORS = [re.compile(sign) for sign in (r"^(FAILED|ERROR) \S", r"\bERROR\b|error:|^\S*Error\b")]
@@ -80,17 +81,21 @@ class Report:
         return next((v.status == "pass" for v in self.verdicts if v.gate == "tests"), None)
 
     def text(self, language: str = "en") -> str:
+        return printable(mask(localized(self._lines(), language)))
+
+    def message(self) -> str:
+        """The text, still localizable unless it had to be cleaned or cut to its end."""
+        lines, text = self._lines(), self.text()[-TEXT_KEPT:]
+        return lines if lines == text else text
+
+    def _lines(self) -> str:
         outcome = msg("gauntlet.passed") if self.ok else msg("gauntlet.failed")
-        title, outcome_word, scope = (
-            localized(it, language) for it in (self.title, outcome, self.scope)
-        )
-        lines = [f"{title} {outcome_word}: {scope}"]
-        for verdict in self.verdicts:
-            summary = localized(verdict.summary, language)
-            lines.append(f"  {LABELS[verdict.status]:<5} {verdict.gate:<11} {summary}")
-            lines += (f"        {localized(line, language)}" for line in verdict.details())
-        lines += (f"  note  {localized(note, language)}" for note in self.notes)
-        return printable(mask("\n".join(lines)))
+        lines = [joined("", [self.title, " ", outcome, ": ", self.scope])]
+        for it in self.verdicts:
+            lines.append(joined("", [f"  {LABELS[it.status]:<5} {it.gate:<11} ", it.summary]))
+            lines += (joined("", [" " * 8, line]) for line in it.details())
+        lines += (joined("", ["  note  ", note]) for note in self.notes)
+        return joined("\n", lines)
 
     def as_json(self) -> dict[str, Any]:
         gates = [verdict.as_json() for verdict in self.verdicts]

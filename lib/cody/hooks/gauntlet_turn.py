@@ -145,7 +145,7 @@ def _judge(session: Session, watch: Watch, tree: Tree) -> Report:
 def _answer(session: Session, watch: Watch, report: Report) -> Answer:
     outcome = "passed" if report.ok else "gave_up" if watch.settled else "block"
     rounds = {"round": watch.blocks, "most": MOST_BLOCKS}
-    text = _say(session, msg(f"stop_hook.{outcome}", **rounds, report=report.text()))
+    text = _say(session, msg(f"stop_hook.{outcome}", **rounds, report=report.message()))
     if report.ok:
         text += printable("".join(f"\n{note}" for note in report.notes))
     if _trusted_text(session, watch.root) is None:

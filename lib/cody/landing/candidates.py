@@ -40,7 +40,8 @@ class Candidate:
 
 def waiting_runs(services: Services, root: str) -> list[Run]:
     """The project's finished patches that are neither in its files nor on a branch."""
-    finished = services.runs.newest(("ready", "review_required", "undone"))
+    # Oldest first, since the tasks of one list are all of the same age.
+    finished = reversed(services.runs.newest(("ready", "review_required", "undone")))
     return [
         it for it in finished if it.root == root and it.has_patch and it.files and not it.branch
     ]

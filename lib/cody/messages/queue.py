@@ -79,6 +79,7 @@ MESSAGES = {
     ),
     "digest_none": ("No task was started", "시작한 작업이 없습니다"),
     "digest": ("{n:task|tasks} for {cost}: {counts}", "작업 {n}건, 비용 {cost}: {counts}"),
+    "outcome": ("{n} {status}", "{status} {n}건"),
     "waits_for": ("waits for {run}", "{run} 완료 대기"),
     "held_back": (
         "held back, since {run} is {status}: {fix}",

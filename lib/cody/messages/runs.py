@@ -59,6 +59,14 @@ MESSAGES = {
         "검사에 실패한 뒤 워커가 작업을 이어 가지 못했습니다: {cause}",
     ),
     "running_gauntlet": ("Running the gauntlet", "건틀릿 실행 중"),
+    "command_exited": (
+        "The command exited with {code}.",
+        "명령이 종료 코드 {code}(으)로 끝났습니다.",
+    ),
+    "command_ended": (
+        "The command was ended after {seconds} s (worker.test_timeout_s).",
+        "{seconds}초가 지나 명령을 중단했습니다(worker.test_timeout_s).",
+    ),
     "running_tests": ("Running the tests", "테스트 실행 중"),
     "no_answer": (
         "The worker ended without giving its structured answer.",

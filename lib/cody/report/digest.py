@@ -33,7 +33,10 @@ class Digest(View):
 
     @property
     def headline(self) -> str:
-        counts = (joined(" ", [str(n), msg(f"statuses.{it}")]) for it, n in self.outcomes.items())
+        counts = (
+            msg("queue.outcome", n=n, status=msg(f"statuses.{it}"))
+            for it, n in self.outcomes.items()
+        )
         cost = fine_usd(from_dollars(self.spent_usd))
         if not self.runs:
             return msg("queue.digest_none")

@@ -94,7 +94,7 @@ class Evidence(Record):
 
     patch_hash: str
     passed: bool
-    text: str
+    text: StoredText
     start: str = ""  # the commit in cody's record; format 1 has neither this nor the command
     command: str = ""
     comparison: Comparison | None = None  # with the tests on the start alone
@@ -108,7 +108,7 @@ class Baseline(Record):
     start: str
     command: str
     result: SuiteResult
-    text: str
+    text: StoredText
 
 
 def _read_finding(stored: Finding | dict[str, Any]) -> Finding:
