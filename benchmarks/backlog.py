@@ -10,12 +10,14 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import psutil
 
 from benchmarks.scenarios import new_scenario
 from cody.core.money import USD
+from cody.testing.api import Turn
 from tests.backlog.simulation import Backlog, month
 from tests.backlog.workers import writer
 from tests.credit.account import Account, account_of
@@ -71,13 +73,22 @@ def expiring(**terms: int) -> float:
 
 
 def thirty_tasks() -> float:
-    """Four at a time, under a runner that is killed. Returns the share of a total spent."""
-    items = (
+    """Four at a time, under a runner that is killed. Returns the share of a total spent.
+
+    Each spends 60% of its budget in one reply. Two more tasks take all that they are allowed.
+    """
+
+    def worker(body: dict[str, Any]) -> Turn:
+        is_insatiable = "Write forever" in str(body["messages"][0])
+        return writer(output_tokens=10**6 if is_insatiable else 60_000)(body)
+
+    items = [
         f"- [ ] Write t{n}\n  cody: name=t{n}" + f" after=t{n - 6}" * (n >= 6) for n in range(30)
-    )
+    ]
+    items[::15] = [f"- [ ] Write forever {n}\n{items[n]}" for n in (0, 15)]
     with new_scenario() as scenario:
-        scenario.script(*[writer(output_tokens=10**6)] * 300)  # each reply takes all that it may
-        ids = scenario.json("queue", "add", "--budget", "1", input="\n".join(items))["run_ids"]
+        scenario.script(*[worker] * 300)
+        scenario.cody("queue", "add", "--budget", "1", input="\n".join(items))
         limits = ("queue", "run", "--jobs", "4", "--max-unreviewed", "0", "--total")
         first = scenario.start(*limits, "6")
         until(lambda: len(scenario.api.billed) >= 8, 300)
@@ -90,7 +101,8 @@ def thirty_tasks() -> float:
         assert round(second["spent_usd"] * USD) == scenario.spent() - spent <= 5 * USD
         assert ending(scenario.start(*limits, "30"))[1]["stopped_because"] == "empty"
         assert scenario.spent() == billed(scenario.api)
-        assert sorted(scenario.json("land", "--all")["landed"]) == sorted(ids)
+        assert len(scenario.json("land", "--all")["landed"]) == 30
+        assert {*scenario.repo.glob("t*.txt")} == {scenario.repo / f"t{n}.txt" for n in range(30)}
         return float(second["spent_usd"]) / 5
 
 
