@@ -1,12 +1,12 @@
-"""The functions of a source file and their complexity, as lizard sees them."""
+"""The functions of a source file and their complexity, as lizard sees them.
+
+lizard is slow to import, so only a run with a gauntlet does that.
+"""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-
-import lizard
-from lizard_languages import get_reader_for
 
 # These words in a comment would hide functions from lizard.
 _OPT_OUTS = re.compile("lizard forgive|GENERATED CODE")
@@ -23,11 +23,15 @@ class Function:
 
 
 def is_code(path: str) -> bool:
+    from lizard_languages import get_reader_for
+
     name = _for_lizard(path)
     return get_reader_for(name) is not None and not name.endswith(".d.ts")
 
 
 def functions_in(path: str, text: str) -> list[Function]:
+    import lizard
+
     lines = text.split("\n")
     analysis = lizard.analyze_file.analyze_source_code(
         _for_lizard(path), _OPT_OUTS.sub("opt-out", text)
