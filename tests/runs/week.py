@@ -157,7 +157,7 @@ def live(scenario, seed, steps):
     for line in ("add -A", "commit -qm Poems"):
         scenario.user.git(scenario.repo, *line.split())
     with contextlib.closing(cody.Client(scenario.repo, folders=scenario.user.folders)) as client:
-        client.status()  # writes the first snapshot
+        client.anchor(200)  # the first change writes the first snapshot
         week = Week(scenario, client, seed)
         for _ in range(steps):
             week.step()
