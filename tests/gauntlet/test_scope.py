@@ -129,6 +129,21 @@ def test_shared_import_lines_are_no_duplicate_but_the_code_after_them_is(user):
     assert "a.ts:15  22 lines are the same as b.ts:15" in failure(report, "duplicates")
 
 
+def test_overloads_and_docstrings_are_no_duplicate(user):
+    shop.need(user, "jscpd")
+    arguments = "".join(f"    a{n}: dict[str, int] | None = None,\n" for n in range(8))
+    overloads = f"@t.overload\ndef f(\n{arguments}) -> int: ...\n" * 2
+    docstring = '    """' + "Each line says the same, at some length, twice.\n    " * 9 + '"""\n'
+    documented = "".join(f"def {name}():\n{docstring}    return {name}\n" for name in "gh")
+    repo = user.repo(
+        {"a.py": f"{overloads}def f(\n{arguments}) -> int:\n    return 1\n{documented}"}
+    )
+    assert judge(user, repo, PRINTS_A_PASS, crap=False, duplicates=True).ok
+    write_files(repo, {"a.py": overloads.replace("@t.overload", "@t.final")})
+    report = judge(user, repo, PRINTS_A_PASS, crap=False, duplicates=True)
+    assert "lines are the same" in failure(report, "duplicates")
+
+
 def test_source_that_jscpd_does_not_read(user):
     shop.need(user, "jscpd")
     repo = user.repo({"a.py": f"# jscpd:ignore-start\n{OLD}# jscpd:ignore-end\n"})

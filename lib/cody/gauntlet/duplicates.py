@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cody.core.findings import Finding
+from cody.gauntlet.code_lines import code_lines
 from cody.gauntlet.context import GateContext
-from cody.gauntlet.imports import without_imports
 from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain, relative
 from cody.gauntlet.report import CannotJudge, Verdict, status
 from cody.gauntlet.scope import Scope
@@ -32,7 +32,7 @@ def judge_duplicates(context: GateContext, scope: Scope) -> Verdict:
     # The newer side of a clone is the one to mend, so it comes first.
     pairs = sorted(
         sorted(pair, key=lambda span: not scope.is_new(*span))
-        for pair in filter(None, (_without_imports(pair, context) for pair in clones))
+        for pair in filter(None, (_code_of(pair, context) for pair in clones))
     )
     findings = [_finding(new, old) for new, old in pairs if scope.is_new(*new)]
     found = f"{len(findings):,}" if findings else msg("gauntlet.none")
@@ -49,11 +49,11 @@ def _finding(new: Span, old: Span) -> Finding:
     return Finding(rule="duplicates", message=message, path=new.path, line=new.first)
 
 
-def _without_imports(pair: list[Span], context: GateContext) -> list[Span] | None:
-    """The clone from its first line of code, or None if too little is left without its imports."""
+def _code_of(pair: list[Span], context: GateContext) -> list[Span] | None:
+    """The clone from its first line of code, or None if too little of it is code."""
     span, settings = pair[0], context.settings
     text = read_plain(context.root, span.path, SOURCE_LIMIT)
-    code = without_imports(text)[span.first - 1 : span.last]
+    code = code_lines(span.path, text)[span.first - 1 : span.last]
     if code == text.split("\n")[span.first - 1 : span.last]:
         return pair
     kept = [at for at, line in enumerate(code) if line.strip()]
