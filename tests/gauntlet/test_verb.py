@@ -26,6 +26,8 @@ def repo(user):
 
 def test_nothing_runs_without_settings_and_trust(user, repo):
     assert "cody init" in user.cody("gauntlet", cwd=repo, expect=2).stderr
+    write_files(repo, {"cody.toml": "# which init would not touch"})
+    assert "cody docs gauntlet" in user.cody("gauntlet", cwd=repo, expect=2).stderr
     write_files(repo, {"cody.toml": 'test = "touch ran"\n[gauntlet]\n'})
     assert "cody trust" in user.json("gauntlet", cwd=repo, expect=2)["error"]
     assert not (repo / "ran").exists()

@@ -46,6 +46,10 @@ MESSAGES = {
         "{file}의 명령이 실행되지 않습니다. `cody trust`로 허용하세요.",
     ),
     "tests": ("tests: {command}", "테스트: {command}"),
+    "test_left_out": (
+        'no test command; add `test = "..."` at the top of cody.toml',
+        '테스트 명령이 없습니다. cody.toml 맨 위에 `test = "..."`를 추가하세요',
+    ),
     "no_tests": (
         "no test command; `cody init` proposes one",
         "테스트 명령이 없습니다. `cody init`이 제안해 줍니다",

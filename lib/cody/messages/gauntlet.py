@@ -229,6 +229,10 @@ MESSAGES = {
         "There is no [gauntlet] table in {place}. `cody init` proposes one.",
         "{place}에 [gauntlet] 테이블이 없습니다. `cody init`으로 제안받을 수 있습니다.",
     ),
+    "table_left_out": (
+        "There is no [gauntlet] table in {place}. Add one: `cody docs gauntlet` shows how.",
+        "{place}에 [gauntlet] 테이블이 없습니다. `cody docs gauntlet`을 보고 추가하세요.",
+    ),
     "untrusted": (
         "The gauntlet runs commands from {file}, which is new or has changed. Read it, then "
         "run `cody trust`.",

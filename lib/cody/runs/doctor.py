@@ -175,4 +175,7 @@ def _project(config: Config) -> str:
         settings.gauntlet, project.root, project.test
     ):
         raise CodyError(joined("\n", missing))
-    return msg("doctor.tests", command=project.test) if project.test else msg("doctor.no_tests")
+    if project.test:
+        return msg("doctor.tests", command=project.test)
+    has_file = (project.root / PROJECT_FILE).exists()  # which `init` would leave as it is
+    return msg("doctor.test_left_out") if has_file else msg("doctor.no_tests")

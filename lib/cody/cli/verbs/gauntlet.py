@@ -75,6 +75,8 @@ def _refuse_clashes(
 def _settings(project: Project) -> Gauntlet:
     if project.settings.gauntlet is None:
         place = project.root / PROJECT_FILE
+        if place.exists():  # which `init` would leave as it is
+            raise CodyError(msg("gauntlet.table_left_out", place=place))
         raise CodyError(msg("gauntlet.no_table", place=place))
     if not project.trusted:
         raise CodyError(msg("gauntlet.untrusted", file=PROJECT_FILE))
