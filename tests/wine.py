@@ -65,6 +65,8 @@ def set_up():
         wine(python / "python.exe", "-m", "venv", "--clear", "--without-pip", f"Z:{VENV}"),
         [*pip, "install", "-q", "--no-compile", "--target", packages, *for_windows, *WHEELS, "-e."],
     )
+    # Hooks know cody's own environment by this command, which only a pip on Windows can make.
+    (VENV / "Scripts" / "cody.exe").touch()
 
 
 def main():

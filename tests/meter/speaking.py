@@ -14,7 +14,8 @@ HELLO = {
 def spent(meter):
     """A reply's charge is written while the reply is on its way."""
     until(lambda: not meter.spender.ledger.rows.open_reservations())
-    return meter.spender.spent
+    with meter._lock:  # and its warnings just after that
+        return meter.spender.spent
 
 
 def post(meter, path="/v1/messages", token=None, **fields):

@@ -69,10 +69,12 @@ def test_what_is_no_program_could_not_start(shell, name):
 
 def test_output_is_utf_8_under_any_code_page_and_other_bytes_are_replaced(shell):
     printing = python("import os; print('\\ud1b5\\uacfc', flush=True); os.write(1, b'\\xff\\r\\n')")
+    printing.remove("-I")  # which would hide cody's variable from it
     assert shell.run(printing, 60).output == "통과\n\ufffd\n"
 
 
 def test_cmd_exe_gets_no_variable_and_no_second_command_from_a_folders_name(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
-    assert quoted_for_shell("C:\\%TEMP%\\R&D") == '"C:\\\\"^%"TEMP"^%"\\R&D"'
+    assert quoted_for_shell("C:\\%TEMP%\\R&D") == '"C:\\%%cd:~,%TEMP%%cd:~,%\\R&D"'
+    assert quoted_for_shell("C:\\") == '"C:\\\\"'
     assert _shell_line(["C:/R&D/python.exe", "-I", "a b"]) == '"C:/R&D/python.exe" -I "a b"'

@@ -11,4 +11,4 @@ set "here=%above%"
 goto upwards
 :block
 echo cody's guard cannot start, because "%~1" is gone. Run install.py again in your own terminal. 1>&2
-exit /b 2
+exit 2

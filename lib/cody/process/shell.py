@@ -93,9 +93,10 @@ def quoted_for_shell(word: str | Path) -> str:
     """One word for the system's shell, which on Windows is cmd.exe."""
     if sys.platform != "win32":
         return shell_word(str(word))
-    # cmd.exe expands %NAME% even in quotes, and a program takes \\" for a quote of the word's own.
-    parts = (re.sub(r"(\\+)$", r"\1\1", part) for part in str(word).split("%"))
-    return "^%".join(f'"{part}"' for part in parts)
+    # cmd.exe expands %NAME% even in quotes, unless an empty substring stands in the way.
+    text = str(word).replace("%", "%%cd:~,%")
+    # A program takes \" for a quote of the word's own.
+    return '"' + re.sub(r"(\\+)$", r"\1\1", text) + '"'
 
 
 def _keep_tail(process: subprocess.Popen[bytes], tail: bytearray) -> None:
