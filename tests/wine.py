@@ -30,15 +30,10 @@ WINE = {
     "PYTHONIOENCODING": "utf-8",  # for pytest's report; what the tests start does not inherit it
 }
 # Newer pydantic needs a DLL that Wine 8 lacks. pip reads markers for Linux, so misses colorama.
-WHEELS = ["pydantic==2.7.1", "colorama", "hypothesis", "pytest"]
-# Those among them that need git, claude or POSIX skip, and say so.
-SELECTION = [
-    *(
-        f"tests/{name}"
-        for name in ("process", "credit", "config", "policy", "hooks", "meter", "worker")
-    ),
-    "tests/report/test_export.py",
-]
+WHEELS = ["pydantic==2.7.1", "colorama", "hypothesis", "pytest", "pytest-subprocess"]
+# Tests that need git, claude or POSIX skip, and say so. All of tests/workspace needs git.
+FOLDERS = {it.parent.name for it in ROOT.glob("tests/*/test_*.py")} - {"workspace"}
+SELECTION = [f"tests/{name}" for name in sorted(FOLDERS)]
 
 
 def wine(*command):

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from cody.runs.doctor import is_older
@@ -19,7 +21,7 @@ def test_each_thing_that_is_missing_gets_its_fix(user):
     failed = details(report, "fail")
     assert failed.keys() >= {"git", "claude", "key", "credit", "tiers", "rules", "worker"}
     assert "npm install" in failed["claude"] and "cody setup" in failed["credit"]
-    assert "bubblewrap" in details(report, "warn")["sandbox"]
+    assert ("WSL" if os.name == "nt" else "bubblewrap") in details(report, "warn")["sandbox"]
 
 
 def test_a_broken_config_is_the_one_finding(user):

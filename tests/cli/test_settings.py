@@ -10,7 +10,7 @@ from cody.config.key import read_key, typed_key
 from cody.config.user import load_config, parse_settings
 from cody.core.errors import CodyError
 from cody.core.money import parse_usd
-from tests.support import KEY, write_files
+from tests.support import KEY, posix_only, write_files
 
 
 def test_setup_by_flags(user):
@@ -25,6 +25,7 @@ def test_setup_by_flags(user):
     assert "has passed" in user.cody("setup", "--expires", "2020-01-01", expect=2).stderr
 
 
+@posix_only
 def test_setup_asks_on_a_terminal_and_asks_again_after_a_slip(user):
     keyboard, terminal = os.openpty()
     user.cody("key", "set", input=KEY)
@@ -48,7 +49,8 @@ def test_key_set_keeps_the_other_lines_of_a_shared_file_and_makes_it_private(use
 
     shared = user.home / ".env"
     assert shared.read_bytes().decode() == f"{others}Z=1\r\nANTHROPIC_CREDIT_API_KEY={KEY}\r\n"
-    assert (shared.stat().st_mode & 0o777, read_key(shared)) == (0o600, KEY)
+    assert read_key(shared) == KEY
+    assert os.name == "nt" or shared.stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize("words", [("key", "set", KEY), ("config", "set", "api.key_file", KEY)])

@@ -117,7 +117,8 @@ def test_many_processes_send_one_notice_and_none_waits_for_the_service(account, 
         statuses = list(threads.map(account.json, ["status"] * 6))
     assert {status["reason"] for status in statuses} == {"burn"}
     until(lambda: service.posts)
-    (sender,) = errands(account.user)  # still waiting, after every command has ended
+    waiting = errands(account.user)  # after every command has ended
+    (sender,) = (it for it in waiting if it.parent() not in waiting)  # python.exe starts a second
     assert TOKEN not in json.dumps([sender.cmdline(), sender.environ()])
     service.awake.set()
     until(lambda: not errands(account.user))

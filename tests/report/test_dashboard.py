@@ -193,8 +193,8 @@ def test_a_page_that_cannot_be_written_gets_a_warning(user):
 def test_the_command_writes_both_files_and_opens_the_page(account):
     account.open()
     opened = account.user.home / "opened"
-    note = "import sys; open(sys.argv[1], 'w').write(sys.argv[2])"
-    browser = f'"{Path(sys.executable).as_posix()}" -c "{note}" opened %s'
+    note = "open('opened', 'w').write(__import__('sys').argv[1])"  # Windows splits at semicolons
+    browser = f'"{Path(sys.executable).as_posix()}" -c "{note}" %s'
     files = json.loads(account.cody("dashboard", "--json", env={"BROWSER": browser}).stdout)
     assert opened.read_text() == Path(files["html"]).as_uri()
     assert json.loads(Path(files["json"]).read_bytes())["balance_usd"] == 200

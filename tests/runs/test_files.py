@@ -1,6 +1,5 @@
 """Whole runs whose files give trouble: nothing is half done, no dead end, no work lost."""
 
-import os
 import shutil
 import sqlite3
 import sys
@@ -14,7 +13,7 @@ from tests.runs.scenario import MEND, MENDED, TESTS, WHICH, billed, tool, write
 from tests.support import bash, done, require, require_sandbox, write_files
 from tests.workspace.trees import edit, files
 
-CP949 = os.fsdecode("가격.txt".encode("cp949"))
+CP949 = "가격.txt".encode("cp949").decode(errors="surrogateescape")
 
 
 def copies(scenario):
