@@ -1,10 +1,12 @@
 """However a run ends, its processes are gone, its patch is kept and it is settled."""
 
+import json
 import signal
 
 import psutil
 import pytest
 
+from cody.testing import sample
 from cody.testing.api import Turn
 from tests.credit.account import nano
 from tests.runs.scenario import HANG, MEND, billed, ending, text_of, write
@@ -63,6 +65,24 @@ def test_a_killed_supervisor_leaves_an_orphan_that_is_settled_and_can_be_taken_u
     assert scenario.rules() == ["orphan"]
     scenario.script(done())
     assert scenario.json("revise", "last", "go on")["status"] == "ready"
+
+
+@pytest.mark.parametrize(("share_written", "is_resumed"), [(0, False), (0.5, False), (1, True)])
+def test_a_run_that_died_as_its_first_message_was_saved_can_be_revised(
+    scenario, share_written, is_resumed
+):
+    scenario.run(done())
+    (saved,) = scenario.user.state.glob("runs/*/private/claude/projects/*/*.jsonl")
+    lines = saved.read_bytes().splitlines(keepends=True)
+    at = [json.loads(line)["type"] for line in lines].index("user")
+    saved.write_bytes(b"".join(lines[:at]) + lines[at][: int(len(lines[at]) * share_written)])
+
+    scenario.script(MEND, done())
+    assert scenario.json("revise", "last", "in cents")["status"] == "ready"
+
+    told = text_of(scenario.api.requests[-1])
+    assert sample.TASK in told and "in cents" in told
+    assert (list(saved.parent.glob("*.jsonl")) == [saved]) == is_resumed
 
 
 def test_a_killed_worker_fails_the_run(scenario):

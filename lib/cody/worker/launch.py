@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 import sys
@@ -93,8 +94,17 @@ def config_folder(private: Path) -> Path:
 
 
 def is_saved(private: Path, conversation_id: str) -> bool:
-    """Whether a metered conversation got far enough to be resumed."""
-    return any(config_folder(private).glob(f"projects/*/{conversation_id}.jsonl"))
+    """Whether a metered conversation got far enough to be resumed: it holds a whole message.
+
+    Claude Code writes other lines first, and a kill can leave only those.
+    """
+    for file in config_folder(private).glob(f"projects/*/{conversation_id}.jsonl"):
+        with file.open("rb") as lines:
+            for line in lines:
+                with contextlib.suppress(ValueError):
+                    if line.endswith(b"\n") and json.loads(line).get("type") == "user":
+                        return True
+    return False
 
 
 @dataclass(frozen=True)
