@@ -71,6 +71,8 @@ class Tab:
 
     def click(self, selector, x=None, count=1):
         """With the mouse: in the middle, or `x` pixels from the left."""
+        # A form that is at work ignores a click, and its answer can move what is clicked.
+        until(lambda: not self.count("[aria-busy]"), 30)
         box = self.box(selector)
         place = {"x": box["x"] + (x or box["width"] / 2), "y": box["y"] + box["height"] / 2}
         for kind in ("mousePressed", "mouseReleased"):
