@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import uuid
@@ -8,7 +9,7 @@ import pytest
 
 from cody.process.tree import end_tree, process_tree, start
 from tests.process.programs import SLEEP, WINDOWS, is_alive, parent_of_a_sleeper, python
-from tests.support import until
+from tests.support import posix_only, until
 
 OWN_GROUP = "creationflags=subprocess.DETACHED_PROCESS" if WINDOWS else "start_new_session=True"
 NO_MARK = "env={k: v for k, v in os.environ.items() if 'CODY_TREE' not in k}"
@@ -50,6 +51,22 @@ def test_an_error_ends_the_whole_tree_and_no_other(user):
             child = int(parent.stdout.readline())
             raise KeyError
         assert [is_alive(pid) for pid in (parent.pid, child, other.pid)] == [False, False, True]
+
+
+@posix_only
+def test_ctrl_c_at_the_moment_of_the_start_leaves_nothing(user, monkeypatch):
+    started = []
+
+    def interrupted(*arguments, **options):
+        started.append(start(*arguments, **options))
+        until(lambda: psutil.Process(started[0].pid).environ())
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("cody.process.tree.start", interrupted)
+    with pytest.raises(KeyboardInterrupt), tree(python(SLEEP), user):
+        pass
+    with started[0] as process:
+        assert process.wait(5) == -signal.SIGKILL
 
 
 def test_a_killed_owner_leaves_nothing_once_its_tree_is_ended_by_name(user):

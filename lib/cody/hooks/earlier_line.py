@@ -52,14 +52,15 @@ else:
     def _started(command: str, tree: str) -> Iterator[subprocess.Popen[bytes]]:
         """A line that ends in time costs no import of psutil, and may refresh a cache later."""
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # the host has a newer redraw
-        process = subprocess.Popen(
-            ["/bin/sh", "-c", command],
-            env={**os.environ, tree_mark(tree): "1"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        process = None
         try:
+            process = subprocess.Popen(
+                ["/bin/sh", "-c", command],
+                env={**os.environ, tree_mark(tree): "1"},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
             yield process
         except BaseException:
             full_python()

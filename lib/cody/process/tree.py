@@ -71,15 +71,18 @@ def process_tree(
     **streams: Stream,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """When the block is left, nothing that the process started is alive."""
-    process = start(command, cwd=cwd, env=env, tree=name, pass_fds=pass_fds, **streams)
+    process = None
     with contextlib.ExitStack() as job:
         try:
+            # Ctrl-C can come when the process runs and `start` has yet to return.
+            process = start(command, cwd=cwd, env=env, tree=name, pass_fds=pass_fds, **streams)
             if sys.platform == "win32":
                 job.enter_context(job_around(process.pid))
             yield process
         finally:
             end_tree(name, process)
-            process.wait()
+            if process:
+                process.wait()
 
 
 def end_tree(name: str, root: subprocess.Popen[bytes] | None = None) -> None:
