@@ -89,6 +89,21 @@ def test_a_ready_run_is_shown_by_its_evidence(fields, shown, can_apply, code, st
     assert step in state.next_step(run)
 
 
+@pytest.mark.parametrize(
+    ("why", "advice"),
+    [
+        ("stalled", 'cody revise r1 "go on", or'),
+        ("budget", 'cody revise r1 "go on" --budget USD'),
+        ("route_closed", "once the API route is open, cody revise r1"),
+        ("refusal", "cody run, with the task in other words"),
+    ],
+)
+def test_the_advice_after_a_stop_gets_past_its_cause(why, advice):
+    run = run_in("running")
+    state.stop(run, why, "")
+    assert state.next_step(run).startswith(advice)
+
+
 def test_only_the_table_assigns_a_status():
     assigning = re.compile(r"^\s*[\w., ]*\b(run|before)\.status\b[\w., ]* = ", re.MULTILINE)
     files = (ROOT / "lib").rglob("*.py")

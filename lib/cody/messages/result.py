@@ -56,6 +56,14 @@ MESSAGES = {
         'cody revise {run} "go on"{more}, or cody discard {run}',
         'cody revise {run} "계속해 줘"{more} 또는 cody discard {run}',
     ),
+    "next_route_closed": (
+        'once the API route is open, cody revise {run} "go on"; or cody discard {run}',
+        'API 경로가 열린 뒤 cody revise {run} "계속해 줘" 또는 cody discard {run}',
+    ),
+    "next_refusal": (
+        "cody run, with the task in other words; then cody discard {run}",
+        "작업을 다른 표현으로 바꿔 cody run, 그다음 cody discard {run}",
+    ),
     "next_untested": (
         "cody rebase {run} runs its tests",
         "cody rebase {run} 명령으로 테스트를 실행하세요",

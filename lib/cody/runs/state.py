@@ -51,6 +51,12 @@ _STOPS: dict[StopReason, Event] = {
     "supervisor_died": "die",
     "unanswered": "expire",
 }
+# The advice for the stops after which a plain "go on" would meet the same end.
+_NEXT_AFTER: dict[StopReason, str] = {
+    "patch_too_large": "workspace.next_trim",
+    "route_closed": "result.next_route_closed",
+    "refusal": "result.next_refusal",
+}
 
 
 def allows(run: Run, event: Event) -> bool:
@@ -168,8 +174,8 @@ def next_step(run: Run) -> str | None:
         return None
     if run.status == "applied":
         return msg("result.next_applied", run=run.id)
-    if run.stop_reason == "patch_too_large":
-        return msg("workspace.next_trim", run=run.id)
+    if run.stop_reason in _NEXT_AFTER:
+        return msg(_NEXT_AFTER[run.stop_reason], run=run.id)
     if not run.finished:
         more = " --budget USD" if run.stop_reason == "budget" else ""
         return msg("result.next_unfinished", run=run.id, more=more)
