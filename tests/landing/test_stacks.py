@@ -34,6 +34,14 @@ def test_a_child_starts_from_its_parent_and_lands_only_with_it(scenario):
     assert (scenario.repo / "cart.py").read_text() == DOUBLED
 
 
+def test_a_child_starts_though_its_parent_renamed_the_file_with_the_longest_name(project):
+    shop = project({"a": "a", "the/longest/name": POEM})
+    parent = shop.finish({"the": None, "short": POEM})
+    child = shop.finish({"a": "b"}, on=[parent])
+    assert shop.client.land([parent, child]).landed == [parent, child]
+    assert set(files(shop.root)) == {"a", "short"}
+
+
 def test_a_revised_or_discarded_parent_leaves_its_children_stale_with_their_work(project):
     shop = project({"poem": POEM})
     first = shop.finish({"a": "a"})

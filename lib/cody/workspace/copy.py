@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from cody.core.errors import CodyError
-from cody.core.files import size_label
+from cody.core.files import any_length, size_label
 from cody.messages import msg
 from cody.workspace.blobs import Blobs
 from cody.workspace.git import current_head, make_repository, own_git
@@ -127,9 +127,17 @@ def copy_files(
         workspace.copy.mkdir()
         objects = packs(start.record)
     check_out(workspace, objects)
-    if os.name == "nt":  # git writes long paths that cody may not reach: learn it before spending
-        os.lstat(workspace.copy / max(selection.stamps, key=len, default=""))
+    if os.name == "nt":
+        _reach_longest(workspace.copy, selection.stamps)
     return workspace
+
+
+def _reach_longest(copy: Path, names: Iterable[str]) -> None:
+    """git writes long paths that cody may not reach on Windows. Learn it before spending."""
+    for name in sorted(names, key=len, reverse=True):
+        if os.path.lexists(any_length(copy / name)):  # a parent's patch may have removed it
+            os.lstat(copy / name)
+            return
 
 
 def check_out(workspace: Workspace, objects: Iterable[Path]) -> None:

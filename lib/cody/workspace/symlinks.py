@@ -13,6 +13,10 @@ def link(target: Path, place: Path) -> None:
     elif target.is_dir():  # a symbolic link needs a privilege; a junction does not
         import _winapi
 
-        _winapi.CreateJunction(str(target), str(place))
+        try:
+            _winapi.CreateJunction(str(target), str(place))
+        except OSError as error:
+            error.filename = str(target)  # which Python leaves out
+            raise
     elif target.is_file():
         shutil.copy2(target, place)
