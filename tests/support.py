@@ -1,5 +1,6 @@
 """A made-up user, with a home, a state folder and repositories of their own."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -24,6 +25,7 @@ _OLD_PYTHONS = [*_PYENV.glob("versions/3.9*/bin/python"), *TOOLS.glob("python3.9
 OLD_PYTHON = next(iter(_OLD_PYTHONS), None) or shutil.which("python3.9")
 NOWHERE = "http://127.0.0.1:9"
 CODY = [sys.executable, "-I", "-m", "cody"]
+NOT_SUPPORTED = 50  # a Windows error code
 EXE = ".exe" if sys.platform == "win32" else ""
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links, paths or tools")
@@ -37,6 +39,21 @@ def require(present, reason):
 
 def require_sandbox():
     require(why_no_sandbox() is None and shutil.which("socat"), why_no_sandbox() or "no socat")
+
+
+def require_sh():
+    require(shutil.which("sh"), "git needs sh for this, and there is none")
+
+
+@contextlib.contextmanager
+def junctions_required():
+    """Skip where Windows answers a junction with "not supported", as Wine does."""
+    try:
+        yield
+    except Exception as error:
+        codes = [getattr(it, "winerror", None) for it in (error, error.__context__)]
+        require(NOT_SUPPORTED not in codes, "Wine has no junctions")
+        raise
 
 
 def pinned_claude():

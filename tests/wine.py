@@ -2,6 +2,7 @@
 """Runs tests on a real Windows Python under Wine, set to Windows 10 and to Korean (cp949).
 
 Needs micromamba, and Debian's wine, wine64 and locales. All else goes into .tools/windows.
+The tests that need git run if a Windows build of it is at .tools/windows/git/bin/git.exe.
 Arguments go to pytest; paths among them take the place of the usual selection.
 """
 
@@ -17,11 +18,13 @@ from tests.run import ROOT, TOOLS, once, python_environment
 
 FOLDER = TOOLS / "windows"
 VENV = FOLDER / "venv"
+GIT = FOLDER / "git" / "bin" / "git.exe"
 LOCALE = "ko_KR.UTF-8"
 WINE = {
     "PATH": os.environ["PATH"],
     "HOME": str(FOLDER),
     "WINEPREFIX": str(FOLDER / "prefix"),
+    "WINEPATH": f"Z:{GIT.parent}".replace("/", "\\"),
     "WINEDEBUG": "-all",
     # No downloads, menu entries or debugger; and no WMI, in which Wine 8 crashes Python.
     "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe,wbemprox=",
@@ -32,7 +35,8 @@ WINE = {
 # Newer pydantic needs a DLL that Wine 8 lacks. pip reads markers for Linux, so misses colorama.
 WHEELS = ["pydantic==2.7.1", "colorama", "hypothesis", "pytest", "pytest-subprocess"]
 # Tests that need git, claude or POSIX skip, and say so. All of tests/workspace needs git.
-FOLDERS = {it.parent.name for it in ROOT.glob("tests/*/test_*.py")} - {"workspace"}
+LEFT_OUT = set() if GIT.exists() else {"workspace"}
+FOLDERS = {it.parent.name for it in ROOT.glob("tests/*/test_*.py")} - LEFT_OUT
 SELECTION = [f"tests/{name}" for name in sorted(FOLDERS)]
 
 
@@ -62,6 +66,8 @@ def set_up():
     )
     # Hooks know cody's own environment by this command, which only a pip on Windows can make.
     (VENV / "Scripts" / "cody.exe").touch()
+    # Wine 8 aborts in CopyFile2. Without it, shutil copies as it did before Python 3.12.
+    (packages / "wine.pth").write_text("import _winapi; vars(_winapi).pop('CopyFile2', None)\n")
 
 
 def main():

@@ -18,9 +18,8 @@ from cody.core.logs import append_line
 from cody.workspace.links import link_shared
 from cody.workspace.removal import folder_size, remove_folder
 from tests.process.programs import SLEEP, windows_only
-from tests.support import require, until, write_files
+from tests.support import junctions_required, until, write_files
 
-NOT_SUPPORTED = 50
 HOLDER = f"""
 import filelock, os, sys
 with filelock.FileLock(sys.argv[1]):
@@ -105,11 +104,8 @@ def test_dependencies_are_linked_without_a_privilege_and_outlive_the_copy(user):
     root, copy = user.home / "project", user.home / "copy"
     write_files(root, {".venv/a": "1", "node_modules/m/b": "2", "node_modules/c": "3"})
     copy.mkdir()
-    try:
+    with junctions_required():
         link_shared(root, copy, [".venv", "node_modules"])
-    except OSError as error:
-        require(getattr(error, "winerror", None) != NOT_SUPPORTED, "Wine has no junctions")
-        raise
     names = [".venv/a", "node_modules/m/b", "node_modules/c"]
     assert [(copy / name).read_bytes() for name in names] == [b"1", b"2", b"3"]
     remove_folder(copy)

@@ -4,6 +4,7 @@ import pytest
 
 from cody.workspace.copy import create_workspace
 from cody.workspace.patch import freeze
+from tests.support import junctions_required
 from tests.workspace.trees import edit
 
 
@@ -14,7 +15,9 @@ def start(user):
 
     def start(root, limit_mb=500, **options):
         folder = user.state / "runs" / f"run{next(numbers)}"
-        return create_workspace(root, folder, user.state / "records", limit_mb=limit_mb, **options)
+        records = user.state / "records"
+        with junctions_required():
+            return create_workspace(root, folder, records, limit_mb=limit_mb, **options)
 
     return start
 

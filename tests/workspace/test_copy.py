@@ -1,5 +1,4 @@
 import os
-import shutil
 import time
 import tracemalloc
 
@@ -11,7 +10,8 @@ from cody.workspace.apply import apply_patch
 from cody.workspace.copy import open_workspace
 from cody.workspace.listing import find_root, project_files
 from cody.workspace.patch import freeze
-from tests.support import posix_only, write_files
+from cody.workspace.removal import remove_folder
+from tests.support import posix_only, require_sh, write_files
 from tests.workspace.trees import Link, Program, edit, exactly, files
 
 
@@ -35,7 +35,7 @@ def test_the_worker_has_a_clean_repository_that_needs_nothing_outside_the_copy(u
     start(repo)
     edit(repo, {"b.txt": "two\n"})
     copy = start(repo).copy
-    shutil.rmtree(user.state / "records")
+    remove_folder(user.state / "records")
 
     user.git(copy, "fsck", "--strict")
     assert user.git(copy, "status", "--porcelain") == ""
@@ -68,6 +68,7 @@ def test_variables_inherited_from_a_git_hook_do_not_misdirect(user, start, monke
 
 
 def test_submodules_and_nested_repositories_come_as_plain_files(user, work, journals):
+    require_sh()
     library = user.repo({"lib.py": "1", ".gitignore": "*.o\nnode_modules\n"}, name="library")
     repo = user.repo({"main.py": ""})
     user.git(repo, "submodule", "add", "-q", library, "vendor/lib")

@@ -6,7 +6,7 @@ from cody.workspace.idle import rebuild_copy
 from cody.workspace.patch import freeze
 from cody.workspace.rebase import rebase
 from cody.workspace.removal import remove_folder
-from tests.support import write_files
+from tests.support import require_sh, write_files
 from tests.workspace.trees import POEM, exactly
 
 
@@ -95,6 +95,7 @@ def test_a_secret_that_only_a_merge_added_is_found(user, start):
 
 
 def test_a_shallow_clone_and_its_worktree_have_the_history_that_they_know(user, start):
+    require_sh()
     origin = user.repo({"poem.txt": POEM})
     commit(user, origin, {"a.txt": "a"}, "Second")
     clone, tree = user.folder / "clone", user.folder / "tree"
