@@ -33,7 +33,7 @@ WINE = {
     "PYTHONIOENCODING": "utf-8",  # for pytest's report; what the tests start does not inherit it
 }
 # Newer pydantic needs a DLL that Wine 8 lacks. pip reads markers for Linux, so misses colorama.
-WHEELS = ["pydantic==2.7.1", "colorama", "hypothesis", "pytest", "pytest-subprocess"]
+WHEELS = ["pydantic==2.7.1", "colorama", "hypothesis", "pytest", "pytest-cov", "pytest-subprocess"]
 # Tests that need git, claude or POSIX skip, and say so. All of tests/workspace needs git.
 LEFT_OUT = set() if GIT.exists() else {"workspace"}
 FOLDERS = {it.parent.name for it in ROOT.glob("tests/*/test_*.py")} - LEFT_OUT

@@ -8,10 +8,11 @@ import pytest
 
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS, failure, judge
-from tests.support import tree_bytes, write_files
+from tests.support import posix_only, tree_bytes, write_files
 
 LCOV = "SF:src/shop/price.py\nDA:2,1\nDA:6,1\nend_of_record\n"
-WRITES_LCOV = f"cp saved.txt {{reports}}/lcov.info && {PRINTS_A_PASS}"
+COPY = 'python -I -S -c "import shutil, sys; shutil.copyfile(*sys.argv[1:])"'
+WRITES_LCOV = f"{COPY} saved.txt {{reports}}/lcov.info && {PRINTS_A_PASS}"
 
 
 @pytest.fixture
@@ -60,6 +61,7 @@ def test_go_with_no_test(user):
     assert failure(report, "tests").startswith("no test ran")
 
 
+@posix_only
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -76,6 +78,7 @@ def test_failing_tests_fail_and_no_mutant_counts_as_killed(user, repo, command, 
     assert [shop.gate(report, name).status for name in ("crap", "mutants")] == ["skip", "skip"]
 
 
+@posix_only
 def test_a_timeout(user, repo):
     report = judge(user, repo, f"{PRINTS_A_PASS}; sleep 60", timeout_s=0.3, commands="true")
     assert "timeout_s is 0.3" in failure(report, "tests")
@@ -85,7 +88,7 @@ def test_a_timeout(user, repo):
 def test_coverage_from_an_earlier_run(user, repo):
     write_files(repo, {"lcov.info": LCOV})
     assert "lcov.info is stale" in failure(judge(user, repo, PRINTS_A_PASS), "crap")
-    assert judge(user, repo, f"cp saved.txt lcov.info && {PRINTS_A_PASS}").ok
+    assert judge(user, repo, f"{COPY} saved.txt lcov.info && {PRINTS_A_PASS}").ok
 
 
 @pytest.mark.parametrize(
@@ -102,6 +105,7 @@ def test_coverage_that_is_unmatched_or_damaged(user, repo, text, cause):
     assert cause in failure(judge(user, repo, WRITES_LCOV), "crap")
 
 
+@posix_only
 def test_no_coverage_or_a_link_in_its_place(user, repo):
     assert "wrote no coverage" in failure(judge(user, repo, PRINTS_A_PASS), "crap")
     linked = f'ln -s "$PWD/saved.txt" {{reports}}/lcov.info && {PRINTS_A_PASS}'
@@ -143,6 +147,7 @@ def mutate(user, repo, text, test=PRINTS_A_PASS, **gates):
     return judge(user, repo, test, crap=False, mutants_command=command, **gates)
 
 
+@posix_only
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -159,6 +164,7 @@ def test_a_mutation_report_that_shows_nothing(user, repo, text, cause):
     assert cause in failure(mutate(user, repo, text), "mutants")
 
 
+@posix_only
 def test_a_tester_that_works_in_place_gets_a_copy(user, repo):
     text = stryker_report("Killed", "Timeout", "Survived", "Ignored")
     write_files(repo, {"saved.txt": text})
@@ -169,6 +175,7 @@ def test_a_tester_that_works_in_place_gets_a_copy(user, repo):
     assert os.listdir(user.folder / "scratch") == []
 
 
+@posix_only
 def test_every_mutant_killed_because_the_tests_break_on_the_copy(user, repo):
     write_files(repo, {".gitignore": "runner.sh\n", "runner.sh": PRINTS_A_PASS})
     report = mutate(user, repo, stryker_report("Killed"), test="sh runner.sh")
@@ -176,6 +183,7 @@ def test_every_mutant_killed_because_the_tests_break_on_the_copy(user, repo):
     assert "unchanged copy" in failure(report, "mutants")
 
 
+@posix_only
 def test_any_command_must_exit_with_0(user, repo):
     report = judge(user, repo, WRITES_LCOV, commands=["true", "echo '\x1b[31m나쁨\x07'; exit 4"])
     assert [verdict.status for verdict in report.verdicts] == ["pass", "pass", "pass", "fail"]

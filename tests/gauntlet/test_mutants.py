@@ -6,7 +6,7 @@ import pytest
 
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS, failure, gate, judge
-from tests.support import write_files
+from tests.support import posix_only, write_files
 
 BULK = "export function isBulk(count) {\n  return count > 9;\n}\n"
 
@@ -94,6 +94,7 @@ def stand_in_for_gremlins(user, script):
     user.env["PATH"] += f":{user.home}"
 
 
+@posix_only
 def test_gremlins_report(user):
     mutations = [
         {"type": "ARITHMETIC_BASE", "status": status, "line": 4, "column": 15}
@@ -110,6 +111,7 @@ def test_gremlins_report(user):
     ]
 
 
+@posix_only
 def test_gremlins_may_find_no_mutant_only_in_changes_without_a_branch(user):
     stand_in_for_gremlins(user, "echo No results to report.")
     repo = user.repo(shop.sample("go"))

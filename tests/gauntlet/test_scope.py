@@ -7,7 +7,7 @@ from cody.gauntlet.weakening import weakened_test
 from cody.workspace.changes import FileChange
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS, failure, gate, judge
-from tests.support import write_files
+from tests.support import posix_only, write_files
 
 OLD = shop.function("python", "legacy", range(12))
 WRITES_LCOV = f"printf 'SF:src/old.py\\nDA:1,1' > {{reports}}/lcov.info; {PRINTS_A_PASS}"
@@ -21,6 +21,7 @@ def repo(user):
     return user.repo({"src/old.py": OLD, "tests/test_old.py": ONE + TWO})
 
 
+@posix_only
 def test_old_code_is_left_alone_until_it_is_edited(user, repo):
     moved = f"def new():\n    return 1\n\n\n{OLD}"
     write_files(repo, {"src/old.py": "\ufeff" + moved.replace("\n", "\r\n")})
@@ -32,11 +33,13 @@ def test_old_code_is_left_alone_until_it_is_edited(user, repo):
     assert "legacy  CC 13" in failure(judge(user, repo, WRITES_LCOV, changed=True), "crap")
 
 
+@posix_only
 def test_a_removed_test_puts_it_back_in_scope(user, repo):
     write_files(repo, {"tests/test_old.py": ONE})
     assert "legacy  CC 13" in failure(judge(user, repo, WRITES_LCOV, changed=True), "crap")
 
 
+@posix_only
 def test_comments_do_not_hide_a_function_and_opt_outs_are_shown(user, repo):
     hidden = "# GENERATED CODE\n# lizard forgives\n" + OLD.replace(
         ":\n", ":  # pragma: no cover\n", 1

@@ -14,7 +14,7 @@ from cody.gauntlet.propose import missing_tools, proposed_settings
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS
 from tests.process.programs import is_alive
-from tests.support import ROOT, until, write_files
+from tests.support import ROOT, posix_only, until, write_files
 
 LCOV = "SF:src/shop/price.py\nDA:2,1\n"
 
@@ -33,6 +33,7 @@ def test_nothing_runs_without_settings_and_trust(user, repo):
     assert not (repo / "ran").exists()
 
 
+@posix_only
 def test_committed_work_is_judged_against_a_base(user, repo):
     shop.configure(user, repo, f"cp saved.txt {{reports}}/lcov.info; {PRINTS_A_PASS}")
     write_files(repo, {**shop.tangled("python"), "saved.txt": LCOV})
@@ -56,6 +57,7 @@ def test_reports_of_an_earlier_step_count_only_while_they_are_fresh(user, repo):
     assert "lcov.info is stale" in user.cody(*arguments, cwd=repo, expect=1).stdout
 
 
+@posix_only
 def test_the_self_test_fails_for_gates_that_cannot_fail(user, repo):
     flattering = "SF:src/shop/price.py\n" + "".join(f"DA:{n},1\n" for n in range(1, 99))
     write_files(repo, {"saved.txt": flattering})
@@ -70,6 +72,7 @@ def test_the_self_test_fails_for_gates_that_cannot_fail(user, repo):
     ]
 
 
+@posix_only
 def test_being_ended_ends_the_tests_too(user, repo):
     shop.configure(user, repo, "echo $$ > ../draft; mv ../draft ../pid; sleep 600")
     command = [sys.executable, "-m", "cody", "gauntlet"]
@@ -115,6 +118,7 @@ def test_the_proposed_source_takes_in_the_next_new_file(user, files, source, exc
     assert (settings.source, settings.exclude) == (source, exclude)
 
 
+@posix_only
 def test_missing_tools_are_named_without_running_the_projects_python(user, repo):
     write_files(repo, {".venv/bin/python": "#!/bin/sh\ntouch ran\n"})
     (repo / ".venv/bin/python").chmod(0o755)

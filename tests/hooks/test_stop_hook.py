@@ -8,7 +8,7 @@ import pytest
 from cody.testing.api import Turn
 from tests.gauntlet import shop
 from tests.policy.codex import run_codex, shell
-from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, write_files
+from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, posix_only, write_files
 
 LAUNCHER = (sys.executable, "-I", "-S", ROOT / "hooks" / "launch.py", "gauntlet_stop")
 COUNTED = f"echo >> ../runs; {shop.PRINTS_A_PASS}"
@@ -51,6 +51,7 @@ def agent(user):
     return Agent(user)
 
 
+@posix_only
 def test_six_blocks_a_turn_and_then_the_user_is_told(agent):
     codex = {"turn_key": "turn_id"}
     agent.prompt(**codex)
@@ -68,6 +69,7 @@ def test_six_blocks_a_turn_and_then_the_user_is_told(agent):
     assert "round 1 of 6" in agent.stop(**codex)["reason"]
 
 
+@posix_only
 def test_only_new_work_is_judged(agent):
     agent.write("BAD, and the user's own")
     agent.prompt()
@@ -82,6 +84,7 @@ def test_only_new_work_is_judged(agent):
     assert (agent.stop(), agent.runs) == ({}, 1)
 
 
+@posix_only
 def test_a_background_agents_work_is_judged_once_it_has_ended(agent):
     agent.prompt()
     agent.write("BAD")
@@ -104,6 +107,7 @@ def test_the_agent_cannot_loosen_remove_or_leave_the_gauntlet(agent, user):
     assert agent.stop() == {}
 
 
+@posix_only
 def test_a_commit_hides_nothing(agent, user):
     shop.configure(user, agent.repo, f"cp saved.txt lcov.info; {COUNTED}", stop_hook=True)
     agent.prompt()
@@ -113,6 +117,7 @@ def test_a_commit_hides_nothing(agent, user):
     assert "UpdateQuality  CC 24" in agent.stop()["reason"]
 
 
+@posix_only
 def test_in_korean_before_the_first_commit_and_turned_on_within_the_turn(user):
     user.configure(top='language = "ko"')
     agent = Agent(user, commit=False)

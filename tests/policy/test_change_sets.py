@@ -4,7 +4,7 @@ import shlex
 from cody.policy.layers import policy_at
 from cody.policy.witnessing import Witness
 from tests.policy.project import FILES, discipline
-from tests.support import ROOT, write_files
+from tests.support import ROOT, posix_only, write_files
 
 CONFIG = (
     FILES["cody.toml"]
@@ -63,6 +63,7 @@ def test_without_a_valid_config_it_cannot_judge(user):
     assert "unknown key gaurd" in user.cody("guard", "check", cwd=repo, expect=2).stderr
 
 
+@posix_only
 def test_the_shipped_pre_commit_hook_stops_a_commit(user):
     definition = (ROOT / ".pre-commit-hooks.yaml").read_text()
     entry, arguments = re.search(r"entry: (.*)\n  args: \[(.*)\]", definition).groups()

@@ -46,7 +46,7 @@ def test_init_writes_nothing_beside_a_broken_file(user):
     for name, text in ((".codex/hooks.json", '{"hooks": {},}'), ("cody.toml", "[guard")):
         write_files(repo, {name: text})
         before = tree_bytes(repo)
-        assert name in user.cody("init", "--host", "codex", cwd=repo, expect=2).stderr
+        assert str(repo / name) in user.cody("init", "--host", "codex", cwd=repo, expect=2).stderr
         assert tree_bytes(repo) == before
 
 

@@ -123,9 +123,9 @@ LAND_POINTS = {
 def kill_in_a_rebase(shop, point, visit=1):
     """The patch survives, and never counts as tested on a start that it was not tested on."""
     poem = shop.root / "poem"
-    poem.write_text(POEM)
-    name = shop.finish({"poem": POEM.replace("line 1\n", "first\n")}, test="true")
-    poem.write_text(POEM + "mine\n")
+    poem.write_text(POEM, newline="\n")
+    name = shop.finish({"poem": POEM.replace("line 1\n", "first\n")}, test="exit 0")
+    poem.write_text(POEM + "mine\n", newline="\n")
     with fault(shop.user, point, visit=visit):
         shop.cody("rebase", name, expect=None)
     assert poem.read_text() == POEM + "mine\n"
@@ -139,7 +139,7 @@ def kill_in_a_rebase(shop, point, visit=1):
 def kill_in_a_landing(shop, point, visit=1):
     """Three patches land wholly or not at all, and can be landed and undone afterwards."""
     before = exactly(shop.root)
-    names = [shop.finish({f"new/{number}": "text"}, test="true") for number in range(3)]
+    names = [shop.finish({f"new/{number}": "text"}, test="exit 0") for number in range(3)]
     with fault(shop.user, point, visit=visit):
         shop.cody("land", *names, expect=None)
     (status,) = set(shop.status(*names))

@@ -1,9 +1,15 @@
+import contextlib
 import socket
 
 import psutil
 
-from tests.support import tree_bytes
+from tests.support import pinned_claude, tree_bytes
 from tests.web.served import served
+
+
+def _sockets_of(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        yield from process.net_connections()
 
 
 def test_only_the_printed_address_admits_and_no_get_changes_anything(project, user):
@@ -30,7 +36,8 @@ def test_only_the_printed_address_admits_and_no_get_changes_anything(project, us
             assert "unsafe" not in reply.headers["content-security-policy"]
         assert ui.request("GET", "/actions", params={"verb": "apply"}).status_code == 405
         assert shop.status(run.run_id) == ["ready"]
-        sockets = (it for child in psutil.Process().children() for it in child.net_connections())
+        children = psutil.Process().children(recursive=True)  # on Windows a launcher is between
+        sockets = (it for child in children for it in _sockets_of(child))
         port = int(ui.origin.rpartition(":")[2])
         assert {it.laddr.ip for it in sockets if it.laddr.port == port} == {"127.0.0.1"}
         kept = (content for content, _ in tree_bytes(user.home).values())
@@ -38,6 +45,7 @@ def test_only_the_printed_address_admits_and_no_get_changes_anything(project, us
 
 
 def test_a_wrong_request_gets_one_line(project, user):
+    pinned_claude()
     shop = project({"a": "1\n"})
     run = shop.client.show(shop.finish({"a": "2\n"}))
     with served(user, shop.root) as ui:
