@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import signal
 import subprocess
 
 import httpx
 
+from tests.process.programs import WINDOWS
 from tests.support import CODY, until
 
 
@@ -42,7 +44,8 @@ def served(user, folder):
         try:
             yield Served(json.loads(process.stdout.readline())["url"])
         finally:
-            process.terminate()
+            # As a user ends it, so that its coverage is saved.
+            process.send_signal(signal.SIGTERM if WINDOWS else signal.SIGINT)
 
 
 def shows(tab, selector, text):
