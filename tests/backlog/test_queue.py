@@ -55,6 +55,27 @@ def test_a_watching_runner_takes_new_tasks_tells_once_and_stops_when_asked(scena
     assert "1 task for" in notice["title"] and f"cody land {run_id}" in notice["message"]
 
 
+def test_a_task_added_after_another_builds_on_it_and_one_notice_tells_of_both(scenario):
+    def add(*words, **options):
+        return scenario.json("queue", "add", *words, **options)
+
+    (base,), (dropped,) = (add(f"Write {name}")["run_ids"] for name in ("base", "dropped"))
+    scenario.cody("discard", dropped)
+    elsewhere = scenario.user.repo({}, "another")
+    for parent, folder in ((dropped, scenario.repo), (base, elsewhere)):
+        assert add("Write child", "--after", parent, cwd=folder, expect=2)["code"] == "bad_parent"
+    (child,) = add("Write child", "--after", base[:6])["run_ids"]
+
+    with Service() as service:
+        scenario.configure(f'[notify]\nurls = ["json://{service.address}"]')
+        scenario.script(*[writer()] * 4)
+        assert scenario.json("queue", "run")["started"] == [base, child]
+        (notice,) = until(lambda: service.posts)
+
+    assert scenario.json("show", child)["builds_on"] == [base]
+    assert "2 tasks for" in notice["title"] and f"cody land {base} {child}" in notice["message"]
+
+
 def test_a_closed_route_starts_nothing_and_exits_3(scenario):
     scenario.cody("queue", "add", "Write nothing")
     scenario.cody("off")

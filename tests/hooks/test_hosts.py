@@ -4,6 +4,8 @@ import json
 import subprocess
 
 from cody.hooks import witness
+from cody.hooks.codex_transcript import record_successes
+from cody.policy.history import succeeded
 from cody.testing.api import Turn
 from tests.hooks.terminal import Terminal, Tmux
 from tests.policy.codex import OPTIONS, patch, pinned_codex, run_codex, scripted_codex, shell
@@ -65,6 +67,19 @@ def test_the_real_claude_can_mend_a_broken_config_and_nothing_else(user, serve):
     run_claude(user, repo, api, "--plugin-dir", ROOT, "--allowedTools", "Bash,Edit")
     assert "unknown key tset" in tool_results(api.requests[-1].body)[0]
     assert made(repo) == ["advised"]
+
+
+def test_a_success_in_the_transcript_of_codex_counts_once_and_only_when_its_line_is_whole(tmp_path):
+    def line(command, code):
+        item = {"type": "CommandExecution", "exit_code": code, "command": ["sh", "-c", command]}
+        return json.dumps({"payload": {"item": item}}) + "\n"
+
+    transcript, history = tmp_path / "rollout.jsonl", str(tmp_path / "history")
+    whole = line("lint", 0) + line("build", 1) + '{"CommandExecution"\n{}\n' + line("pytest", 0)
+    for text, known in ((whole[:-9], ["lint"]), (whole, ["pytest", "lint"])):
+        transcript.write_bytes(text.encode())
+        record_successes(str(transcript), history)
+        assert succeeded(history) == known
 
 
 def test_only_a_person_at_the_real_claude_is_a_witness(user, serve):

@@ -173,6 +173,8 @@ def test_a_landing_is_one_commit_or_a_branch_with_one_for_each_run(project, user
     edit(shop.root, {"draft": "mine"})
     before = files(shop.root)
 
+    with pytest.raises(CodyError, match="--commit"):
+        shop.client.land(branch="cody/both", commit=True)
     branch = shop.client.land(branch="cody/both")
 
     log = user.git(shop.root, "log", "--reverse", "--format=%B", "main..cody/both")

@@ -116,3 +116,10 @@ def test_mirror_settings_are_handed_on_without_logins(user):
     assert (home / ".npmrc").read_text().split() == ["registry=b", "//c/:_authToken=${NPM_TOKEN}"]
     assert (home / ".config/uv/uv.toml").read_text() == 'index-url = "a"'
     assert not (home / ".config/pip/pip.conf").exists()
+
+
+def test_an_npmrc_that_a_variable_names_takes_the_place_of_the_usual_one(user):
+    write_files(user.home, {".npmrc": "registry=usual", "work.npmrc": "registry=work"})
+    os.environ["NPM_CONFIG_USERCONFIG"] = str(user.home / "work.npmrc")
+    copy_mirror_files(user.folder / "other")
+    assert (user.folder / "other/.npmrc").read_text() == "registry=work"

@@ -207,3 +207,15 @@ def test_the_worker_finds_the_tools_and_what_it_cleans_away_comes_back(scenario)
 
     assert "first\nm" in scenario.results()
     assert run["tests_passed"] and run["files"] == [file]
+
+
+def test_an_ignored_toolchain_on_the_path_runs_in_the_sandbox_and_stays_unchanged(user):
+    repo = user.repo({**SHOP, ".gitignore": "tools\nprivate\n"})
+    write_files(repo, {"tools/sdk/bin/whose": "#!/bin/sh\necho toolchain", "private": "mine"})
+    (repo / "tools/sdk/bin/whose").chmod(0o755)
+    os.environ["PATH"] += f":{repo}/tools/sdk/bin"
+    sandbox, before = sandbox_for(user, repo, "auto"), tree_bytes(repo)
+
+    assert output(sandbox, "whose") == "toolchain"
+    assert "mine" not in output(sandbox, f"cat '{repo}/private'; touch '{repo}/tools/new'")
+    assert tree_bytes(repo) == before

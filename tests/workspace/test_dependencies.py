@@ -6,7 +6,7 @@ import pytest
 from cody.workspace.dependencies import import_paths
 from cody.workspace.patch import freeze
 from tests.support import posix_only, write_files
-from tests.workspace.trees import Link, edit, exactly
+from tests.workspace.trees import Link, Program, edit, exactly
 
 SITE = ".venv/lib/python3.12/site-packages"
 
@@ -96,4 +96,15 @@ def test_an_environment_outside_the_project_counts_while_it_is_active(user, star
     workspace = start(repo)
     assert import_paths(workspace) == []
     monkeypatch.setenv("VIRTUAL_ENV", str(user.folder / ".venv"))
+    assert import_paths(workspace) == [workspace.copy]
+
+
+@posix_only
+def test_an_install_in_the_python_behind_a_version_managers_shim_counts(user, start, monkeypatch):
+    repo = user.repo({"shop.py": "", "pyproject.toml": ""})
+    shim = Program(f"#!/bin/sh\necho '{user.folder}/.venv'")
+    edit(user.folder, {f"{SITE}/easy-install.pth": str(repo), "manager/shims/python": shim})
+    workspace = start(repo)
+    assert import_paths(workspace) == []
+    monkeypatch.setenv("PATH", str(user.folder / "manager/shims"), prepend=":")
     assert import_paths(workspace) == [workspace.copy]
