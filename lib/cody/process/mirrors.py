@@ -48,11 +48,7 @@ def copy_mirror_files(home: Path) -> None:
 
 def _config_files(home: Path) -> list[tuple[Path, Path]]:
     mine = Path.home()
-    folders = [(Path(os.environ.get("XDG_CONFIG_HOME") or mine / ".config"), home / ".config")]
-    if sys.platform == "win32":
-        folders = [(Path(os.environ.get("APPDATA") or mine), home)]
-    elif sys.platform == "darwin":
-        folders.append((mine / "Library/Application Support", home / "Library/Application Support"))
+    folders = _config_folders(mine, home)
     files = {home / name: mine / name for name in _IN_HOME}
     files |= {theirs / name: ours / name for ours, theirs in folders for name in _IN_CONFIG}
     if npmrc := os.environ.get("NPM_CONFIG_USERCONFIG") or os.environ.get("npm_config_userconfig"):  # noqa: SIM112
@@ -60,3 +56,13 @@ def _config_files(home: Path) -> list[tuple[Path, Path]]:
     cargo = Path(os.environ.get("CARGO_HOME") or mine / ".cargo")
     files[home / ".cargo/config.toml"] = cargo / "config.toml"
     return [(source, target) for target, source in files.items()]
+
+
+def _config_folders(mine: Path, home: Path) -> list[tuple[Path, Path]]:
+    """The user's config folders on this platform, each with its counterpart in `home`."""
+    folders = [(Path(os.environ.get("XDG_CONFIG_HOME") or mine / ".config"), home / ".config")]
+    if sys.platform == "win32":
+        folders = [(Path(os.environ.get("APPDATA") or mine), home)]
+    elif sys.platform == "darwin":
+        folders.append((mine / "Library/Application Support", home / "Library/Application Support"))
+    return folders
