@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from cody.config.gauntlet import Gauntlet
@@ -13,7 +14,6 @@ from cody.core.errors import CodyError
 from cody.gauntlet.propose import missing_tools, proposed_settings
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS
-from tests.process.programs import is_alive
 from tests.support import ROOT, posix_only, until, write_files
 
 LCOV = "SF:src/shop/price.py\nDA:2,1\n"
@@ -79,7 +79,7 @@ def test_being_ended_ends_the_tests_too(user, repo):
     with subprocess.Popen(command, cwd=repo, env=user.env) as cody:
         until((user.folder / "pid").exists)
         cody.send_signal(signal.SIGTERM)
-    assert not is_alive(int((user.folder / "pid").read_text()))
+    assert not psutil.pid_exists(int((user.folder / "pid").read_text()))
 
 
 @pytest.mark.parametrize(
