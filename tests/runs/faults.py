@@ -123,9 +123,9 @@ LAND_POINTS = {
 def kill_in_a_rebase(shop, point, visit=1):
     """The patch survives, and never counts as tested on a start that it was not tested on."""
     poem = shop.root / "poem"
-    poem.write_text(POEM, newline="\n")
+    write_files(shop.root, {"poem": POEM})
     name = shop.finish({"poem": POEM.replace("line 1\n", "first\n")}, test="exit 0")
-    poem.write_text(POEM + "mine\n", newline="\n")
+    write_files(shop.root, {"poem": POEM + "mine\n"})
     with fault(shop.user, point, visit=visit):
         shop.cody("rebase", name, expect=None)
     assert poem.read_text() == POEM + "mine\n"

@@ -31,9 +31,9 @@ def test_only_the_printed_address_admits_and_no_get_changes_anything(project, us
             assert "unsafe" not in reply.headers["content-security-policy"]
         assert ui.request("GET", "/actions", params={"verb": "apply"}).status_code == 405
         assert shop.status(run.run_id) == ["ready"]
-        sockets = (it for child in psutil.Process().children() for it in child.net_connections())
-        port = int(ui.origin.rpartition(":")[2])
         if not WINDOWS:  # under Wine, psutil finds no socket
+            children, port = psutil.Process().children(), int(ui.origin.rpartition(":")[2])
+            sockets = (it for child in children for it in child.net_connections())
             assert {it.laddr.ip for it in sockets if it.laddr.port == port} == {"127.0.0.1"}
         kept = (content for content, _ in tree_bytes(user.home).values())
         assert not any(ui.token.encode() in content for content in kept)
