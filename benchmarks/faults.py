@@ -1,4 +1,4 @@
-"""1,000 kills, 16 runs at once, and a flood. A broken promise ends it."""
+"""1,000 kills, 16 runs and 20 commits at once, and a flood. A broken promise ends it."""
 
 from __future__ import annotations
 
@@ -68,7 +68,16 @@ def main(seed: int, parts: list[str]) -> None:
             left = Counter(kill() for _ in range(KILLS[what]))
         print(f"{KILLS[what]} kills, {what}: {dict(left)}", flush=True)
     if not parts:
+        commits_at_once()
         crowd_and_flood()
+
+
+def commits_at_once() -> None:
+    with new_scenario() as scenario, mock.patch.dict(os.environ, scenario.user.env, clear=True):
+        shop = Project(scenario.user, scenario.repo)
+        for _ in range(5):
+            faults.commit_at_once(shop, 20)
+    print("5 rounds of 20 applies and landings at once: each commit holds its own file", flush=True)
 
 
 def crowd_and_flood() -> None:

@@ -39,7 +39,8 @@ def forked_cody(arguments, *, cwd, env, input, timeout, **decoding):
         process = context.Process(target=_main, args=(arguments, cwd, env, folder))
         process.start()
         process.join(timeout)
-        process.kill()
+        if process.is_alive():
+            process.kill()
         assert process.exitcode is not None, f"cody {arguments} did not end"
         output = [Path(folder, name).read_text(**decoding) for name in ("stdout", "stderr")]
     return subprocess.CompletedProcess(arguments, process.exitcode, *output)

@@ -1,6 +1,7 @@
 """A project with finished runs. Each is made as a worker leaves it, without starting one."""
 
 import itertools
+import os
 import time
 
 from cody.client import Client
@@ -24,7 +25,7 @@ class Project:
 
     def finish(self, edits, test=None, on=(), passed=True, name=None, **fields):
         """A run whose worker made these edits. Returns its id."""
-        name = name or f"{next(_NUMBERS):08x}"
+        name = name or f"{os.getpid() % 0x10000:04x}{next(_NUMBERS):04x}"  # it names a process tree
         run = Run(id=name, root=str(self.root), status="ready", created_at=time.time())
         run = run.model_copy(update={"finished": True, "test_command": test, **fields})
         with Services(load_config(self.user.folders)) as services:

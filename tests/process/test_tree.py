@@ -107,3 +107,20 @@ def test_a_process_sees_that_its_parent_has_gone(user):
 def test_the_terminals_ctrl_c_does_not_reach_a_tree(user):
     with tree(python(SLEEP), user) as process:
         assert os.getpgid(process.pid) == process.pid != os.getpgrp()
+
+
+@pytest.mark.skipif(WINDOWS, reason="Windows has no process groups")
+def test_a_stranger_that_got_the_id_of_a_finished_root_is_spared(user):
+    with start(python(SLEEP), cwd=user.home, env=user.env) as stranger:
+        with start(python(""), cwd=user.home, env=user.env) as finished:
+            finished.wait()
+        finished.pid = stranger.pid
+        end_tree(uuid.uuid4().hex, finished)
+        with pytest.raises(subprocess.TimeoutExpired):
+            stranger.wait(0.2)
+        stranger.kill()
+
+
+def test_a_process_inside_a_tree_does_not_end_itself(user):
+    code = "from cody.process.tree import end_tree; end_tree('own'); print('alive')"
+    assert user.run(sys.executable, "-c", code, env={"CODY_TREE_OWN": "1"}).stdout == "alive\n"

@@ -1,9 +1,12 @@
 """Kills and crowds, for the tests and for `benchmarks.faults`."""
 
 import contextlib
+import itertools
 import os
 import sqlite3
+import subprocess
 import time
+from functools import partial
 
 import psutil
 
@@ -11,7 +14,7 @@ from cody.testing.api import Turn
 from tests.backlog.workers import writer
 from tests.points import fault
 from tests.runs.scenario import MEND, TESTS, billed, ending
-from tests.support import ROOT, bash, done, tree_bytes, until, write_files
+from tests.support import CODY, ROOT, bash, done, tree_bytes, until, write_files
 from tests.workspace.trees import POEM, exactly
 
 FILES = 150
@@ -150,6 +153,26 @@ def kill_in_a_landing(shop, point, visit=1):
     shop.client.undo()
     assert exactly(shop.root) == before
     return "completed" if status == "applied" else "rolled back"
+
+
+def commit_at_once(shop, count):
+    """Each of as many applies and landings makes a commit of its own file. Returns their stderr."""
+    git = partial(shop.user.git, shop.root)
+    start = git("rev-parse", "HEAD").strip()
+    paths = [f"{start[:8]}-{number}" for number in range(count)]
+    names = [shop.finish({path: "text"}) for path in paths]
+    options = {"cwd": shop.root, "env": shop.user.env, "encoding": "utf-8"}
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    commands = [
+        subprocess.Popen([*CODY, verb, name, "--commit"], **options, **streams)
+        for verb, name in zip(itertools.cycle(["apply", "land"]), names)
+    ]
+    said = [command.communicate(timeout=200)[1] for command in commands]
+    assert [command.returncode for command in commands] == [0] * count, said
+    changes = git("log", "--format=%x00", "--name-status", f"{start}..").split("\0")[1:]
+    assert sorted(map(str.split, changes)) == [["A", path] for path in sorted(paths)]
+    assert git("status", "--porcelain") == ""
+    return said
 
 
 def kill_in_setup(scenario, point):

@@ -110,15 +110,13 @@ def test_an_index_that_is_locked_midway_never_reverts_a_commit(user, work, commi
     repo = user.repo({"a": "1"})
     run, lock = work(repo, {"a": "2"}), repo / ".git/index.lock"
     with fault(user, point, lock.touch):
-        if point == "apply.recorded":
+        if point != "commit.made":
             with pytest.raises(CodyError, match=r"index\.lock"):
                 commit(*run)
         else:
             commit(*run)
     lock.unlink()
-    assert user.git(repo, "status", "--porcelain") == (
-        " M a\n" if point == "apply.recorded" else ""
-    )
+    assert user.git(repo, "status", "--porcelain") == ("" if point == "commit.made" else " M a\n")
 
 
 @posix_only

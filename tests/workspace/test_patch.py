@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -117,3 +118,17 @@ def test_reset_removes_what_tests_left_and_mends_what_they_broke(user, work):
     assert not (workspace.copy / "out").exists()
     assert freeze(workspace) == patch
     assert exactly(user.folder / "outside") == outside
+
+
+@posix_only
+def test_folders_nested_past_the_limit_are_refused_and_can_be_removed(user, start):
+    workspace = start(user.repo({"a": "1"}))
+    edit(workspace.copy, {"d/" * 64 + "file": "1"})
+    patch = freeze(workspace)
+    nest = "import os\nfor _ in range(3000): os.mkdir('deep'); os.chdir('deep')"
+    user.run(sys.executable, "-c", nest, cwd=workspace.copy)
+
+    with pytest.raises(CodyError, match="more than 64 deep, below deep/deep/"):
+        freeze(workspace)
+    reset_copy(workspace, patch)
+    assert freeze(workspace).hash == patch.hash

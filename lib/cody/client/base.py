@@ -97,6 +97,19 @@ class ClientBase:
             yield services, self._find(services, run_id, wanted)
             after_change(services)
 
+    @contextlib.contextmanager
+    def _turn(self, root: str, *, changes: bool = True) -> Iterator[None]:
+        """Wait until no other command changes the repository, and keep the others waiting."""
+        from cody.workspace.turns import turn_to_change
+
+        if not (changes and root):
+            yield
+            return
+        locks = Path(self.folders.state, "turns")
+        # Opened again, since the command before this one may have been killed halfway.
+        with turn_to_change(Path(root), locks, self._on_notice), self._opened():
+            yield
+
     def _path(self, path: str | os.PathLike[str]) -> str:
         return os.path.abspath(os.path.join(self._cwd, os.path.expanduser(path)))
 

@@ -13,7 +13,7 @@ from cody.landing.outcome import LandOptions, Left, Outcome
 from cody.messages import joined, msg
 from cody.notify.updates import after_change
 from cody.report.views import Tone, View
-from cody.store.records import ChangedFile
+from cody.store.records import ChangedFile, Commit
 
 SOME_LANDED = 5
 
@@ -27,7 +27,8 @@ class LandingView(View):
     left: list[Left]
     test_runs: int
     changes: list[ChangedFile]
-    commits: list[str]
+    commits: list[str]  # those that hold the patches
+    commits_made: list[Commit]  # all, in order
     notes: list[str]
     dry_run: bool
     branch: str | None
@@ -90,13 +91,18 @@ class LandingMethods(ClientBase):
             )
             if names is None:
                 root = self._own_project(services) or self._project()
-                outcome = land_all(services, root, options)
+                with self._turn(root, changes=not dry_run):
+                    outcome = land_all(services, root, options)
             else:
                 runs = [self._find(services, name, "patch") for name in names]
-                outcome = land_runs(services, runs, options)
+                with self._turn(runs[0].root, changes=not dry_run):
+                    outcome = land_runs(services, runs, options)
             after_change(services)
         step = next_after(outcome, options)
-        return LandingView(**vars(outcome), dry_run=dry_run, branch=branch, next=step)
+        commits = [it.id for it in outcome.commits_made if it.holds == "patch"]
+        return LandingView(
+            **vars(outcome), commits=commits, dry_run=dry_run, branch=branch, next=step
+        )
 
 
 def next_after(outcome: Outcome, options: LandOptions) -> str | None:

@@ -95,7 +95,8 @@ class PatchMethods(LandingMethods):
         """
         from cody.landing.apply import apply_run, forcing_reason
 
-        with self._changing(run_id) as (services, run):
+        with self._changing(run_id) as (services, run), self._turn(run.root):
+            run = services.runs.find(run.id)
             if only or branch is not None or (run.landings and run.status != "applied"):
                 options = LandOptions(
                     commit=commit,
@@ -124,7 +125,7 @@ class PatchMethods(LandingMethods):
         """Take back a run's apply, or its whole landing. "last" is the project's latest."""
         from cody.landing.undo import undo_run
 
-        with self._changing(run_id, "applied") as (services, run):
+        with self._changing(run_id, "applied") as (services, run), self._turn(run.root):
             runs, restored = undo_run(services, run)
         return UndoneView(
             **vars(view_of(runs[0])), undone=[it.id for it in runs], restored=restored
@@ -184,7 +185,7 @@ def _apply_by_landing(services: Services, run: Run, options: LandOptions) -> App
     run = services.runs.find(run.id)
     view, notes = vars(view_of(run)), outcome.notes
     if options.branch:
-        view |= {"next": next_after(outcome, options), "commit": outcome.commits[0]}
+        view |= {"next": next_after(outcome, options), "commit": outcome.commits_made[0].id}
     elif run.status != "applied":
         notes.append(msg("land.part_applied", run=run.id))
     return AppliedView(**view, notes=notes, written=outcome.changes, branch=options.branch)

@@ -103,6 +103,9 @@ class NamedProject(Section):
 class Copy(Section):
     limit_mb: float = Field(500, gt=0, description="The largest folder without git that is copied.")
     share: Names = Field([], description="More ignored folders to link into the copy, as globs.")
+    open_encrypted: Names = Field(
+        [], description="Files that git encrypts and that workers may read all the same, as globs."
+    )
     history: bool = Field(True, description="Give the copy the git history of your branch.")
 
 

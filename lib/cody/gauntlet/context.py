@@ -79,7 +79,12 @@ class GateContext:
         else:
             limits = self.copying
             workspace = create_workspace(
-                self.root, folder, folder / "records", limit_mb=limits.limit_mb, share=limits.share
+                self.root,
+                folder,
+                folder / "records",
+                limit_mb=limits.limit_mb,
+                share=limits.share,
+                open_encrypted=["*"],  # the user's own tests, and no worker
             )
         env = dict(self.shell.env)
         if self.workspace:  # the variables lead to the worker's copy

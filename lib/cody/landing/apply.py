@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 
 from cody.checks.check import CLOSED, NEVER_FORCED, Checked, check, content_findings
 from cody.checks.evidence import Examiner
 from cody.config.project import load_project
 from cody.core.errors import CodyError, Refused
-from cody.core.text import one_line
+from cody.landing.writing import write_patch
 from cody.messages import msg
 from cody.runs import state
 from cody.runs.folder import RunFolder
 from cody.runs.log import shortened
 from cody.runs.plan import trusted_gauntlet
 from cody.runs.rebasing import move_to_new_start
-from cody.runs.recovery import journals_folder
 from cody.runs.sandbox import Sandbox
 from cody.services import Services
 from cody.store.records import Finding, Run
-from cody.workspace.apply import apply_patch
-from cody.workspace.commit import commit_earlier_edits, commit_patch
 from cody.workspace.patch import load_patch
 
 SHORTEST_REASON = 4
@@ -90,36 +88,11 @@ def apply_run(
         if run.files:
             run.forced = force if checked.findings else None
             run.findings = checked.findings
-            _write(services, run, folder, commit=commit)
+            workspace = folder.workspace(run)
+            record = partial(record_event, services, run, "apply")
+            write_patch(services, workspace, load_patch(workspace), [run], record, commit=commit)
+            folder.drop_idle_copy(applied=True)
         return run, checked
-
-
-def _write(services: Services, run: Run, folder: RunFolder, *, commit: bool) -> None:
-    workspace = folder.workspace(run)
-    patch = load_patch(workspace)
-    if commit:
-        commit_earlier_edits(workspace, patch)
-    journals = journals_folder(services.folders)
-    apply_patch(workspace, patch, journals, lambda: record_event(services, run, "apply"))
-    if commit:
-        try:
-            run.commit = commit_patch(workspace, patch, commit_message([run]))
-        except CodyError as error:
-            raise CodyError(msg("patches.not_committed", error=error)) from None
-        services.runs.save(run)
-    folder.drop_idle_copy(applied=True)
-
-
-def commit_message(runs: Sequence[Run]) -> str:
-    titles = [
-        one_line(run.commit_title or run.summary.partition("\n")[0] or run.title, 72)
-        for run in runs
-    ]
-    subject, body = titles[0], runs[0].summary.removeprefix(titles[0] + "\n").strip()
-    if runs[1:]:
-        subject, body = f"Land {len(runs)} patches", "\n".join(f"- {title}" for title in titles)
-    trailers = "\n".join(f"Cody-Run: {run.id}" for run in runs)
-    return "\n\n".join(dict.fromkeys(filter(None, [subject, body, trailers]))) + "\n"
 
 
 def discard_run(services: Services, run: Run) -> Run:

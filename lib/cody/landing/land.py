@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from cody.core import clock
 from cody.core.errors import CodyError, Refused
 from cody.core.faults import reached
-from cody.landing.apply import commit_message, record_event
+from cody.landing.apply import record_event
 from cody.landing.candidates import Candidate, admit, waiting_runs
 from cody.landing.outcome import LandOptions, Left, Outcome
 from cody.landing.selection import Selection
 from cody.landing.trials import Series, Trials
+from cody.landing.writing import commit_message, described, write_patch
 from cody.messages import msg
 from cody.runs.folder import RunFolder
 from cody.runs.landings import drop_unused_landings, new_landing
 from cody.runs.parents import with_ancestors
-from cody.runs.recovery import journals_folder
 from cody.services import Services
 from cody.store.records import ChangedFile, Run
-from cody.workspace.apply import apply_patch, drift
+from cody.workspace.apply import drift
 from cody.workspace.blobs import Blobs
 from cody.workspace.branch import has_uncommitted_work, require_new_branch, write_branch
-from cody.workspace.commit import commit_earlier_edits, commit_patch
 from cody.workspace.copy import Workspace
 from cody.workspace.git import current_head
 from cody.workspace.patch import Patch
@@ -108,12 +108,11 @@ def _write(
     elif not options.dry_run:
         if changed := drift(workspace, patch):
             raise Refused(msg("land.changed_meanwhile", paths=listed(changed)), code="drift")
-        if options.commit:
-            commit_earlier_edits(workspace, patch)
-        journals, landing = journals_folder(services.folders), workspace.folder.name
-        apply_patch(workspace, patch, journals, lambda: _record(services, landing, kept, options))
-        if options.commit:
-            outcome.commits = _commit(services, workspace, patch, [it.run for it in kept])
+        record = partial(_record, services, workspace.folder.name, kept, options)
+        runs = [candidate.run for candidate in kept]
+        outcome.commits_made = write_patch(
+            services, workspace, patch, runs, record, commit=options.commit
+        )
 
 
 def _record(services: Services, landing: str, kept: Series, options: LandOptions) -> None:
@@ -122,7 +121,6 @@ def _record(services: Services, landing: str, kept: Series, options: LandOptions
         for candidate in kept:
             run = candidate.run
             run.landings[landing] = [edit.path for edit in candidate.layer.edits]
-            run.commit = None
             if candidate.is_whole:
                 run.findings = list(candidate.forced)
                 run.forced = options.forced if candidate.forced else None
@@ -134,31 +132,21 @@ def _record(services: Services, landing: str, kept: Series, options: LandOptions
             reached("land.recording")
 
 
-def _commit(services: Services, workspace: Workspace, patch: Patch, runs: list[Run]) -> list[str]:
-    """One commit, since only the whole was tested."""
-    try:
-        commit = commit_patch(workspace, patch, commit_message(runs))
-    except CodyError as error:
-        raise CodyError(msg("patches.not_committed", error=error)) from None
-    for run in runs:
-        run.commit = commit
-        services.runs.save(run)
-    return [commit] if commit else []
-
-
 def _write_branch(
     services: Services, workspace: Workspace, kept: Series, options: LandOptions, outcome: Outcome
 ) -> None:
     root, name, blobs = workspace.root, options.branch or "", Blobs(workspace.folder)
     commits = [(candidate.layer, commit_message([candidate.run])) for candidate in kept]
-    outcome.commits = write_branch(root, name, commits, blobs, dry_run=options.dry_run)
+    made = write_branch(root, name, commits, blobs, dry_run=options.dry_run)
+    outcome.commits_made = [described(root, commit, "patch") for commit in made]
     if outcome.test_runs and (has_uncommitted_work(root) or current_head(root) != workspace.head):
         outcome.notes.append(msg("branch.untested_without"))
-    for candidate in kept:
-        if candidate.is_whole and not options.dry_run:
+    for candidate, commit in zip(kept, outcome.commits_made, strict=False):
+        candidate.run.commits.append(commit)
+        if candidate.is_whole:
             candidate.run.branch = name
             candidate.run.unsaved_events.append("branch")
-            services.runs.save(candidate.run)
+        services.runs.save(candidate.run)
 
 
 def _drop_scratch(folder: RunFolder) -> None:

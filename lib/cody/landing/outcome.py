@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from cody.core.text import shell_word
-from cody.store.records import ChangedFile
+from cody.store.records import ChangedFile, Commit
 
 Reason = Literal["conflict", "tests", "check", "parent"]
 
@@ -57,5 +57,5 @@ class Outcome:
     left: list[Left] = field(default_factory=list)
     test_runs: int = 0  # trees tested
     changes: list[ChangedFile] = field(default_factory=list)
-    commits: list[str] = field(default_factory=list)
+    commits_made: list[Commit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -29,4 +29,5 @@ MESSAGES = {
     "next": ("Next", "다음"),
     "queue": ("Queue", "대기열"),
     "check": ("Check", "확인"),
+    "withheld": ("Withheld", "비공개"),
 }

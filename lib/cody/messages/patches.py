@@ -29,10 +29,6 @@ MESSAGES = {
         "실행 {run}은(는) 바꾼 것이 없어 적용할 내용이 없습니다.",
     ),
     "applied": ("applied to {root}", "{root}에 적용됨"),
-    "commit_stays": (
-        " Commit {commit} stays in your history.",
-        " 커밋 {commit}은(는) 이력에 남습니다.",
-    ),
     "undone": (
         "Run {run} is undone: {n:file|files} restored.",
         "실행 {run}을(를) 되돌렸습니다. 파일 {n}개를 복원했습니다.",
@@ -42,4 +38,14 @@ MESSAGES = {
         "Run {run} has no patch. See `cody show {run}`.",
         "실행 {run}에는 패치가 없습니다. `cody show {run}` 명령으로 확인하세요.",
     ),
+    "commit_of_patch": ("{commit}  the patch: {files}", "{commit}  패치: {files}"),
+    "commit_of_your_edits": (
+        "{commit}  your own uncommitted edits, staged or not: {files}",
+        "{commit}  커밋하지 않았던 내 수정(스테이징 여부 무관): {files}",
+    ),
+    "edits_were_committed": (
+        "Your own edits to {files} were committed first, as {commit}.",
+        "{files}의 내 수정은 먼저 커밋 {commit}(으)로 기록했습니다.",
+    ),
+    "commit_stays": ("These commits stay in your history:", "다음 커밋은 이력에 남습니다:"),
 }

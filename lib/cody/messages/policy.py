@@ -94,4 +94,5 @@ MESSAGES = {
     "kind_logs_to": ("logs to", "로그"),
     "kind_witness": ("witness", "입회"),
     "kind_starts": ("starts", "시작"),
+    "encrypted": ("{glob}, which git stores encrypted", "{glob} (git이 암호화해 저장하는 파일)"),
 }

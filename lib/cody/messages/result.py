@@ -85,4 +85,10 @@ MESSAGES = {
     "mark_approved": ("reviewer approves", "리뷰어 승인"),
     "mark_rules_unread": ("rules unread", "규칙을 읽지 않음"),
     "mark_findings": ("{n:finding|findings}", "지적 {n}건"),
+    "withheld": (
+        "{files}\ngit stores these encrypted. If the tests need one, name it in "
+        "`copy.open_encrypted`.",
+        "{files}\ngit이 암호화해 저장하는 파일입니다. 테스트에 필요하면 `copy.open_encrypted`에 "
+        "적으세요.",
+    ),
 }

@@ -224,4 +224,18 @@ MESSAGES = {
         "git does not know who you are. Set user.name and user.email",
         "git에 사용자 정보가 없습니다. user.name과 user.email을 설정하세요",
     ),
+    "patch_too_deep": (
+        "The work nests folders more than {limit} deep, below {path}. {fix}",
+        "작업이 {path} 아래에 폴더를 {limit}단계보다 깊게 만들었습니다. {fix}",
+    ),
+    "waits_for_turn": (
+        "Waiting for another cody command that is changing {root}.",
+        "{root}을(를) 바꾸고 있는 다른 cody 명령이 끝나기를 기다립니다.",
+    ),
+    "turn_from_hook": (
+        "This command was started by a git hook of a cody command that is changing {root}. Give "
+        "it once that one has ended.",
+        "{root}을(를) 바꾸고 있는 cody 명령의 git 훅이 이 명령을 시작했습니다. 그 명령이 끝난 "
+        "뒤에 실행하세요.",
+    ),
 }

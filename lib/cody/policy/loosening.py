@@ -47,6 +47,8 @@ def _opening(settings: ProjectSettings) -> Iterator[tuple[str, str]]:
     yield from (("opens", msg("policy.port", port=port)) for port in settings.sandbox.ports)
     yield from (("opens", msg("policy.host", domain=domain)) for domain in settings.sandbox.domains)
     yield from (("reads", folder) for folder in settings.sandbox.read)
+    for glob in settings.copying.open_encrypted:
+        yield "reads", msg("policy.encrypted", glob=glob)
 
 
 def _allowed(project: Project) -> list[str]:

@@ -88,7 +88,7 @@ def process_tree(
 def end_tree(name: str, root: subprocess.Popen[bytes] | None = None) -> None:
     """Kill every process of the named tree, and return once they are gone."""
     members = _members(name, root)
-    if root and sys.platform != "win32":
+    if root and sys.platform != "win32" and not _has_lost_its_id(root):
         with contextlib.suppress(OSError):
             os.killpg(root.pid, signal.SIGKILL)
     deadline = time.monotonic() + 10
@@ -112,6 +112,11 @@ def watch_parent() -> Callable[[], bool]:
     return lambda: parent is not None and _is_alive(parent)
 
 
+def _has_lost_its_id(root: subprocess.Popen[bytes]) -> bool:
+    """Whether a stranger has the id, which is free once the process and its group are gone."""
+    return root.returncode is not None and psutil.pid_exists(root.pid)
+
+
 def _members(name: str, root: subprocess.Popen[bytes] | None) -> set[psutil.Process]:
     mark = tree_mark(name)
     found = set()
@@ -122,7 +127,9 @@ def _members(name: str, root: subprocess.Popen[bytes] | None) -> set[psutil.Proc
             if is_root or mark in process.environ():
                 found.add(process)
                 found.update(process.children(recursive=True))
-    return set(filter(_is_alive, found))
+    # A command that runs inside the tree must not end itself, or those that wait for it.
+    own = psutil.Process()
+    return set(filter(_is_alive, found - {own, *own.parents()} if found else ()))
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -10,7 +10,8 @@ from cody.report.comparison import comparison_lines
 from cody.report.environment import environment_rows
 from cody.report.views import Row, Tone
 from cody.runs import state
-from cody.store.records import Attempt, ChangedFile, Question, Run, Steer
+from cody.store.records import Attempt, ChangedFile, Commit, Question, Run, Steer
+from cody.workspace.stored import listed
 
 FILES_SHOWN = 20
 BRIEF_SUMMARY = 2_000  # characters
@@ -43,6 +44,8 @@ def rows(run: Run) -> list[Row]:
         "questions": question_lines(run.questions if run.status == "waiting" else []),
         "files": file_lines(run.files),
         "ignored": _listed([msg("result.ignored_file", name=name) for name in run.ignored]),
+        "withheld": _withheld(run),
+        "commit": commit_lines(run.commits),
         "tests": _tests(run),
         "gauntlet": gauntlet.text if gauntlet else "",
         "review": _review(run),
@@ -106,6 +109,21 @@ def question_lines(questions: list[Question]) -> str:
 
 def file_lines(files: list[ChangedFile]) -> str:
     return _listed([_file_line(file) for file in files])
+
+
+def commit_lines(commits: list[Commit]) -> str:
+    """Name each commit, with its files."""
+    return joined(
+        "\n",
+        [
+            msg(f"patches.commit_of_{it.holds}", commit=it.id[:12], files=listed(it.files))
+            for it in commits
+        ],
+    )
+
+
+def _withheld(run: Run) -> str:
+    return msg("result.withheld", files=listed(run.withheld)) if run.withheld else ""
 
 
 def _listed(lines: list[str]) -> str:

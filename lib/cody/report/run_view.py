@@ -12,6 +12,7 @@ from cody.report.views import Row, Tone, View
 from cody.runs import state
 from cody.store.records import (
     ChangedFile,
+    Commit,
     Evidence,
     Finding,
     Question,
@@ -80,6 +81,7 @@ class RunView(View):
     files: list[str]
     changes: list[ChangedFile]
     ignored: list[str]
+    withheld: list[str]
     test_command: str | None
     tests_passed: bool | None
     test_output: str | None
@@ -103,6 +105,7 @@ class RunView(View):
     findings: list[Finding]
     forced: str | None
     commit: str | None
+    commits_made: list[Commit]
     warnings: list[str]
     can_apply: bool
     actions: list[state.Action]
@@ -140,7 +143,7 @@ def view_of(run: Run) -> RunView:
         "kind title project caller root tier model effort route emergency roles builds_on summary "
         "stop_reason created_at ended_at patch_hash ignored test_command tests_passed "
         "gauntlet_passed answer_by findings forced commit warnings "
-        "review_passed read_only commit_title steers mcp_servers"
+        "review_passed withheld read_only commit_title steers mcp_servers"
     )
     return RunView(
         **{name: getattr(run, name) for name in same.split()},
@@ -153,6 +156,7 @@ def view_of(run: Run) -> RunView:
         patch=run.patch if run.has_patch else None,
         files=[file.path for file in run.files],
         changes=run.files,
+        commits_made=run.commits,
         tests=tests_view(run),
         test_output=_text(run.current(run.tests)),
         gauntlet=_text(run.current(run.gauntlet)),

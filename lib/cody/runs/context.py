@@ -31,7 +31,7 @@ def add_instructions(
     """Hand over the skills, and return the instructions. Both are read from the user's tree."""
     start = workspace.start
     copied = own_git(start.record).names("ls-tree", "-r", "-z", "--name-only", start.commit)
-    sources = sources_of(config, project, set(copied))
+    sources = sources_of(config, project, set(copied), set(workspace.encrypted))
     instructions = load_instructions(sources, run.started_in)
     of_skills = [] if folder.skills.exists() else build_plugin(sources, folder.skills)
     for warning in [*instructions.warnings, *of_skills][:10]:

@@ -128,6 +128,7 @@ class CopyOptions:
     limit_mb: float
     share: list[str]
     keep_out: list[Path]
+    open_encrypted: list[str]
 
 
 def copy_options(config: Config, project: Project) -> CopyOptions:
@@ -137,4 +138,5 @@ def copy_options(config: Config, project: Project) -> CopyOptions:
         limit = theirs.limit_mb if project.trusted else min(limit, theirs.limit_mb)
     folders = config.folders
     own = [config.key_file, Path(folders.state), Path(folders.config)]
-    return CopyOptions(Path(folders.repositories), limit, [*mine.share, *theirs.share], own)
+    opened = [*mine.open_encrypted, *(theirs.open_encrypted if project.trusted else ())]
+    return CopyOptions(Path(folders.repositories), limit, [*mine.share, *theirs.share], own, opened)

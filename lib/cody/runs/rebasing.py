@@ -42,7 +42,7 @@ def move_to_new_start(
     run.builds_on, run.parent_legs = moved.builds_on, moved.parent_legs
     if workspace is not before:
         record_patch(run, patch)
-        run.landings = {}
+        run.landings, run.withheld = {}, list(workspace.encrypted)
     return workspace
 
 

@@ -83,6 +83,7 @@ def _fill_folder(leg: Leg, plan: Plan, task: str, rules: dict[str, str]) -> Work
     options = copy_options(leg.services.config, plan.project)
     parents = start_layers(leg.services, leg.run)
     workspace = create_workspace(plan.project.root, folder.path, **vars(options), on=parents)
+    leg.run.withheld = list(workspace.encrypted)
     record_patch(leg.run, empty_patch(workspace))
     return workspace
 

@@ -89,6 +89,14 @@ class ChangedFile(Record):
     removed: int = 0
 
 
+class Commit(Record):
+    """A commit that cody made in the user's repository."""
+
+    id: str
+    holds: Literal["patch", "your_edits"]
+    files: list[str]
+
+
 class Evidence(Record):
     """What cody observed of one patch. It says nothing about a later one."""
 
@@ -212,13 +220,15 @@ class Run(Record):
     patch: str | None = None  # the path of the readable diff
     files: list[ChangedFile] = []
     ignored: list[str] = []
+    withheld: list[str] = []  # files that git stores encrypted
     baseline: Baseline | None = None
     tests: Evidence | None = None
     gauntlet: Evidence | None = None
     review: Evidence | None = None
     findings: list[StoredFinding] = []
     forced: str | None = None  # the reason given to `--force-check`
-    commit: str | None = None
+    commit: str | None = None  # the patch's own
+    commits: list[Commit] = []  # all that were made for it
     applied_at: float | None = None
     landings: dict[str, list[str]] = {}  # those that can be undone, each with this run's paths
     branch: str | None = None  # the one that its patch was written to
@@ -239,6 +249,9 @@ class Run(Record):
         run = cls.model_validate(json.loads(stored))
         if run.kind == "ask" and run.status == "no_changes":
             run = run.model_copy(update={"status": "answered"})
+        if run.commit and not run.commits:
+            paths = [file.path for file in run.files]
+            run.commits = [Commit(id=run.commit, holds="patch", files=paths)]
         if run.reason and not run.stop_reason:
             known = (it for start, it in _OLD_STOP_REASONS.items() if run.reason.startswith(start))
             run.stop_reason = next(known, "error")

@@ -23,10 +23,12 @@ class Sources:
     read: tuple[Path, ...]  # the folders of `sandbox.read`
     hidden: tuple[Path, ...]  # cody's own files, and logins
     copied: Collection[str]  # the files of the copy, from its root
+    encrypted: Collection[str]  # those that it lacks because git encrypts them
 
     def is_secret(self, path: Path) -> bool:
         name = path.relative_to(self.root if self.root in path.parents else path.anchor).as_posix()
-        return bool(withheld_part(name, ())) or matches(name, [*SECRETS, ".git"])
+        is_withheld = name in self.encrypted or bool(withheld_part(name, ()))
+        return is_withheld or matches(name, [*SECRETS, ".git"])
 
     def is_hidden(self, path: Path) -> bool:
         """A project that lies in a hidden folder is not hidden by it."""
@@ -44,11 +46,15 @@ class Sources:
         return name in self.copied or matches(name, ["*.md", "/.claude/skills"])
 
 
-def sources_of(config: Config, project: Project, copied: Collection[str]) -> Sources:
+def sources_of(
+    config: Config, project: Project, copied: Collection[str], encrypted: Collection[str] = ()
+) -> Sources:
     folders = config.folders
     hidden = [config.key_file, Path(folders.state), Path(folders.config), *credential_files()]
     resolved = tuple(path.resolve() for path in hidden)
-    return Sources(project.root.resolve(), openings(config, project).read, resolved, copied)
+    return Sources(
+        project.root.resolve(), openings(config, project).read, resolved, copied, encrypted
+    )
 
 
 def _is_within(path: Path, places: Iterable[Path]) -> bool:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import posixpath
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -38,6 +41,9 @@ _UNDER_WAY = {
     "sequencer": "cherry-pick",
     "BISECT_LOG": "bisect",
 }
+_SUMMARY = re.compile(rb"^\[.*? ([0-9a-f]{4,})\] ", re.MULTILINE)  # what `git commit` prints
+_PATHS_FED = ("--pathspec-from-file=-", "--pathspec-file-nul")
+_TRIES = 20
 
 
 def commit_earlier_edits(workspace: Workspace, patch: Patch) -> str | None:
@@ -76,51 +82,82 @@ def _commit(root: Path, paths: Sequence[str], message: str) -> str | None:
 
 
 def _commit_once(root: Path, paths: Sequence[str], message: str) -> str | None:
-    git, head = users_git(root), current_head(root)
-    base = head or empty_tree(git)
+    """Commit with `--only`, so that git builds on the HEAD of that moment, under its own locks."""
+    git = users_git(root)
+    if not (changed := _unlike_head(git, paths)):
+        return None
+    # git fails on a file that has become a folder, and drops it by itself for the files inside.
+    folders = {parent for path in changed if entry_at(root, path) for parent in parents(path)}
+    with tempfile.TemporaryDirectory(prefix="cody-") as folder, _announced(git, changed):
+        names = Path(folder, "paths")
+        names.write_bytes(_literal(path for path in changed if path not in folders))
+        only = ("--only", f"--pathspec-from-file={names}", "--pathspec-file-nul")
+        reached("commit.staged")
+        said = _patiently(git, "commit", *only, "--file=-", feed=message.replace("\0", "").encode())
+    reached("commit.made")
+    # By now HEAD may be a later commit.
+    named = _SUMMARY.search(said)
+    commit = git.line("rev-parse", named[1].decode() if named else "HEAD") or ""
+    # What a hook has staged is in the commit, and not yet in the user's index.
+    if files := files_of_commit(root, commit):
+        with suppress(CodyError):  # the commit stands
+            _patiently(git, "reset", "--quiet", *_PATHS_FED, feed=_literal(files))
+    return commit
+
+
+def files_of_commit(root: Path, commit: str) -> list[str]:
+    """Return the paths that a commit changes, from `root`."""
+    git = users_git(root)
+    names = git.names("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", commit)
+    prefix = git.line("rev-parse", "--show-prefix") or "."
+    return [posixpath.relpath(name, prefix) for name in names]
+
+
+def _unlike_head(git: Git, paths: Sequence[str]) -> list[str]:
+    """Return the paths whose files differ from HEAD's, after the user's filters."""
+    base = current_head(git.cwd) or empty_tree(git)
     with tempfile.TemporaryDirectory(prefix="cody-") as folder:
-        # `git commit --only` would do, but it fails on a file that has become a folder.
         index = Path(folder, "index")
         with suppress(FileNotFoundError):  # its times spare git from reading every file again
             shutil.copy2(_git_folder(git) / "index", index)
         aside = git.with_variables(GIT_INDEX_FILE=str(index))
         aside.run("read-tree", "--reset", base)
         _stage(aside, paths)
-        differences = ("diff-index", "-z", "--cached", "--name-only", "--relative", base, "--")
-        if not (changed := aside.names(*differences)):
-            return None
-        with _staged(git, changed, head):
-            reached("commit.staged")
-            aside.run("commit", "--quiet", "--file=-", feed=message.replace("\0", "").encode())
-            reached("commit.made")
-        # Hooks may have staged more. The commit stands even if the index is busy now.
-        literal = nul_separated(f":(literal){path}" for path in aside.names(*differences))
-    if literal:
-        git.attempt(
-            "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", feed=literal
-        )
-    return current_head(root)
+        return aside.names("diff-index", "-z", "--cached", "--name-only", "--relative", base, "--")
 
 
 @contextmanager
-def _staged(git: Git, paths: Sequence[str], head: str | None) -> Iterator[None]:
-    """Stage `paths` in the user's own index, and take that back if no commit comes of it.
-
-    Staged only afterwards, a kill or a busy index would have their next commit revert this one.
-    """
-    wanted = set(paths)
-    listing = ("ls-files", "-z", "--stage")
-    rows = zip(git.names(*listing), git.names(*listing, "--full-name"), strict=True)
-    earlier = [from_top for row, from_top in rows if row.partition("\t")[2] in wanted]
+def _announced(git: Git, paths: Sequence[str]) -> Iterator[None]:
+    """Make new files known to the index, as `git add -N`, and take that back if the block fails."""
+    listing = ("ls-files", "-z", "--stage", "--full-name")
+    earlier, known = git.names(*listing), set(git.names("ls-files", "-z"))
+    new = [path for path in paths if path not in known and entry_at(git.cwd, path)]
+    if new:
+        _patiently(git, "add", "--intent-to-add", "--force", *_PATHS_FED, feed=_literal(new))
+    displaced = set(earlier).difference(git.names(*listing)) if new else ()
     try:
-        _stage(git, paths)
         yield
-    finally:
-        if current_head(git.cwd) == head:
-            git.attempt(
-                "update-index", "--force-remove", "-z", "--stdin", feed=nul_separated(paths)
-            )
-            git.attempt("update-index", "-z", "--index-info", feed=nul_separated(earlier))
+    except CodyError:
+        git.attempt("update-index", "--force-remove", "-z", "--stdin", feed=nul_separated(new))
+        git.attempt("update-index", "-z", "--index-info", feed=nul_separated(displaced))
+        raise
+
+
+def _patiently(git: Git, *arguments: str, feed: bytes) -> bytes:
+    """Run git, and again if the user's own git held the index or moved HEAD meanwhile."""
+    for _ in range(_TRIES - 1):
+        head = current_head(git.cwd)
+        try:
+            return git.run(*arguments, feed=feed)
+        except CodyError as error:
+            if "index.lock" not in str(error) and current_head(git.cwd) == head:
+                raise
+        time.sleep(0.1)
+    return git.run(*arguments, feed=feed)
+
+
+def _literal(paths: Iterable[str]) -> bytes:
+    return nul_separated(f":(literal){path}" for path in paths)
 
 
 def _stage(git: Git, paths: Sequence[str]) -> None:
@@ -153,11 +190,20 @@ def _git_obstacle(root: Path, paths: Sequence[str]) -> str | None:
     for name, command in _UNDER_WAY.items():
         if os.path.exists(folder / name):
             return msg("workspace.under_way", command=command)
-    if os.path.exists(lock := folder / "index.lock"):
+    if _stays(lock := folder / "index.lock"):
         return msg("workspace.index_locked", lock=lock)
     if git.attempt("var", "GIT_AUTHOR_IDENT").returncode:
         return msg("workspace.no_identity")
     return _index_obstacle(git, paths)
+
+
+def _stays(lock: Path) -> bool:
+    """An editor's `git status` takes the lock for a moment."""
+    for _ in range(_TRIES):
+        if not os.path.exists(lock):
+            return False
+        time.sleep(0.1)
+    return True
 
 
 def _index_obstacle(git: Git, paths: Sequence[str]) -> str | None:

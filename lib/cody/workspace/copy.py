@@ -41,6 +41,7 @@ class Workspace:
     copy: Path  # the worker's tree, inside that folder
     shared: tuple[str, ...]  # ignored dependencies, linked in
     withheld: tuple[str, ...]  # secrets, kept out
+    encrypted: tuple[str, ...]  # those of them that git stores encrypted
     head: str | None
     start: Start
     base: str  # the commit of the user's own files: the start, less the patches that it builds on
@@ -55,14 +56,16 @@ def create_workspace(
     limit_mb: float,
     share: Sequence[str] = (),
     keep_out: Iterable[str | Path] = (),
+    open_encrypted: Sequence[str] = (),
     on: Sequence[Layer] = (),
 ) -> Workspace:
     """Copy the tree as it is now, plus the patches `on`.
 
-    `keep_out` has paths, absolute or from `root`; `share` has patterns as in .gitignore.
+    `keep_out` has paths, absolute or from `root`; `share` and `open_encrypted` have patterns as in
+    .gitignore.
     """
     with explained(msg("workspace.doing_copy")):
-        workspace = copy_files(root, folder, records, limit_mb, share, keep_out, on)
+        workspace = copy_files(root, folder, records, limit_mb, share, keep_out, open_encrypted, on)
         link_shared(workspace.root, workspace.copy, workspace.shared)
     return workspace
 
@@ -75,6 +78,7 @@ def open_workspace(folder: Path) -> Workspace:
         copy=folder / "copy",
         shared=tuple(fields["shared"]),
         withheld=tuple(fields["withheld"]),
+        encrypted=tuple(fields.get("encrypted", ())),
         head=fields["head"],
         start=Start(Path(fields["record"]), fields["commit"]),
         base=fields.get("base", fields["commit"]),
@@ -89,6 +93,7 @@ def copy_files(
     limit_mb: float,
     share: Sequence[str],
     keep_out: Iterable[str | Path],
+    open_encrypted: Sequence[str],
     on: Sequence[Layer],
 ) -> Workspace:
     """Make a workspace without its links, which depend on where the copy finally lies."""
@@ -97,12 +102,13 @@ def copy_files(
     with ThreadPoolExecutor(1) as meanwhile:
         head = meanwhile.submit(current_head, root)
         rules = meanwhile.submit(outer_ignore_rules, root)
-        choose = partial(select, root, limit_mb, share, kept_out + _inside(root, [folder, records]))
+        unwanted = kept_out + _inside(root, [folder, records])
+        choose = partial(select, root, limit_mb, share, unwanted, open_encrypted)
         selection = choose()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     require_room(folder, 3 * selection.size)
     # What is kept out is part of the name, so that no record holds it from an earlier start.
-    project = short_name(root, *kept_out)
+    project = short_name(root, *kept_out, *selection.encrypted)
     with locked(records, project):
         start = record_start(root, selection, records, project)
         if selection.is_outdated:  # a folder that was renamed meanwhile is under neither name
@@ -116,6 +122,7 @@ def copy_files(
             "inode": root.stat().st_ino,  # by which the project is recognised after a move
             "shared": selection.shared,
             "withheld": sorted(selection.withheld),
+            "encrypted": selection.encrypted,
             "head": head.result(),
             "record": str(start.record),
             "commit": start.commit,

@@ -75,7 +75,8 @@ def _holds_more_than_its_patch(workspace: Workspace) -> bool:
     patch, start = load_patch(workspace), read_tree(workspace.start.record, workspace.start.commit)
     files = {path: entry for path, entry in start.items() if path not in patch.before}
     found = scan(workspace, {**files, **patch.after})
-    if found.changed or found.missing or os.path.lexists(workspace.copy / ".git/refs/stash"):
+    has_stash = os.path.lexists(workspace.copy / ".git/refs/stash")
+    if found.changed or found.missing or found.too_deep or has_stash:
         return True
     return not all(_is_remade(workspace, path) for path in found.ignored)
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from cody.workspace.git import repository_of, users_git
+from cody.workspace.git import nul_separated, own_git, repository_of, scratch_repository, users_git
 
 CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/")
 ENVIRONMENTS = (".venv", ".tox")  # never source, even where no rule ignores them
@@ -48,3 +49,15 @@ def _rules_below(rule: str, name: str) -> list[str]:
         return [rule, *_rules_below(f"{negation}/{rest}", name)]
     matches = fnmatchcase(name, first.replace("\\", ""))
     return [f"{negation}/{rest}"] if matches and rest.strip() else []
+
+
+def matching_rules(paths: Sequence[str], rules: str, tree: Path | None = None) -> set[str]:
+    """Return the paths that match `rules`, in .gitignore's syntax, or a .gitignore of `tree`."""
+    if not paths:
+        return set()
+    with scratch_repository() as git_dir:
+        (git_dir / "info/exclude").write_bytes(os.fsencode(rules))
+        git = own_git(git_dir, tree=tree or git_dir / "refs/heads")  # an empty folder
+        asked = nul_separated("./" + path for path in paths)  # a leading colon would be magic
+        found = git.names("check-ignore", "--no-index", "-z", "--stdin", feed=asked, ok=(0, 1))
+    return {path.removeprefix("./") for path in found}

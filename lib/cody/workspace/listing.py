@@ -12,6 +12,7 @@ from pathlib import Path
 from cody.core.errors import CodyError
 from cody.core.roots import is_repository, project_root
 from cody.messages import msg
+from cody.workspace.encrypted import encrypted_files
 from cody.workspace.entries import is_folder, is_link, mode_of, status_of
 from cody.workspace.git import Git, own_git, repository_of, scratch_repository, users_git
 from cody.workspace.ignoring import CACHES, DEPENDENCIES, ENVIRONMENTS
@@ -47,6 +48,7 @@ def _lister(root: Path) -> Iterator[tuple[Git, list[str]]]:
 class Listing:
     root: Path
     repositories: list[str] = field(default_factory=list)  # prefixes, as `files` meets them
+    _names: dict[str, list[str]] = field(default_factory=dict)  # by prefix, as git listed them
     _real_folders: dict[str, bool] = field(default_factory=lambda: {"": True})
 
     def files(self, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
@@ -54,6 +56,7 @@ class Listing:
         with _lister(self.root / prefix) as (git, ignoring):
             # A file with a merge conflict is listed once for each side.
             names = dict.fromkeys(git.names("ls-files", "-z", "--cached", "--others", *ignoring))
+        self._names[prefix] = list(names)
         base = os.path.join(self.root, "")
         for name in names:
             path = prefix + name.removesuffix("/")
@@ -64,6 +67,14 @@ class Listing:
                 yield path, status
             elif stat.S_ISDIR(status.st_mode) and self._is_nested(path, status):
                 yield from self.files(path + "/")
+
+    def encrypted(self) -> list[str]:
+        """Return the files that git stores encrypted, of those that `files` has listed."""
+        found = []
+        for prefix, names in self._names.items():
+            with _lister(self.root / prefix) as (git, _):
+                found += [prefix + name for name in encrypted_files(git, names)]
+        return found
 
     def ignored(self, prefix: str) -> list[str]:
         """What one repository ignores. A folder stands for all that is in it."""

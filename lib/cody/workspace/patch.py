@@ -34,7 +34,7 @@ from cody.workspace.entries import (
 )
 from cody.workspace.objects import read_tree
 from cody.workspace.removal import remove_folder
-from cody.workspace.scan import Scan, scan
+from cody.workspace.scan import DEPTH_LIMIT, Scan, scan
 from cody.workspace.set_aside import bring_back, is_set_aside, set_aside
 from cody.workspace.stored import explained, load, save
 
@@ -103,7 +103,7 @@ def reset_copy(workspace: Workspace, patch: Patch) -> None:
         found = scan(workspace, wanted)
         spared = set(patch.ignored)
         emptied: set[str] = set()
-        for path in (*found.changed, *found.ignored):
+        for path in (*found.changed, *found.ignored, *found.too_deep):
             if spared.isdisjoint([path, *(parent + "/" for parent in parents(path))]):
                 remove_folder(workspace.copy / path)
                 emptied.update(parents(path))
@@ -207,7 +207,10 @@ def _start_of(workspace: Workspace) -> dict[str, Entry]:
 def _require_within_limits(found: Scan, copy: Path) -> None:
     sizes = {path: status.st_size for path, status in found.changed.items()}
     fix = msg("workspace.trim_the_copy", copy=copy, run=copy.parent.name)
-    if len(sizes) > FILE_LIMIT:
+    if found.too_deep:
+        path = printable("/".join(found.too_deep[0].split("/")[:4]))
+        said = msg("workspace.patch_too_deep", path=path, limit=DEPTH_LIMIT, fix=fix)
+    elif len(sizes) > FILE_LIMIT:
         said = msg("workspace.patch_too_many", files=len(sizes), limit=FILE_LIMIT, fix=fix)
     elif sum(sizes.values()) > SIZE_LIMIT:
         largest = max(sizes, key=sizes.__getitem__)

@@ -47,6 +47,7 @@ def rebase(
     limit_mb: float,
     share: Sequence[str] = (),
     keep_out: Iterable[str | Path] = (),
+    open_encrypted: Sequence[str] = (),
     on: Sequence[Layer] = (),
     with_markers: bool = False,
     only_if_moved: bool = False,
@@ -61,7 +62,9 @@ def rebase(
     remove_folder(trial_folder)
     try:
         with explained(msg("workspace.doing_rebase")):
-            trial = copy_files(workspace.root, trial_folder, records, limit_mb, share, keep_out, on)
+            trial = copy_files(
+                workspace.root, trial_folder, records, limit_mb, share, keep_out, open_encrypted, on
+            )
             renew_history(workspace, trial)
             if only_if_moved and _tree_of(trial.start) == _tree_of(workspace.start):
                 return workspace, patch
@@ -112,7 +115,8 @@ def carry_over(workspace: Workspace, trial: Workspace, ignored: Sequence[str]) -
             continue
         make_parents(trial.copy, path)
         if is_folder(status):
-            with suppress(shutil.Error):  # sockets and pipes, which hold nothing
+            # Sockets and pipes hold nothing, and nor do folders nested by the hundred.
+            with suppress(shutil.Error, RecursionError):
                 shutil.copytree(workspace.copy / path, trial.copy / path, symlinks=True)
         elif mode_of(status):
             shutil.copy2(workspace.copy / path, trial.copy / path, follow_symlinks=False)

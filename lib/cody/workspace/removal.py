@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,24 +15,43 @@ from cody.workspace.entries import is_folder, status_of
 from cody.workspace.record import LATEST
 from cody.workspace.stored import explained, load, locked
 
+# Folders can nest further than a path can name. Deeper ones are moved up before they are emptied.
+_LONGEST_BELOW = 400
+
 
 def remove_folder(path: Path) -> None:
     """Delete a folder, also a read-only or missing one, or a file or link in its place."""
     with explained(msg("workspace.doing_remove", path=path)):
         folders = []
-        for name, status in _walk(path):
-            if is_folder(status):
+        waiting = [top := any_length(path)]
+        while waiting:
+            name = waiting.pop()
+            status = status_of(name)
+            if status and is_folder(status):
                 if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
                     os.chmod(name, stat.S_IRWXU)
+                if len(os.fsencode(name)) > len(os.fsencode(top)) + _LONGEST_BELOW:
+                    os.rename(name, name := os.path.join(top, os.urandom(8).hex()))
                 folders.append(name)
-                continue
-            remove(name)
+                waiting += _children(name)
+            elif status:
+                remove(name)
         for name in reversed(folders):
             os.rmdir(name)
 
 
 def folder_size(path: Path) -> int:
-    return sum(status.st_size for _, status in _walk(path) if not is_folder(status))
+    """Return the bytes in a folder, less what cannot be reached."""
+    size, waiting = 0, [any_length(path)]
+    while waiting:
+        name = waiting.pop()
+        with suppress(OSError):
+            status = os.lstat(name)
+            if is_folder(status):
+                waiting += _children(name)
+            else:
+                size += status.st_size
+    return size
 
 
 def drop_unused_records(records: Path, runs_folder: Path) -> int:
@@ -58,17 +76,6 @@ def _used_records(runs_folder: Path) -> set[str]:
         with suppress(CodyError):  # a run that cannot be opened has no use for its record
             used.add(Path(load(file)["record"]).name)
     return used
-
-
-def _walk(top: Path) -> Iterator[tuple[str, os.stat_result]]:
-    """A folder is listed only after it was yielded, so that the caller can unlock it."""
-    waiting = [any_length(top)]
-    while waiting:
-        path = waiting.pop()
-        if status := status_of(path):
-            yield path, status
-            if is_folder(status):
-                waiting += _children(path)
 
 
 def _children(folder: str) -> list[str]:

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from cody.workspace.built import built_names
 from cody.workspace.copy import PLACEHOLDERS, Workspace
 from cody.workspace.entries import Entry, digest, is_folder, is_link, mode_of, open_content, parents
-from cody.workspace.git import nul_separated, own_git, scratch_repository
+from cody.workspace.ignoring import matching_rules
 
+DEPTH_LIMIT = 64  # each level of new folders costs a call of git
 Found = tuple[str, os.stat_result]
 
 
@@ -20,6 +21,7 @@ class Scan:
     changed: dict[str, os.stat_result] = field(default_factory=dict)  # new files too
     missing: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # a folder ends in a slash
+    too_deep: list[str] = field(default_factory=list)  # new folders that were not entered
 
 
 def scan(workspace: Workspace, expected: dict[str, Entry]) -> Scan:
@@ -89,23 +91,16 @@ def _is_unchanged(file: str, status: os.stat_result, entry: Entry) -> bool:
 
 def _sort_new(workspace: Workspace, new: list[Found], result: Scan) -> list[str]:
     """Adds new files to the result, and returns the new folders that are worth entering."""
-    ignored = _ignored(workspace, [path for path, _ in new]) if new else set()
+    ignored = matching_rules([path for path, _ in new], workspace.ignore_rules, workspace.copy)
     folders: list[str] = []
     for path, status in new:
         wanted = path not in ignored and path.rpartition("/")[2].lower() != ".git"
-        if is_folder(status):
+        if is_folder(status) and wanted and path.count("/") >= DEPTH_LIMIT:
+            result.too_deep.append(path)
+        elif is_folder(status):
             (folders if wanted else result.ignored).append(path + "/")
         elif wanted and mode_of(status):
             result.changed[path] = status
         else:
             result.ignored.append(path)
     return folders
-
-
-def _ignored(workspace: Workspace, paths: list[str]) -> set[str]:
-    with scratch_repository() as git_dir:
-        (git_dir / "info/exclude").write_bytes(os.fsencode(workspace.ignore_rules))
-        git = own_git(git_dir, tree=workspace.copy)
-        asked = nul_separated("./" + path for path in paths)  # a leading colon would be magic
-        found = git.names("check-ignore", "--no-index", "-z", "--stdin", feed=asked, ok=(0, 1))
-    return {path.removeprefix("./") for path in found}

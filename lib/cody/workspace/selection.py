@@ -15,7 +15,7 @@ from cody.core.files import MB, read_text, size_label
 from cody.messages import msg
 from cody.workspace.entries import mode_of, parents, status_of
 from cody.workspace.git import repository_of
-from cody.workspace.ignoring import DEPENDENCIES, VERSION_FILES
+from cody.workspace.ignoring import DEPENDENCIES, VERSION_FILES, matching_rules
 from cody.workspace.listing import Listing
 
 FILE_LIMIT = 500_000
@@ -31,17 +31,24 @@ class Selection:
     size: int = 0
     shared: list[str] = field(default_factory=list)
     withheld: set[str] = field(default_factory=set)
+    encrypted: list[str] = field(default_factory=list)  # the withheld files that git encrypts
     is_outdated: bool = False  # a file had vanished by the time it was recorded
 
 
 def select(
-    root: Path, limit_mb: float, share: Sequence[str], keep_out: Collection[str]
+    root: Path,
+    limit_mb: float,
+    share: Sequence[str],
+    keep_out: Collection[str],
+    open_encrypted: Sequence[str] = (),
 ) -> Selection:
     selection, listing = Selection(), Listing(root)
     kept_out = {name.lower() for name in keep_out}
     with ThreadPoolExecutor(1) as meanwhile:
         ignored_at_top = meanwhile.submit(listing.ignored, "")
         _take(selection, _admitted(listing.files(), kept_out, selection.withheld), root, limit_mb)
+    _withhold_encrypted(selection, listing, open_encrypted)
+    kept_out.update(name.lower() for name in selection.encrypted)
     ignored = _all_ignored(listing, ignored_at_top.result())
     selection.withheld.update(filter(None, (withheld_part(name, kept_out) for name in ignored)))
     selection.withheld.update(name for name in keep_out if os.path.lexists(root / name))
@@ -74,6 +81,15 @@ def _take(
         selection.size += status.st_size
         if selection.size > limit or len(selection.stamps) > FILE_LIMIT:
             raise _too_large(root, limit if selection.size > limit else None)
+
+
+def _withhold_encrypted(selection: Selection, listing: Listing, opened: Sequence[str]) -> None:
+    found = [name for name in listing.encrypted() if name in selection.stamps]
+    rules = "\n".join(pattern.replace("\\", "/").removeprefix("./") for pattern in opened)
+    selection.encrypted = sorted(set(found) - matching_rules(found, rules))
+    selection.withheld.update(selection.encrypted)
+    for name in selection.encrypted:
+        del selection.stamps[name]
 
 
 def _all_ignored(listing: Listing, at_top: list[str]) -> list[str]:

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from cody.cli.options import json_option, run_argument
-from cody.cli.output import print_json, row, say, style
+from cody.cli.output import print_json, say, style
 from cody.cli.results import open_client, show_ending, show_findings, show_rows
 from cody.client import Client
 from cody.client.patches import AppliedView
 from cody.landing.apply import CheckRefuses
 from cody.messages import msg
-from cody.report.result import file_lines
+from cody.report.result import commit_lines, file_lines
 from cody.report.views import Row
 
 
@@ -54,7 +54,7 @@ def _show_applied(client: Client, run: AppliedView) -> None:
     say(msg("labels.run"), f" {run.run_id}: ", style(applied, fg="green", bold=True))
     show_rows([Row(msg("labels.files"), file_lines(run.written))])
     show_findings(run.findings, run.notes, "forced")
-    if run.commit:
-        row(msg("labels.commit"), run.commit[:12])
+    if run.commits_made:
+        show_rows([Row(msg("labels.commit"), commit_lines(run.commits_made))])
     show_ending(client, None)
     show_rows([Row(msg("labels.next"), run.next or "")])

@@ -12,7 +12,7 @@ from cody.client.landing import LandingView
 from cody.core.errors import CodyError
 from cody.core.text import one_line
 from cody.messages import localized, msg
-from cody.report.result import file_lines
+from cody.report.result import commit_lines, file_lines
 from cody.report.views import Row
 
 
@@ -59,8 +59,8 @@ def _show(client: Client, landing: LandingView) -> None:
         row(msg("land.label_left"), style(named(left.run_id), fg="yellow"))
         row("", "  ", left.message)
         row("", "  ", msg("land.fix", fix=left.fix))
-    if landing.commits:
-        row(msg("labels.commit"), ", ".join(commit[:12] for commit in landing.commits))
+    if landing.commits_made:
+        show_rows([Row(msg("labels.commit"), commit_lines(landing.commits_made))])
     show_rows(Row(msg("labels.note"), note) for note in landing.notes)
     if landing.next:
         show_rows([Row(msg("labels.next"), landing.next)])

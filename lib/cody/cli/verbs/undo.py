@@ -4,8 +4,10 @@ import click
 
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say
-from cody.cli.results import open_client
+from cody.cli.results import open_client, show_rows
 from cody.messages import msg
+from cody.report.result import commit_lines
+from cody.report.views import Row
 
 
 @click.command("undo")
@@ -17,8 +19,11 @@ def command(run_id: str, as_json: bool) -> None:
         run = client.undo(run_id)
     if as_json:
         return print_json({"ok": True, **run.as_json()})
-    stays = run.commit and msg("patches.commit_stays", commit=run.commit[:12])
     news = msg("patches.undone", run=run.run_id, n=len(run.restored))
     if run.undone[1:] or run.status != "undone":
         news = msg("land.undone", runs=", ".join(run.undone), n=len(run.restored))
-    return say(news, stays or "")
+    say(news)
+    if run.commits_made:
+        say(msg("patches.commit_stays"))
+        show_rows([Row(msg("labels.commit"), commit_lines(run.commits_made))])
+    return None
