@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cody.process.environment import system_environment
-from cody.workspace.copy import create_workspace
+from cody.workspace.copy import CopyOptions, create_workspace
 
 ROUNDS = {4_000: 5, 40_000: 3}
 WORDS = [f"name_{number}" for number in range(3_000)] + ["return", "self", "if", "=", "("] * 300
@@ -57,7 +57,9 @@ def one_round(root: Path, number: int) -> tuple[float, float]:
 
     def copy(name: str) -> float:
         edit(root, f"{name}{number}")
-        return seconds(lambda: create_workspace(root, out / name, out / "records", limit_mb=500))
+        return seconds(
+            lambda: create_workspace(root, out / name, CopyOptions(out / "records", limit_mb=500))
+        )
 
     first = copy("first")
     worktree = seconds(lambda: git(root, "worktree", "add", "-q", "--detach", str(out / "git")))

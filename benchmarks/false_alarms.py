@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cody.checks.content import judge_content
+from cody.proof.content import judge_content
 from cody.workspace.changes import range_changes
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.copying import edit, git, make_repository, seconds
 from cody.process.environment import system_environment
-from cody.workspace.copy import Workspace, create_workspace
+from cody.workspace.copy import CopyOptions, Workspace, create_workspace
 from cody.workspace.history import share_history
 
 FILES, COMMITS, ROUNDS = 4_000, 10_000, 7
@@ -62,7 +62,9 @@ def one_round(root: Path, name: str, *, committing: bool) -> float:
     edit(root, name)
     made: list[Workspace] = []
     folder, records = root.with_name(name), root.with_name("records")
-    copying = seconds(lambda: made.append(create_workspace(root, folder, records, limit_mb=500)))
+    copying = seconds(
+        lambda: made.append(create_workspace(root, folder, CopyOptions(records, limit_mb=500)))
+    )
     missing = []
     sharing = seconds(lambda: missing.append(share_history(made[0])))
     assert missing == [None], missing

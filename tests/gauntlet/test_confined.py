@@ -8,7 +8,7 @@ from cody.config.gauntlet import Gauntlet
 from cody.gauntlet.run import run_gauntlet
 from cody.process.sandbox import Confinement
 from cody.process.shell import Shell
-from cody.workspace.copy import create_workspace
+from cody.workspace.copy import CopyOptions, create_workspace
 from cody.workspace.patch import freeze, patch_changes
 from tests.gauntlet import shop
 from tests.support import KEY, require_sandbox, tree_bytes, write_files
@@ -20,7 +20,9 @@ def workspace(user):
     user.configure()
     repo = user.repo({**shop.sample("python"), ".gitignore": "node_modules\n"})
     write_files(repo, {"node_modules/tool/index.js": "shared"})
-    return create_workspace(repo, user.state / "run", user.state / "records", limit_mb=10)
+    return create_workspace(
+        repo, user.state / "run", CopyOptions(user.state / "records", limit_mb=10)
+    )
 
 
 def judge(user, workspace, test, **gates):

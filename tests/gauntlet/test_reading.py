@@ -2,10 +2,11 @@
 
 import pytest
 
-from cody.gauntlet.counts import counts_in_junit, counts_in_output
 from cody.gauntlet.coverage import read_coverage
 from cody.gauntlet.crap import Score, score_of
 from cody.gauntlet.functions import Function, functions_in
+from cody.suites.counts import counts_in_output, counts_of
+from cody.suites.reports import junit_cases
 from tests.support import write_files
 
 PYTHON = (
@@ -37,11 +38,12 @@ def test_counts_in_output(output, counts):
     assert counts_in_output(output) == counts
 
 
-def test_counts_in_junit():
+def test_counts_in_junit(tmp_path):
     cases = "".join(
-        f"<testcase>{c}</testcase>" for c in ("", "<skipped/>", "<failure/>", "<error/>")
+        f'<testcase name="t{len(c)}{c[1:2]}">{c}</testcase>'
+        for c in ("", "<skipped/>", "<failure/>", "<error/>")
     )
-    assert counts_in_junit(f"<testsuites><testsuite>{cases}</testsuite></testsuites>") == (1, 2)
+    assert counts_of(junit_cases(f"<testsuite>{cases}</testsuite>", tmp_path)) == (1, 2)
 
 
 @pytest.mark.parametrize(

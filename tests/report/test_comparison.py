@@ -3,11 +3,17 @@
 from cody.core.suites import Comparison
 from cody.messages import localized
 from cody.report.comparison import comparison_lines
-from cody.store.records import Evidence
+from cody.store.evidence import Evidence
 
 
 def lines(comparison, **more):
-    fields = {"patch_hash": "", "passed": False, "text": "", "command": "make test"}
+    fields = {
+        "kind": "tests",
+        "patch_hash": "",
+        "passed": False,
+        "text": "",
+        "command": "make test",
+    }
     return comparison_lines(Evidence(**fields, comparison=comparison, **more))
 
 

@@ -16,7 +16,7 @@ from cody.runs import sandbox as sandbox_module
 from cody.runs.folder import RunFolder
 from cody.runs.sandbox import Sandbox
 from cody.store.records import Run
-from cody.workspace.copy import create_workspace
+from cody.workspace.copy import CopyOptions, create_workspace
 from cody.workspace.installs import site_folders
 from cody.workspace.patch import empty_patch, freeze
 from cody.workspace.removal import remove_folder
@@ -47,7 +47,9 @@ def sandbox_for(user, repo, mode="off", test="whose"):
         require_sandbox()
     user.configure(more=f'[worker]\nsandbox = "{mode}"')
     folder, temp = RunFolder(user.folders, "r1"), user.folder / "temp"
-    workspace = create_workspace(repo, folder.path, user.state / "records", limit_mb=50)
+    workspace = create_workspace(
+        repo, folder.path, CopyOptions(user.state / "records", limit_mb=50)
+    )
     empty_patch(workspace)
     temp.mkdir()
     run = Run(id="r1", test_command=test)

@@ -8,7 +8,7 @@ from cody.runs.sandbox import Sandbox
 from cody.runs.setup import needs_setup
 from cody.store.environment import Environment
 from cody.store.records import Run
-from cody.workspace.copy import create_workspace
+from cody.workspace.copy import CopyOptions, create_workspace
 from cody.workspace.patch import empty_patch, freeze
 from cody.workspace.stack import Layer
 from tests.process.test_gateway import echo_port
@@ -98,7 +98,9 @@ def test_a_setup_that_fails_costs_nothing_and_an_untrusted_one_does_not_run(scen
 def sandbox_for(user, repo, setup, name="r1", on=()):
     user.configure(more='[worker]\nsandbox = "off"\nsetup_timeout_s = 60')
     folder, temp = RunFolder(user.folders, name), user.folder / f"temp {name}"
-    workspace = create_workspace(repo, folder.path, user.state / "records", limit_mb=50, on=on)
+    workspace = create_workspace(
+        repo, folder.path, CopyOptions(user.state / "records", limit_mb=50), on=on
+    )
     empty_patch(workspace)
     temp.mkdir()
     run = Run(id=name, environment=Environment(given_setup=setup))

@@ -3,8 +3,10 @@ import re
 import pytest
 
 from cody.core.errors import CodyError
+from cody.core.findings import Finding
 from cody.runs import state
-from cody.store.records import Evidence, Finding, Run
+from cody.store.evidence import Evidence
+from cody.store.records import Run
 from tests.support import ROOT
 
 # What each action leads to in each status; "-" is refused. The run has a finished patch in the
@@ -41,7 +43,10 @@ def run_in(status, **fields):
 
 
 def with_tests(passed, patch_hash="now"):
-    return {"test_command": "t", "tests": Evidence(patch_hash=patch_hash, passed=passed, text="")}
+    return {
+        "test_command": "t",
+        "evidence": [Evidence(kind="tests", patch_hash=patch_hash, passed=passed)],
+    }
 
 
 def test_the_table_has_every_status_and_action():

@@ -9,7 +9,8 @@ from unittest import mock
 
 from cody.core.money import CENT
 from cody.core.suites import Comparison, SuiteResult
-from cody.store.records import Baseline, Question
+from cody.store.evidence import Baseline
+from cody.store.records import Question
 from tests.credit.account import account_of
 from tests.landing.project import Project
 from tests.report.chromium import started_chromium

@@ -3,7 +3,7 @@
 import threading
 
 from cody.core.suites import SuiteResult
-from cody.store.records import Baseline
+from cody.store.evidence import Baseline
 from tests.report.test_dashboard import MARKUP
 from tests.runs.scenario import MEND, TESTS, WHICH, text_of, write
 from tests.support import KEY, bash, done, until

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from cody.workspace.copy import create_workspace
+from cody.workspace.copy import CopyOptions, create_workspace
 from cody.workspace.patch import freeze
 from tests.support import junctions_required
 from tests.workspace.trees import edit
@@ -13,11 +13,13 @@ def start(user):
     """`start(root)` makes the workspace of a new run."""
     numbers = itertools.count(1)
 
-    def start(root, limit_mb=500, **options):
+    def start(root, limit_mb=500, on=(), **options):
         folder = user.state / "runs" / f"run{next(numbers)}"
         records = user.state / "records"
         with junctions_required():
-            return create_workspace(root, folder, records, limit_mb=limit_mb, **options)
+            return create_workspace(
+                root, folder, CopyOptions(records, limit_mb=limit_mb, **options), on
+            )
 
     return start
 

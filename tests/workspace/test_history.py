@@ -1,6 +1,7 @@
 import pytest
 
 from cody.workspace import history
+from cody.workspace.copy import CopyOptions
 from cody.workspace.history import history_objects, share_history
 from cody.workspace.idle import rebuild_copy
 from cody.workspace.patch import freeze
@@ -130,7 +131,9 @@ def test_a_rebased_copy_and_a_rebuilt_one_have_the_history_again(user, start):
     share_history(workspace := start(root))
     write_files(workspace.copy, {"poem.txt": POEM + "more\n"})
     commit(user, root, {"new.txt": "new"}, "Meanwhile")
-    workspace, _ = rebase(workspace, freeze(workspace), user.state / "records", limit_mb=500)
+    workspace, _ = rebase(
+        workspace, freeze(workspace), CopyOptions(user.state / "records", limit_mb=500)
+    )
     for _ in ("rebased", "rebuilt"):
         assert subjects(user, workspace.copy) == ["Meanwhile", "Start"]
         assert user.git(workspace.copy, "status", "--short") == " M poem.txt\n"

@@ -4,7 +4,7 @@ import pytest
 
 from cody.core.errors import CodyError
 from cody.workspace.built import Built, built_names, built_snapshot, keep_built
-from cody.workspace.copy import open_workspace
+from cody.workspace.copy import CopyOptions, open_workspace
 from cody.workspace.idle import drop_built, drop_copy, rebuild_copy
 from cody.workspace.patch import freeze
 from cody.workspace.rebase import rebase
@@ -53,7 +53,7 @@ def test_no_copy_is_made_from_the_halves_of_an_interrupted_rebase(user, work):
     workspace, patch = work(repo, {"a": POEM + "end\n"})
     edit(repo, {"a": "top\n" + POEM})
     with fault(user, "rebase.swapping", "interrupt", 3), pytest.raises(KeyboardInterrupt):
-        rebase(workspace, patch, user.state / "records", limit_mb=9)
+        rebase(workspace, patch, CopyOptions(user.state / "records", limit_mb=9))
     with pytest.raises(CodyError, match="Rebase the run"):
         rebuild_copy(open_workspace(workspace.folder))
 

@@ -5,7 +5,7 @@ import pytest
 
 from cody.core.errors import Refused
 from cody.workspace.apply import apply_patch
-from cody.workspace.copy import open_workspace
+from cody.workspace.copy import CopyOptions, open_workspace
 from cody.workspace.patch import freeze, load_patch
 from cody.workspace.rebase import rebase
 from cody.workspace.removal import remove_folder
@@ -19,7 +19,7 @@ BOTH = TOP.replace("line 20", "end")
 
 @pytest.fixture
 def rebased(user):
-    return partial(rebase, records=user.state / "records", limit_mb=9)
+    return partial(rebase, records=CopyOptions(user.state / "records", limit_mb=9))
 
 
 def crlf(text):

@@ -24,7 +24,8 @@ from cody.runs.orders import FollowUp, Prompt, Watcher
 from cody.runs.plan import known_effort
 from cody.runs.recovery import settle
 from cody.services import Services
-from cody.store.records import Emergency, Question, Record, Run, StoredText
+from cody.store.fields import Record, StoredText
+from cody.store.records import Emergency, Question, Run
 from cody.worker.claude import CannotStart, find_claude
 from cody.worker.launch import text_launch
 from cody.worker.stream import Answer, Observed, split_questions

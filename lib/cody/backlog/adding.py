@@ -52,6 +52,8 @@ def add_tasks(
     require_covered_host(services)
     if not items:
         return []
+    if terms.review is None:
+        terms = terms.model_copy(update={"review": True})
     kinds = {repr(item.terms): item.terms for item in items}
     planned = {
         kind: _planned(services, terms.model_copy(update=own)) for kind, own in kinds.items()

@@ -13,7 +13,7 @@ from cody.core.errors import CodyError
 from cody.core.files import MB
 from cody.core.text import folded
 from cody.messages import msg
-from cody.store.records import Record
+from cody.store.fields import Record
 
 MOST_TASKS = 1_000
 LIST_LIMIT = 20 * MB

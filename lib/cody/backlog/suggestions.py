@@ -65,7 +65,7 @@ def suggest(project: Project) -> Suggestions:
 
 
 def _did_not_judge(verdict: Verdict) -> bool:
-    return verdict.status != "pass" and not verdict.findings and not verdict.result
+    return verdict.status != "pass" and not verdict.findings and not verdict.run
 
 
 def _failing_tests(result: SuiteResult | None, command: str) -> Iterator[Chore]:

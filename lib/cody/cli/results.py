@@ -8,12 +8,13 @@ from collections.abc import Iterable
 from cody.cli.output import print_json, row, say, style, warn
 from cody.client import Client
 from cody.core.errors import CodyError
+from cody.core.findings import Finding
 from cody.core.money import brief_usd, from_dollars, usd
 from cody.core.text import one_line
 from cody.messages import joined, localized, msg
+from cody.report.proof import verdict_rows
 from cody.report.run_view import RunView
 from cody.report.views import Row, Tone
-from cody.store.records import Finding
 
 COLOURS: dict[Tone, str | None] = {
     "plain": None,
@@ -33,7 +34,8 @@ def show_run(client: Client, run: RunView, as_json: bool) -> None:
         return print_json(run.as_json())
     title = style(run.headline, fg=COLOURS[run.tone], bold=True)
     say(msg(f"labels.{run.kind}"), f" {run.run_id}: ", title)
-    show_rows([Row(msg("labels.task"), run.title), *run.rows])
+    rows, first = run.rows, len(verdict_rows(run.record))
+    show_rows([*rows[:first], Row(msg("labels.task"), run.title), *rows[first:]])
     return show_ending(client, run.next)
 
 

@@ -57,6 +57,11 @@ old_failures_option = click.option(
 )
 
 
+test_changes_option = click.option(
+    "--accept-test-changes", is_flag=True, help="You agree with the changed expectations."
+)
+
+
 def task_options(command: F) -> F:
     """The terms of a task, for `run` and for the queue."""
     return together(
@@ -92,6 +97,11 @@ def task_options(command: F) -> F:
             "--escalate",
             is_flag=True,
             help="If the checks fail, start afresh on the next rung of `worker.ladder`.",
+        ),
+        click.option(
+            "--review/--no-review",
+            default=None,
+            help="Have an independent reviewer judge the patch. Queued tasks get one by default.",
         ),
         click.option("--read-only", is_flag=True, help="No edits and no tests: only an answer."),
         click.option(

@@ -70,29 +70,37 @@ class LandingMethods(ClientBase):
         branch: str | None = None,
         reviewed: bool = False,
         accept_old_failures: bool = False,
+        accept_test_changes: bool = False,
+        proven: bool = False,
         on_progress: Callable[[str], None] = lambda text: None,
     ) -> LandingView:
         """Merge patches onto today's files, test them together, and write those that pass.
 
-        None stands for all of the project's that pass their check. `patch_hashes` maps ids to the
-        patches that the caller has seen: if one has changed since, nothing lands.
+        None stands for all of the project's that pass their check, or with `proven` for those of
+        that verdict. `patch_hashes` maps ids to the patches that the caller has seen: if one has
+        changed since, nothing lands.
         """
         from cody.landing.land import land_all, land_runs
 
         names = [run_ids] if isinstance(run_ids, str) else run_ids
-        if names is not None and not names:
+        if names is not None and (proven or not names):
             raise CodyError(msg("land.name_runs"), wrong_call=True)
         with self._opened() as services:
             seen = (patch_hashes or {}).items()
             options = LandOptions(
-                *(dry_run, commit, branch, reviewed, accept_old_failures),
+                dry_run=dry_run,
+                commit=commit,
+                branch=branch,
+                reviewed=reviewed,
+                accept_old_failures=accept_old_failures,
+                accept_test_changes=accept_test_changes,
                 patch_hashes={services.runs.find(name).id: digest for name, digest in seen},
                 on_progress=on_progress,
             )
             if names is None:
                 root = self._own_project(services) or self._project()
                 with self._turn(root, changes=not dry_run):
-                    outcome = land_all(services, root, options)
+                    outcome = land_all(services, root, options, proven=proven)
             else:
                 runs = [self._find(services, name, "patch") for name in names]
                 with self._turn(runs[0].root, changes=not dry_run):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,14 +12,16 @@ from cody.client.base import Dollars, nano
 from cody.client.landing import LandingMethods, next_after
 from cody.client.work import Watching
 from cody.core.errors import CodyError, Refused
+from cody.core.findings import Finding
 from cody.core.secrets import mask
 from cody.landing.outcome import LandOptions
 from cody.messages import msg
+from cody.report.proof import ProofView, proof_view, verdict_rows
 from cody.report.run_view import RunView, view_of
-from cody.report.views import View
+from cody.report.views import Row, View
 from cody.runs.orders import Watcher
 from cody.services import Services
-from cody.store.records import ChangedFile, Finding, Run
+from cody.store.records import ChangedFile, Run
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -39,6 +41,8 @@ class CheckView(View):
     ok: bool
     findings: list[Finding]
     notes: list[str]
+    proof: ProofView | None = None
+    rows: list[Row] = field(default_factory=list, repr=False)  # the verdict, for people
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,14 @@ class PatchMethods(LandingMethods):
         with self._opened() as services:
             run = self._find(services, run_id, "patch")
             checked = check_run(services, run, reviewed=reviewed)
-        return CheckView(run.id, not checked.findings, checked.findings, checked.notes)
+        return CheckView(
+            run.id,
+            not checked.findings,
+            checked.findings,
+            checked.notes,
+            proof_view(run),
+            verdict_rows(run),
+        )
 
     def apply(
         self,
@@ -88,6 +99,7 @@ class PatchMethods(LandingMethods):
         only: Sequence[str] = (),
         branch: str | None = None,
         accept_old_failures: bool = False,
+        accept_test_changes: bool = False,
     ) -> AppliedView:
         """Check a patch and write it into the project. With `patch_hash`, refuse any other.
 
@@ -103,6 +115,7 @@ class PatchMethods(LandingMethods):
                     branch=branch,
                     reviewed=reviewed,
                     accept_old_failures=accept_old_failures,
+                    accept_test_changes=accept_test_changes,
                     patch_hashes={run.id: patch_hash} if patch_hash is not None else {},
                     only=[self._from_root(run, path) for path in only],
                     forced=forcing_reason(force_check),
@@ -115,6 +128,7 @@ class PatchMethods(LandingMethods):
                 force=force_check,
                 commit=commit,
                 patch_hash=patch_hash,
+                accept_test_changes=accept_test_changes,
                 accept_old_failures=accept_old_failures,
             )
         return AppliedView(

@@ -94,7 +94,7 @@ class ReviewMethods(QueueMethods, PatchMethods, RecordMethods):
         with self._opened() as services:
             return credit_figures(services, Overview(services))
 
-    def review(self, run_id: str) -> Review:
+    def run_page(self, run_id: str) -> Review:
         """All that `show` and `check` know of a run, with its whole task."""
         from cody.runs.folder import RunFolder
 

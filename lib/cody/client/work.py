@@ -48,6 +48,7 @@ class Terms(TypedDict, total=False):
     context: str
     read_only: bool
     escalate: bool
+    review: bool | None  # by default only for queued tasks
     budget: Dollars | None
     model: str | None
     effort: str | None
@@ -106,6 +107,16 @@ class WorkMethods(ClientBase):
     ) -> RunView:
         """Send feedback to a run that has finished or stopped."""
         return self._follow_up("revise", run_id, text, wait, options)
+
+    def review(
+        self, run_id: str = "last", *, budget: Dollars | None = None, **watching: Unpack[Watching]
+    ) -> RunView:
+        """Have an independent reviewer judge a finished patch. `budget` is added to the run's."""
+        from cody.runs.start import review_run
+
+        more = 0 if budget is None else nano(budget)
+        with self._changing(run_id) as (services, run):
+            return view_of(review_run(services, run.id, more, Watcher(**watching)))
 
     def ask(
         self,

@@ -6,11 +6,12 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field
 
-from cody.config.base import CONFIG_LIMIT, Section, parse_toml, validate
-from cody.config.gauntlet import Command, Gauntlet
+from cody.config.base import CONFIG_LIMIT, OneOrMany, Section, parse_toml, validate
+from cody.config.gauntlet import Command, Gauntlet, Places
 from cody.config.guard import Guard
 from cody.config.sandbox import SETUP_HELP, SandboxSettings
 from cody.config.work import Check, Copy, ProjectWorker
@@ -21,9 +22,18 @@ PROJECT_FILE = "cody.toml"
 POLICY_GLOBS = (PROJECT_FILE, ".cody/rules/*.rules", ".cody/agents/*.md")
 
 
+class ProofSettings(Section):
+    judge: Places = Field([], description="Globs of more files that decide the tests' outcome.")
+    source: Places = Field([], description="Globs of files that only look like tests.")
+
+
 class ProjectSettings(Section):
     test: str | None = Field(None, description="The test command. It needs `cody trust`.")
     setup: Command | None = Field(None, description=f"{SETUP_HELP} It needs `cody trust`.")
+    checks: Annotated[list[Command], OneOrMany] = Field(
+        [], description="Linters and their like. Only new findings count. They need `cody trust`."
+    )
+    proof: ProofSettings = Field(default_factory=ProofSettings)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     worker: ProjectWorker = Field(default_factory=ProjectWorker)
     copying: Copy = Field(default_factory=Copy, alias="copy")

@@ -1,8 +1,7 @@
-"""The result of one run of a test command, and the comparison of two such runs."""
+"""The result of one run of a test command, and what a patch did to the tests."""
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,71 +12,49 @@ Doubt = Literal["unnamed", "stopped_early", "none_passed"]
 
 @dataclass(frozen=True)
 class SuiteResult:
-    ok: bool  # the command exited with 0
+    ok: bool  # the command exited with 0, and no test is named as failed
     failed: tuple[str, ...] = ()  # tests, and files or packages that did not load
-    passed: int = 0  # as far as the output shows
+    passed: int = 0  # by name, or else by the runner's own count
     ran: int | None = None  # tests that passed or failed; None if the runner gives no count
     doubt: Doubt | None = None
+    passes: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    unloaded: tuple[str, ...] = ()  # those of `failed` that are files or packages
+    exit_hides_failures: bool = False  # it exited with 0, although a test is named as failed
 
     @property
     def names_all_failures(self) -> bool:
         return self.doubt in (None, "none_passed")
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.passes or self.failed or self.skipped)
+
+    def fails_only_as(self, earlier: SuiteResult) -> bool:
+        """Whether it is certain that every failure is also one of the earlier result."""
+        is_certain = self.doubt is None and earlier.names_all_failures
+        return is_certain and {*self.failed} <= {*earlier.failed}
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """A test of the start that a patch has changed, removed or skipped, with its lines."""
+
+    test: str
+    how: Literal["changed", "removed", "skipped"]
+    path: str = ""
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Comparison:
     """What a patch did to the tests. Where a runner names none, the command is the one name."""
 
-    fixed: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()  # by the start's own judge
     broken: tuple[str, ...] = ()  # they fail now and did not before, new tests included
     still_failing: tuple[str, ...] = ()
     lost: int = 0  # how many fewer tests ran
     doubt: Doubt | None = None  # why the lists may be incomplete
-
-    @property
-    def breaks_nothing(self) -> bool:
-        """Whether it is certain that every failure is an old one, and that no test is lost."""
-        return not (self.broken or self.lost or self.doubt)
-
-
-def compare(before: SuiteResult, after: SuiteResult, command: str) -> Comparison:
-    """Compare two runs of `command`. A test is listed only where the outputs prove it."""
-    lost = _lost(before, after)
-    if before.ok:
-        broken = () if after.ok else after.failed or (command,)
-        return Comparison(broken=broken, lost=lost, doubt=after.doubt)
-    if after.ok:
-        return Comparison(fixed=() if lost else before.failed or (command,), lost=lost)
-    return _both_failed(before, after, command, lost)
-
-
-def new_tests_notice(before: SuiteResult, on_old: SuiteResult, after: SuiteResult) -> bool | None:
-    """Whether a patch's tests fail `on_old` source for a cause that it mends. None if unclear."""
-    if on_old.ok or before.ok:
-        return not on_old.ok
-    if {*on_old.failed} - {*before.failed, *after.failed}:
-        return True if before.names_all_failures else None
-    # A changed test that failed before too is not told from an unchanged one.
-    has_more_tests = (on_old.ran or 0) > (before.ran or 0)
-    return False if has_more_tests and not on_old.doubt else None
-
-
-def _both_failed(before: SuiteResult, after: SuiteResult, command: str, lost: int) -> Comparison:
-    old, new = Counter(before.failed), Counter(after.failed)
-    return Comparison(
-        fixed=_names(old - new) if after.names_all_failures and not lost else (),
-        broken=_names(new - old) if before.names_all_failures else (),
-        still_failing=_names(old & new) if old or new else (command,),
-        lost=lost,
-        doubt=after.doubt or (None if before.names_all_failures else before.doubt),
-    )
-
-
-def _lost(before: SuiteResult, after: SuiteResult) -> int:
-    if before.ran is None or after.ran is None or not after.names_all_failures:
-        return 0
-    return max(before.ran - after.ran, 0)
-
-
-def _names(counted: Counter[str]) -> tuple[str, ...]:
-    return tuple(counted.elements())
+    vanished: tuple[str, ...] = ()  # the patch's source keeps them from running
+    flaky: tuple[str, ...] = ()

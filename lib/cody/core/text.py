@@ -59,3 +59,9 @@ def shell_word(word: str) -> str:
 def shell_path(path: str) -> str:
     """With forward slashes, which Git Bash, PowerShell and Windows itself all accept."""
     return shell_word(path.replace("\\", "/") if sys.platform == "win32" else path)
+
+
+def colourless(output: str) -> str:
+    import re
+
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)

@@ -32,6 +32,7 @@ class Spender:
     ledger: Ledger
     hold: Hold
     spent: int = 0
+    kept_back: int = 0  # of the hold, for later work
 
     def reserve(self, quote: Quote) -> Permit:
         """For the longest reply that both the hold and the floor, as it is now, allow."""
@@ -49,6 +50,7 @@ class Spender:
                 raise RouteClosed(route)
             left = sum(h.amount - h.spent for h in rows.open_holds() if h.id == self.hold.id)
             left -= sum(own.amount for own in pending if own.hold_id == self.hold.id)
+            left -= self.kept_back
             if left < route.budget:
                 figures = {"left": fine_usd(max(0, left)), "needed": fine_usd(quote.least)}
                 raise BudgetSpent(msg("ledger.budget_spent", **figures), code="budget_spent")

@@ -22,11 +22,12 @@ from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.tools import find_tool, how_to_get, search_path
 from cody.messages import msg
 from cody.process.environment import without_secrets
-from cody.process.shell import Finished, Shell, quoted_for_shell
-from cody.workspace.copy import Workspace, create_workspace
+from cody.process.shell import WHOLE_OUTPUT, Finished, Shell
+from cody.suites.executed import Watched
+from cody.workspace.copy import CopyOptions, Workspace, create_workspace
 from cody.workspace.dependencies import import_paths
 from cody.workspace.listing import project_files
-from cody.workspace.removal import remove_folder
+from cody.workspace.removal import temporary_folder
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class GateContext:
     files: Sequence[str]  # the project's, as they were before any tool ran
     workspace: Workspace | None = None  # None in the user's own tree
     baseline: SuiteResult | None = None  # of the tests at a run's start
+    watched: Sequence[Watched] = ()  # the lines whose running the tests are to record
     copying: Copy = field(default_factory=Copy)
     started: float = field(default_factory=time.monotonic)
 
@@ -61,7 +63,7 @@ class GateContext:
         env = {**self.shell.env, "PATH": search_path(self.root, self.shell.env), **variables}
         # Python takes an edit of the same size within the second for none, and runs old bytecode.
         env["PYTHONDONTWRITEBYTECODE"] = "1"
-        finished = replace(self.shell, env=env).run(
+        finished = replace(self.shell, env=env, output_kept=WHOLE_OUTPUT).run(
             command, self.started + limit - time.monotonic()
         )
         if finished.exit_code is None:
@@ -78,14 +80,9 @@ class GateContext:
             workspace = copy_again(self.workspace, self.files, folder)
         else:
             limits = self.copying
-            workspace = create_workspace(
-                self.root,
-                folder,
-                folder / "records",
-                limit_mb=limits.limit_mb,
-                share=limits.share,
-                open_encrypted=["*"],  # the user's own tests, and no worker
-            )
+            # These are the user's own tests, and no worker, so encrypted files are open.
+            options = CopyOptions(folder / "records", limits.limit_mb, limits.share, (), ["*"])
+            workspace = create_workspace(self.root, folder, options)
         env = dict(self.shell.env)
         if self.workspace:  # the variables lead to the worker's copy
             env = {name: it.replace(str(self.root), str(folder)) for name, it in env.items()}
@@ -93,21 +90,6 @@ class GateContext:
             env["PYTHONPATH"] = os.pathsep.join(paths)
         shell = replace(self.shell, cwd=workspace.copy, env=env)
         return replace(self, shell=shell, files=present(shell.cwd, self.files), workspace=workspace)
-
-
-def with_reports(command: str, folder: Path) -> str:
-    return command.replace("{reports}", quoted_for_shell(folder))
-
-
-@contextlib.contextmanager
-def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
-    if parent:
-        parent.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix="cody-gauntlet-", dir=parent)).resolve()
-    try:
-        yield folder
-    finally:
-        remove_folder(folder)
 
 
 @contextlib.contextmanager

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain, relative
+from cody.gauntlet.reading import SOURCE_LIMIT, parsing, read_plain, relative
 from cody.messages import msg
+from cody.workspace.entries import is_plain_file
 
 
 class Piece(NamedTuple):

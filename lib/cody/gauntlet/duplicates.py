@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from cody.core.findings import Finding
 from cody.gauntlet.code_lines import code_lines
 from cody.gauntlet.context import GateContext
-from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain, relative
+from cody.gauntlet.reading import SOURCE_LIMIT, parsing, read_plain, relative
 from cody.gauntlet.report import CannotJudge, Verdict, status
 from cody.gauntlet.scope import Scope
 from cody.messages import msg
+from cody.workspace.entries import is_plain_file
 
 REPORT = "jscpd-report.json"
 _CODE_LINE = re.compile(r"^[ \t]*(?=.*[=({:])\w[^'\"#\n]*$", re.MULTILINE)

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from cody.config.gauntlet import Gauntlet
 from cody.gauntlet.functions import Function, functions_in
-from cody.gauntlet.reading import SOURCE_LIMIT, as_text, is_plain_file, read_plain
+from cody.gauntlet.reading import SOURCE_LIMIT, as_text, read_plain
 from cody.workspace.changes import FileChange
+from cody.workspace.entries import is_plain_file
 
 
 def focus_of_test(name: str) -> str:

@@ -15,6 +15,7 @@ from cody.config.gauntlet import Gauntlet
 from cody.gauntlet.layout import is_source
 from cody.gauntlet.mutants import gremlins, mutmut, stryker
 from cody.gauntlet.proposals import Toolchain
+from cody.gauntlet.proposals.checks import proposed_checks
 from cody.gauntlet.proposals.node import node_toolchain
 from cody.gauntlet.proposals.python import missing_packages, python_toolchain
 from cody.gauntlet.suite import adds_cov
@@ -55,7 +56,10 @@ def proposed_settings(root: Path) -> Proposal:
     else:
         gates = re.sub(r"(?m)^(?=[^#\n])", "# ", gates)
         notes.append(msg("init.gauntlet_off"))
-    return Proposal(tomlkit.dumps({**commands, "test": toolchain.test}) + "\n" + gates, notes)
+    settings: dict[str, object] = {**commands, "test": toolchain.test}
+    if checks := proposed_checks(root):
+        settings["checks"] = checks
+    return Proposal(tomlkit.dumps(settings) + "\n" + gates, notes)
 
 
 def _go_toolchain(root: Path, files: list[str]) -> Toolchain:

@@ -11,15 +11,10 @@ from xml.etree.ElementTree import ParseError
 from cody.core.files import MB, size_label
 from cody.gauntlet.report import CannotJudge
 from cody.messages import msg
+from cody.workspace.entries import is_plain_file
 
 REPORT_LIMIT = 200 * MB
 SOURCE_LIMIT = 2 * MB
-
-
-def is_plain_file(folder: Path, name: str) -> bool:
-    """A regular file inside `folder`, with no link on the way to it."""
-    path = Path(os.path.realpath(folder), name)
-    return os.path.isfile(path) and Path(os.path.realpath(path)) == path
 
 
 def read_plain(folder: Path, name: str, limit: int = REPORT_LIMIT) -> str:

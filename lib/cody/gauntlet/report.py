@@ -10,13 +10,13 @@ from typing import Any, Literal
 from cody.core.findings import Finding
 from cody.core.secrets import mask
 from cody.core.suites import SuiteResult
-from cody.core.text import printable
+from cody.core.text import colourless, printable
 from cody.messages import joined, localized, msg
+from cody.suites.running import SuiteRun
 
 FINDINGS_SHOWN = 10
 OUTPUT_LINES = 25
 TEXT_KEPT = 12_000  # characters
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _FRAME = re.compile(r"\s+(at |File )|Traceback|Node\.js v")
 _ERRORS = [re.compile(sign) for sign in (r"^(FAILED|ERROR) \S", r"\bERROR\b|error:|^\S*Error\b")]
 
@@ -39,7 +39,7 @@ class Verdict:
     summary: str
     findings: Sequence[Finding] = ()
     output: str = ""  # the last lines that a failing tool printed
-    result: SuiteResult | None = None  # of the tests gate
+    run: SuiteRun | None = None  # of the tests gate
     only_old_failures: bool = False  # the tests fail, but none that passed at the start
 
     def as_json(self) -> dict[str, Any]:
@@ -73,8 +73,12 @@ class Report:
         return bool(failed) and all(verdict.only_old_failures for verdict in failed)
 
     @property
+    def run(self) -> SuiteRun | None:
+        return next((verdict.run for verdict in self.verdicts if verdict.run), None)
+
+    @property
     def result(self) -> SuiteResult | None:
-        return next((verdict.result for verdict in self.verdicts if verdict.result), None)
+        return self.run.result if self.run else None
 
     @property
     def tests_passed(self) -> bool | None:
@@ -104,10 +108,6 @@ class Report:
 
 def status(passed: bool) -> Status:
     return "pass" if passed else "fail"
-
-
-def colourless(output: str) -> str:
-    return _COLOUR.sub("", output)
 
 
 def last_lines(output: str, most: int = OUTPUT_LINES) -> str:

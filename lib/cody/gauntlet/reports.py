@@ -9,13 +9,15 @@ from pathlib import Path
 
 from cody.core.files import stamp
 from cody.gauntlet.context import GateContext
-from cody.gauntlet.counts import Counts, counts_in_junit
 from cody.gauntlet.coverage import Coverage, read_coverage
 from cody.gauntlet.functions import is_code
 from cody.gauntlet.layout import is_source, is_test
-from cody.gauntlet.reading import is_plain_file, parsing, read_plain
+from cody.gauntlet.reading import parsing, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.messages import msg
+from cody.suites.counts import Counts, counts_of
+from cody.suites.reports import junit_cases
+from cody.workspace.entries import is_plain_file
 
 JUNIT = "junit.xml"
 _COVERAGE = """lcov.info coverage.lcov coverage.xml cobertura-coverage.xml cover.out
@@ -37,12 +39,11 @@ class Reports:
         stamps = {place: stamp(context.root / place) for place in places}
         return cls(context.root, context.new_folder("reports"), stamps)
 
-    def junit(self) -> list[str]:
-        return [read_plain(self.folder, JUNIT)] if is_plain_file(self.folder, JUNIT) else []
-
     def counts(self) -> Counts | None:
+        if not is_plain_file(self.folder, JUNIT):
+            return None
         with parsing(JUNIT):
-            return next(map(counts_in_junit, self.junit()), None)
+            return counts_of(junit_cases(read_plain(self.folder, JUNIT), self.root))
 
     def coverage(self, sources: Iterable[str]) -> Coverage:
         return read_coverage(self._coverage_texts(), self.root, {*sources})

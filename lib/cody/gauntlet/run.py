@@ -10,7 +10,7 @@ from cody.config.gauntlet import Gauntlet
 from cody.core.errors import CodyError
 from cody.core.suites import SuiteResult
 from cody.core.text import one_line
-from cody.gauntlet.context import GateContext, temporary_folder
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.copies import files_of
 from cody.gauntlet.crap import Before, judge_crap
 from cody.gauntlet.crap_before import scores_before
@@ -22,9 +22,11 @@ from cody.gauntlet.scope import Scope, find_scope
 from cody.gauntlet.suite import judge_earlier_tests, judge_tests
 from cody.messages import joined, msg
 from cody.process.shell import Shell
+from cody.suites.executed import Watched
 from cody.workspace.changes import FileChange
 from cody.workspace.copy import Workspace
 from cody.workspace.listing import project_files
+from cody.workspace.removal import temporary_folder
 
 
 def run_gauntlet(
@@ -36,6 +38,7 @@ def run_gauntlet(
     scratch: Path,
     workspace: Workspace | None = None,
     baseline: SuiteResult | None = None,
+    watched: Sequence[Watched] = (),
 ) -> Report:
     """Judge the project in `shell.cwd`: what `changes` touch or, with None, all of it.
 
@@ -46,9 +49,10 @@ def run_gauntlet(
         raise TypeError("a confined copy's git is not trusted, so its workspace is needed")
     files = files_of(workspace, changes or ()) if workspace else project_files(shell.cwd)
     with temporary_folder(scratch) as folder:
-        return run_gates(
-            GateContext(settings, test_command, shell, folder, files, workspace, baseline), changes
+        context = GateContext(
+            settings, test_command, shell, folder, files, workspace, baseline, watched
         )
+        return run_gates(context, changes)
 
 
 def run_gates(

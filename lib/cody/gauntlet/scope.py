@@ -10,11 +10,12 @@ from pathlib import Path
 from cody.gauntlet.context import GateContext
 from cody.gauntlet.functions import Function, functions_in
 from cody.gauntlet.layout import is_source, is_stray
-from cody.gauntlet.reading import SOURCE_LIMIT, as_text, is_plain_file, read_plain
+from cody.gauntlet.reading import SOURCE_LIMIT, as_text, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.weakening import opt_outs, weakened_test
 from cody.messages import msg
 from cody.workspace.changes import FileChange
+from cody.workspace.entries import is_plain_file
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from cody.gauntlet.crap import judge_crap
 from cody.gauntlet.duplicates import judge_duplicates
 from cody.gauntlet.layout import is_test
 from cody.gauntlet.mutants.gate import can_mutate, judge_mutants
-from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, read_plain
+from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
 from cody.gauntlet.report import CannotJudge, Report, Verdict
 from cody.gauntlet.reports import Reports
 from cody.gauntlet.run import attempt
@@ -22,6 +22,7 @@ from cody.gauntlet.seeded_faults import Language, language_of
 from cody.gauntlet.suite import judge_tests
 from cody.messages import msg
 from cody.workspace.changes import FileChange
+from cody.workspace.entries import is_plain_file
 
 _TITLE = msg("gauntlet.self_test")
 

@@ -6,15 +6,15 @@ import re
 from dataclasses import replace
 
 from cody.config.gauntlet import Gauntlet
-from cody.core.suites import compare
-from cody.gauntlet.context import GateContext, with_reports
-from cody.gauntlet.counts import Counts, counts_in_output
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.report import CannotJudge, Verdict, last_lines
 from cody.gauntlet.reports import JUNIT, Reports
-from cody.gauntlet.results import read_result
 from cody.gauntlet.tools import how_to_get
 from cody.messages import msg
 from cody.process.shell import Finished, quoted_for_shell
+from cody.suites.counts import Counts, counts_in_output
+from cody.suites.reporters import prepare_reporters
+from cody.suites.running import read_run
 
 _PYTEST = re.compile(r"(?:^|[\s/\\])pytest(?:\.exe)?(?:\s|$)")
 _GO_TEST = re.compile(r"^go test\b")
@@ -25,16 +25,16 @@ def judge_tests(context: GateContext, reports: Reports) -> Verdict:
     command = context.settings.test or context.test_command
     if not command:
         raise CannotJudge(msg("gauntlet.no_command"))
-    line = with_reports(instrumented(command, context.settings), reports.folder)
     # coverage.py's own data file stays out of the project, where cody asked for the coverage.
     data = {"COVERAGE_FILE": str(reports.folder / "data")} if adds_cov(command) else {}
-    finished = context.run(line, **data)
-    verdict = _verdict(finished, reports.counts() or counts_in_output(finished.output))
-    result, before = read_result(command, finished, context.root, reports.junit()), context.baseline
-    is_old = (
-        before is not None and not result.ok and compare(before, result, command).breaks_nothing
-    )
-    return replace(verdict, result=result, only_old_failures=is_old)
+    reporters = prepare_reporters(context.shell, reports.folder, context.watched)
+    line = reporters.command(instrumented(command, context.settings))
+    run = read_run(command, context.run(line, **reporters.variables, **data), reporters)
+    result, before = run.result, context.baseline
+    counts = Counts(result.passed, len(result.failed)) if result.has_names else None
+    verdict = _verdict(run.finished, counts or counts_in_output(run.finished.output))
+    is_old = before is not None and not result.ok and result.fails_only_as(before)
+    return replace(verdict, run=run, only_old_failures=is_old)
 
 
 def judge_earlier_tests(context: GateContext, reports: Reports) -> Verdict:

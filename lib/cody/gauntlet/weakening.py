@@ -13,6 +13,7 @@ from cody.gauntlet.layout import is_test
 from cody.gauntlet.reading import as_text
 from cody.messages import msg
 from cody.policy.globs import matches
+from cody.suites.layout import is_test_file
 from cody.workspace.changes import FileChange
 
 MOST_SKIPS = 200  # in one file
@@ -21,9 +22,6 @@ _RUNNER_SETTINGS = """pyproject.toml pytest.ini pytest.toml setup.cfg tox.ini pa
 _DESELECTS = re.compile(
     r"--deselect|--ignore|testpaths|norecursedirs|python_(files|functions)|\s-[km] ?['\"]?not\b"
     r"|testPathIgnorePatterns|testMatch|--test-(name|skip)-pattern"
-)
-_TEST_FILE = re.compile(
-    r"(^|/)(tests?|specs?|__tests__)/|(^|[/_.-])(test|spec|conftest)s?[_.-]|Tests?\.\w+$"
 )
 _TEST = re.compile(
     r"""\s*(?:(?:async\s+)?def\s+(test\w*)|func\s+(Test\w*)|(\#\[(?:tokio::)?test\]|@Test\b|\[Fact\])"""
@@ -45,11 +43,6 @@ _MAY_SKIP = re.compile(
 _DEFINITION = re.compile(r"\s*(async def|def|class|func) ")
 _INERT = re.compile(r"$|#|//|import\b|from \S+ import\b")
 _OPT_OUT = re.compile(r"pragma: no (?:mutate|cover)|Stryker disable|(?:jscpd:|[cv]8 )ignore")
-
-
-def is_test_file(path: str) -> bool:
-    """By its name alone, for a project that has no `gauntlet.test_files`."""
-    return bool(_TEST_FILE.search(path))
 
 
 def lost_tests(changes: Sequence[FileChange]) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ def apply_arguments(client: Client, words: list[str]) -> list[str]:
     """The arguments of `cody`. They name the run, so that the user's word is for this very one."""
     pairs = zip(["", *words], words, strict=False)
     named = [word for before, word in pairs if word[:1] != "-" and before not in _VALUED]
-    if named[1:] or "--all" in words:
+    if named[1:] or "--all" in words or "--proven" in words:
         return ["land", *words]
     if not named:
         named = [client.show(with_patch=True).run_id]
@@ -24,8 +24,8 @@ def apply_arguments(client: Client, words: list[str]) -> list[str]:
 
 
 def _has_drifted(client: Client, run_id: str) -> bool:
-    from cody.checks.check import DRIFT
     from cody.core.errors import CodyError
+    from cody.proof.check import DRIFT
 
     try:
         return any(finding.rule == DRIFT for finding in client.check(run_id).findings)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _LOOSENING = (
     ("apply", "--force-check", "force"),
     ("", "--accept-old-failures", "old_failures"),
+    ("", "--accept-test-changes", "test_changes"),
     ("prepare", "", "setup_patch"),
     ("", "--setup", "setup"),
     ("apply", "--reviewed", "review"),

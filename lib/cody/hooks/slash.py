@@ -29,7 +29,7 @@ _VALUED = (
     *("tier", "budget", "test", "setup", "model", "effort", "timeout", "role", "project", "repo"),
     *("on", "after", "when", "priority", "file"),
 )
-_FLAGS = ("emergency", "escalate", "read-only", "accept-old-failures")
+_FLAGS = ("emergency", "escalate", "read-only", "accept-old-failures", "review", "no-review")
 _RUN_THIS = "cody's note: run exactly this with Bash."
 _ADD_CONTEXT = (
     "The worker cannot see this conversation. If the task refers to anything in it, such as a "

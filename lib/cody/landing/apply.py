@@ -5,21 +5,29 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
-from cody.checks.check import CLOSED, NEVER_FORCED, Checked, check, content_findings
-from cody.checks.evidence import Examiner
 from cody.config.project import load_project
 from cody.core.errors import CodyError, Refused
+from cody.core.findings import Finding
 from cody.landing.writing import write_patch
-from cody.messages import msg
+from cody.messages import joined, msg
+from cody.proof.check import (
+    CLOSED,
+    NEVER_FORCED,
+    Checked,
+    accepts_old_failures,
+    check,
+)
+from cody.proof.stored import is_a_test_change
 from cody.runs import state
 from cody.runs.folder import RunFolder
 from cody.runs.log import shortened
-from cody.runs.plan import trusted_gauntlet
+from cody.runs.proving import prove_again
 from cody.runs.rebasing import move_to_new_start
 from cody.runs.sandbox import Sandbox
 from cody.services import Services
-from cody.store.records import Finding, Run
+from cody.store.records import Run
 from cody.workspace.patch import load_patch
 
 SHORTEST_REASON = 4
@@ -29,6 +37,8 @@ class CheckRefuses(Refused):
     def __init__(self, run: Run, checked: Checked) -> None:
         forceable = all(finding.rule not in NEVER_FORCED for finding in checked.findings)
         fix = msg("patches.force_it") if forceable else ""
+        if all(map(is_a_test_change, checked.findings)):
+            fix = joined("", [" ", msg("proof.next_expectations", apply=f"cody apply {run.id}")])
         message = msg("patches.refused", run=run.id, fix=fix)
         super().__init__(message, run_id=run.id, status=run.public_status, **checked.as_json())
         self.checked = checked
@@ -64,6 +74,14 @@ def check_run(services: Services, run: Run, *, reviewed: bool) -> Checked:
     return check(services.config, project, run, workspace, reviewed=reviewed)
 
 
+def accept(services: Services, run: Run, *, old_failures: bool, test_changes: bool) -> None:
+    """Note the user's word in the record, which is saved only if the patch is then written."""
+    project = load_project(Path(run.root), services.folders)
+    run.accept_old_failures |= old_failures or accepts_old_failures(services.config, project)
+    if test_changes:
+        run.accepted_patch = run.patch_hash
+
+
 def apply_run(
     services: Services,
     run: Run,
@@ -73,6 +91,7 @@ def apply_run(
     commit: bool,
     patch_hash: str | None = None,
     accept_old_failures: bool = False,
+    accept_test_changes: bool = False,
 ) -> tuple[Run, Checked]:
     """Check the patch and write it. Returns the run, the findings that were forced, and notes."""
     force = forcing_reason(force)
@@ -80,7 +99,7 @@ def apply_run(
         raise CheckRefuses(run, checked)
     with _owning(services, run) as (run, folder):
         require_patch(run, patch_hash)
-        run.accept_old_failures |= accept_old_failures
+        accept(services, run, old_failures=accept_old_failures, test_changes=accept_test_changes)
         checked = check_run(services, run, reviewed=reviewed)
         left = [it for it in checked.findings if force is None or it.rule in NEVER_FORCED]
         if left:
@@ -108,16 +127,11 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
     with _owning(services, run) as (run, folder):
         state.require(run, "rebase")
         workspace = move_to_new_start(services, run)
-        project = load_project(workspace.root, services.folders)
         run.use_test_command(test)
         state.move(run, "rebase")
         services.runs.save(run)
         with folder.temp() as temp:
-            sandbox = Sandbox(config, folder, workspace, temp, run)
-            run.tests_sandboxed = sandbox.sandboxes.tests
-            shell, timeout = sandbox.shell(lambda: False), config.settings.worker.test_timeout_s
-            Examiner(run, workspace, shell, trusted_gauntlet(project), timeout, temp).examine()
-        run.findings = content_findings(config, project, workspace).findings
+            prove_again(config, run, Sandbox(config, folder, workspace, temp, run))
         services.runs.save(run)
         folder.drop_idle_copy()
         return services.runs.find(run.id)  # with its parents as they now stand

@@ -6,18 +6,25 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cody.checks.check import DRIFT, NEVER_FORCED
-from cody.checks.stored import PARENT_STALE, PARENT_UNAPPLIED
 from cody.core.errors import CodyError
+from cody.core.findings import Finding
 from cody.core.text import folded
-from cody.landing.apply import check_run, require_patch
+from cody.landing.apply import accept, check_run, require_patch
 from cody.landing.outcome import LandOptions, Left
 from cody.messages import joined, msg
+from cody.proof.check import DRIFT, NEVER_FORCED
+from cody.proof.stored import (
+    EXPECTATIONS,
+    PARENT_STALE,
+    PARENT_UNAPPLIED,
+    UNPROVED,
+    is_a_test_change,
+)
 from cody.runs import state
 from cody.runs.folder import RunFolder
 from cody.runs.parents import layer_of
 from cody.services import Services
-from cody.store.records import Finding, Run
+from cody.store.records import Run
 from cody.workspace.entries import parents
 from cody.workspace.stack import FileEdit, Layer
 from cody.workspace.stored import listed
@@ -65,7 +72,12 @@ def admit(
 
 
 def _judge(services: Services, run: Run, options: LandOptions) -> Candidate | Left:
-    run.accept_old_failures |= options.accept_old_failures
+    accept(
+        services,
+        run,
+        old_failures=options.accept_old_failures,
+        test_changes=options.accept_test_changes,
+    )
     checked = check_run(services, run, reviewed=options.reviewed)
     findings = [it for it in checked.findings if _counts(it, options.only)]
     standing = [it for it in findings if not options.forced or it.rule in NEVER_FORCED]
@@ -90,7 +102,8 @@ def _counts(finding: Finding, only: Sequence[str]) -> bool:
         return False
     if only and finding.path:
         return _is_named(finding.path, only)
-    return not (only and finding.rule in ("tests-failed", "gauntlet-failed", "tests-missing"))
+    is_of_a_proof = finding.rule.endswith("-failed") or finding.rule in (UNPROVED, EXPECTATIONS)
+    return not (only and is_of_a_proof)
 
 
 def _refused(run: Run, findings: Sequence[Finding]) -> Left:
@@ -98,6 +111,12 @@ def _refused(run: Run, findings: Sequence[Finding]) -> Left:
     rules = {finding.rule for finding in findings}
     if rules == {PARENT_STALE}:
         return Left(run.id, "parent", message, f"cody rebase {run.id}", runs=run.stale_parents)
+    if all(map(is_a_test_change, findings)):
+        tests, fix = (
+            [it.test for it in run.expectations],
+            f"cody land {run.id} --accept-test-changes",
+        )
+        return Left(run.id, "expectations", message, fix, tests=tests)
     if rules == {"review-missing"}:
         return Left(run.id, "check", message, f"cody land {run.id} --reviewed")
     step = None if state.can_apply(run) else state.next_step(run)

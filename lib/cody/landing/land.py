@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from cody.landing.selection import Selection
 from cody.landing.trials import Series, Trials
 from cody.landing.writing import commit_message, described, write_patch
 from cody.messages import msg
+from cody.proof.verdict import verdict_of
 from cody.runs.folder import RunFolder
 from cody.runs.landings import drop_unused_landings, new_landing
 from cody.runs.parents import with_ancestors
@@ -32,9 +34,18 @@ from cody.workspace.removal import remove_folder
 from cody.workspace.stored import listed
 
 
-def land_all(services: Services, root: str, options: LandOptions) -> Outcome:
-    """Land the project's patches that pass their own check. The others get a note."""
-    return _land(services, root, waiting_runs(services, root), options, named=False)
+def land_all(services: Services, root: str, options: LandOptions, *, proven: bool) -> Outcome:
+    """Land the project's patches that pass their own check, or only the proven ones among them."""
+    waiting = waiting_runs(services, root)
+    chosen = [run for run in waiting if not proven or verdict_of(run) == "proven"]
+    outcome = _land(
+        services, root, chosen, replace(options, accept_test_changes=False), named=False
+    )
+    if others := [run.id for run in waiting if run not in chosen]:
+        outcome.notes.append(msg("proof.not_proven", n=len(others), runs=listed(others)))
+    if options.accept_test_changes:
+        outcome.notes.append(msg("proof.accept_needs_names"))
+    return outcome
 
 
 def land_runs(services: Services, runs: Sequence[Run], options: LandOptions) -> Outcome:

@@ -9,7 +9,7 @@ from typing import Literal
 from cody.core.text import shell_word
 from cody.store.records import ChangedFile, Commit
 
-Reason = Literal["conflict", "tests", "check", "parent"]
+Reason = Literal["conflict", "tests", "check", "parent", "expectations"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class LandOptions:
     branch: str | None = None
     reviewed: bool = False
     accept_old_failures: bool = False
+    accept_test_changes: bool = False
     patch_hashes: Mapping[str, str] = field(default_factory=dict)
     only: Sequence[str] = ()  # paths from the project's root, for a part of one patch
     forced: str | None = None  # why one patch is to land whatever its checks say
@@ -27,7 +28,7 @@ class LandOptions:
     @property
     def flags(self) -> list[str]:
         """As typed, for a command that repeats a dry run in earnest."""
-        names = ("commit", "reviewed", "accept_old_failures")
+        names = ("commit", "reviewed", "accept_old_failures", "accept_test_changes")
         flags = ["--" + name.replace("_", "-") for name in names if getattr(self, name)]
         return [*flags, "--branch", shell_word(self.branch)] if self.branch else flags
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from cody.checks.evidence import Examiner
-from cody.config.project import load_project
 from cody.core.errors import CodyError, Refused
 from cody.messages import msg
+from cody.proof.trees import BASELINES
 from cody.runs import state
 from cody.runs.folder import RunFolder
-from cody.runs.plan import trusted_gauntlet
+from cody.runs.proving import prove_again
 from cody.runs.sandbox import Sandbox
 from cody.services import Services
 from cody.store.environment import HASH_SHOWN
@@ -34,13 +33,9 @@ def prepare_run(services: Services, run_id: str, patch_hash: str, setup: str | N
         rebuild_copy(workspace)
         if not run.finished:  # the copy may hold more than the user has seen
             _same_patch(run, folder.freeze_patch(run).hash, patch_hash)
-        shell = sandbox.shell(lambda: False)
-        run.tests = run.gauntlet = run.baseline = None  # they were for other dependencies
-        gauntlet = trusted_gauntlet(load_project(workspace.root, services.folders))
-        Examiner(
-            run, workspace, shell, gauntlet, config.settings.worker.test_timeout_s, temp
-        ).examine()
-        run.tests_sandboxed = sandbox.sandboxes.tests
+        sandbox.shell(lambda: False)
+        (folder.path / BASELINES).unlink(missing_ok=True)  # they were for other dependencies
+        prove_again(config, run, sandbox)
         services.runs.save(run)
         folder.drop_idle_copy()
         return run

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cody.checks.stored import PARENT_STALE, stored_findings
 from cody.core.errors import CodyError, Refused
 from cody.core.money import fine_usd
 from cody.landing.apply import rebase_run
 from cody.messages import joined, msg
+from cody.proof.feedback import failure
+from cody.proof.stored import EXPECTATIONS, PARENT_STALE, stored_findings
 from cody.runs import briefing
 from cody.runs.leg import Leg
 from cody.runs.orders import FollowUp, Watcher
 from cody.runs.rebasing import move_to_new_start
 from cody.runs.recovery import settle
-from cody.runs.start import ReplyNotUsed, checkpoint, claimed, resume_worker
-from cody.runs.way_back import WayBack
+from cody.runs.rollback import Rollback
+from cody.runs.start import ReplyNotUsed, claimed, resume_worker
 from cody.services import Services
 from cody.store.records import Run
 from cody.workspace.stack import Conflict
@@ -31,7 +32,7 @@ def rebase_and_resolve(
     conflicts: Sequence[str] = ()
     try:
         run = rebase_run(services, run, test)
-        if not run.fails_its_checks or (run.tests and run.tests.only_old_failures):
+        if all(evidence.only_old_failures for evidence in run.refutations):
             return run
     except Conflict as conflict:
         if conflict.unmergeable or conflict.run_id != run.id:
@@ -47,17 +48,15 @@ def _resolve(
 ) -> Run:
     """Spend at most the order's budget. Unless the result passes, the run is as it was before."""
     with claimed(services, order) as run:
-        leg, way_back, spent = Leg(services, run, watcher), WayBack(services, run.id), run.cost
-        forget_attempt = checkpoint(leg.folder)
-        way_back.save(run)
+        leg, spent = Leg(services, run, watcher), run.cost
+        rollback = Rollback(services, run.id, outlives_a_kill=True)
+        rollback.save(run, with_files=True)
         try:
             _attempt(leg, order, conflicts)
             if not (obstacles := _obstacles(run)):
-                way_back.drop()
+                rollback.drop()
         finally:
-            if way_back.is_saved:
-                forget_attempt()
-                way_back.restore()
+            rollback.restore()
         if not obstacles:
             leg.folder.drop_idle_copy()
             return settle(services, run)
@@ -70,8 +69,7 @@ def _attempt(leg: Leg, order: FollowUp, conflicts: Sequence[str]) -> None:
         move_to_new_start(leg.services, run, with_markers=True)
         message = briefing.conflicts(conflicts)
     else:
-        failed = (it.text for it in (run.tests, run.gauntlet) if it and run.is_refuted_by(it))
-        message = briefing.clash(next(failed, ""))
+        message = briefing.clash("\n\n".join(failure(run, it) for it in run.refutations))
     run.leg += 1
     leg.note(msg("land.resolving", budget=fine_usd(order.budget or 0)))
     run.budget = run.cost  # the order's budget is added to this
@@ -82,7 +80,7 @@ def _obstacles(run: Run) -> list[str]:
     if run.questions:
         return [msg("land.worker_asks", question=run.questions[0].question)]
     markers = [finding for finding in run.findings if finding.rule == MARKERS]
-    stored = [it for it in stored_findings(run) if it.rule != PARENT_STALE]
+    stored = [it for it in stored_findings(run) if it.rule not in (PARENT_STALE, EXPECTATIONS)]
     found = [finding.describe() for finding in (*markers[:3], *stored)]
     return found or ([] if run.files else [msg("land.nothing_left")])
 

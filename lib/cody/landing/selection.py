@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cody.checks.check import accepts_old_failures
-from cody.core.suites import SuiteResult, compare
+from cody.core.text import shell_word
 from cody.landing.candidates import Candidate
 from cody.landing.outcome import LandOptions, Left, Reason
 from cody.landing.search import passing_patches
-from cody.landing.trials import GATE, Check, Series, Trials, with_parents
+from cody.landing.trials import Series, Trials, is_held_to, with_parents
 from cody.messages import joined, msg
+from cody.proof.gauntlet import GATE
+from cody.proof.subject import Criteria
 from cody.workspace.safety import differing
 from cody.workspace.stack import Attempt, Layer, Stack
 from cody.workspace.stored import listed
@@ -77,45 +78,87 @@ class Selection:
         return Left(run_id, "check", message, f"cody rebase {run_id}")
 
     def _against_tests(self, series: Series) -> Left | None:
-        for check in self._trials.checks(series):
-            result = self._trials.result(series, check)
-            if not result.ok and not self._is_old(series, check, result):
-                old = self._trials.result((), check).failed
-                names = [name for name in result.failed if name not in old] or result.failed
-                return _failing(series, [*names] or [check.command or GATE + "tests"])
+        for criteria in self._trials.criteria(series):
+            if names := self._newly_failing(series, criteria) or self._lost_proofs(
+                series, criteria
+            ):
+                return _failing(series, names)
+            if names := self._unaccepted(series, criteria):
+                return _changing_expectations(series[-1], names, self._options)
         return None
 
-    def _is_old(self, series: Series, check: Check, result: SuiteResult) -> bool:
-        """Whether the tree fails in the same way by itself."""
-        before = self._trials.result((), check)
-        change = compare(before, result, check.command or "")
-        if change.broken or change.lost or bool(before.failed) != bool(result.failed):
-            return False
-        if change.breaks_nothing and self._accepts(series, check):
-            return True
+    def _newly_failing(self, series: Series, criteria: Criteria) -> list[str]:
+        """What fails with the series, and not on the user's tree by itself."""
+        old = self._failing_before(series, criteria)
+        if new := [name for name in self._failures(series, criteria) if name not in old]:
+            return new
+        if not old or (self._is_acceptable(series, criteria) and self._accepts(series, criteria)):
+            return []
         # The command may need its own patch, as when it names a new file of tests.
-        owner = next(filter(check.belongs_to, series))
-        return not self._trials.result(with_parents(series, [owner]), check).ok
+        owner = next(it for it in series if is_held_to(it, criteria))
+        return [] if self._failures(with_parents(series, [owner]), criteria) else old
 
-    def _accepts(self, series: Series, check: Check) -> bool:
-        trials = self._trials
-        if self._options.accept_old_failures or accepts_old_failures(trials.config, trials.project):
-            return True
-        return all(it.run.accept_old_failures for it in series if check.belongs_to(it))
+    def _failures(self, series: Series, criteria: Criteria, code: str | None = None) -> list[str]:
+        reasons = (it for found in self._trials.evidence(series, criteria) for it in found.reasons)
+        faults = (it for it in reasons if it.verdict == "failing" and code in (None, it.code))
+        return [*dict.fromkeys(name for fault in faults for name in fault.names)]
+
+    def _failing_before(self, series: Series, criteria: Criteria) -> list[str]:
+        if any(self._failures(series, criteria, code) for code in ("no-report", "exit-hidden")):
+            return []
+        gates = self._failures(series, criteria, "gauntlet-failed")
+        old_gates = [it for it in gates if it in self._failures((), criteria)]
+        return [*self._failures(series, criteria, "old-failures"), *old_gates]
+
+    def _lost_proofs(self, series: Series, criteria: Criteria) -> list[str]:
+        """Tests that proved one patch, and that another has broken or switched off."""
+        seen = self._trials.result(series, criteria)
+        if not seen or not series[1:]:
+            return []
+        parents = {name for candidate in series for name in candidate.run.parent_legs}
+        settled = {it.test for candidate in series for it in candidate.run.expectations}
+        settled |= {*seen.result.passes, *seen.flaky}
+        runs = (it.run for it in series if is_held_to(it, criteria) and it.run.id not in parents)
+        evidence = (found for run in runs for found in run.current_evidence)
+        return [name for found in evidence for name in found.proven_by if name not in settled]
+
+    def _unaccepted(self, series: Series, criteria: Criteria) -> list[str]:
+        """The changed expectations of the merged patches that the user has not accepted."""
+        accepting = [it for it in series if it.run.accepts_test_changes]
+        if any(not it.is_whole or it.run.landings for it in accepting):
+            return []  # a part of a patch has expectations of its own
+        accepted = {changed.test for it in accepting for changed in it.run.expectations}
+        found = (it for each in self._trials.evidence(series, criteria) for it in each.expectations)
+        return [changed.test for changed in found if changed.test not in accepted]
+
+    def _is_acceptable(self, series: Series, criteria: Criteria) -> bool:
+        return all(
+            it.passed or it.only_old_failures for it in self._trials.evidence(series, criteria)
+        )
+
+    def _accepts(self, series: Series, criteria: Criteria) -> bool:
+        return all(it.run.accept_old_failures for it in series if is_held_to(it, criteria))
 
     def _held_by_old_failures(self, series: Series) -> dict[Candidate, Left]:
         """The patches whose check fails on the tree by itself, unless the user accepts that."""
-        for check in self._trials.checks(series) if series else ():
-            result = self._trials.result(series, check)
-            if result.ok:
-                continue
-            change = compare(self._trials.result((), check), result, check.command or "")
-            names = change.still_failing
-            acceptable = change.breaks_nothing and not any(it.startswith(GATE) for it in names)
-            if not (acceptable and self._accepts(series, check)):
-                owners = filter(check.belongs_to, series)
-                return {it: _on_red_tree(it.run.id, [*names], acceptable) for it in owners}
+        for criteria in self._trials.criteria(series) if series else ():
+            names, acceptable = (
+                self._failures(series, criteria),
+                self._is_acceptable(series, criteria),
+            )
+            if names and not (acceptable and self._accepts(series, criteria)):
+                owners = (it for it in series if is_held_to(it, criteria))
+                return {it: _on_red_tree(it.run.id, names, acceptable) for it in owners}
         return {}
+
+
+def _changing_expectations(candidate: Candidate, names: list[str], options: LandOptions) -> Left:
+    run_id, message = candidate.run.id, msg("proof.merged_expectations", tests=listed(names))
+    fix = f"cody rebase {run_id}"  # which shows them
+    if not candidate.is_whole or candidate.run.landings:
+        only = [word for path in options.only for word in ("--only", shell_word(path))]
+        fix = " ".join(["cody apply", run_id, *only, "--accept-test-changes"])
+    return Left(run_id, "expectations", message, fix, tests=names)
 
 
 def _without_parents(run_id: str, missing: list[str]) -> Left:

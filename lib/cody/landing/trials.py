@@ -1,4 +1,4 @@
-"""Merges a series of patches in the landing's scratch copy, and runs the checks on the result."""
+"""Merges a series of patches in the landing's scratch copy, and has the result proved."""
 
 from __future__ import annotations
 
@@ -6,42 +6,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from cody.checks.check import content_findings
-from cody.config.gauntlet import Gauntlet
 from cody.config.project import load_project
 from cody.config.user import Config
 from cody.core.faults import reached
 from cody.core.findings import Finding
-from cody.core.suites import SuiteResult
-from cody.gauntlet.report import Report
-from cody.gauntlet.results import run_suite
 from cody.landing.candidates import Candidate
 from cody.landing.outcome import LandOptions
 from cody.messages import msg
-from cody.process.shell import Shell
+from cody.proof.check import content_findings
+from cody.proof.prove import prove
+from cody.proof.subject import Criteria, Subject
+from cody.proof.trees import Baselines, Observation, Tree, TreeRunner
 from cody.runs.folder import RunFolder
-from cody.runs.plan import copy_options, trusted_gauntlet
+from cody.runs.plan import copy_options
+from cody.runs.proving import tree_runner
 from cody.runs.sandbox import Sandbox
+from cody.store.evidence import Evidence
 from cody.store.records import Run
 from cody.workspace.blobs import Blobs
 from cody.workspace.copy import create_workspace
-from cody.workspace.patch import Patch, load_patch, patch_changes, reset_copy, store_patch
+from cody.workspace.patch import Patch, load_patch, reset_copy, store_patch
 from cody.workspace.stack import Stacker
 
 Series = Sequence[Candidate]
-GATE = "gauntlet: "  # a gate that fails is listed among the tests, under this prefix
-
-
-class Check(NamedTuple):
-    """A test command, the gauntlet, or the gauntlet with that command as its tests."""
-
-    command: str | None
-    gauntlet: bool = False
-
-    def belongs_to(self, candidate: Candidate) -> bool:
-        return self.command in (None, candidate.run.test_command)
 
 
 class Trials:
@@ -53,21 +41,20 @@ class Trials:
         self.config, self._folder, self._temp, self._options = config, folder, temp, options
         self.project = project = load_project(Path(series[0].run.root), config.folders)
         options.on_progress(msg("land.merging", n=len(series)))
-        self.workspace = create_workspace(
-            project.root, folder.path, **vars(copy_options(config, project))
-        )
+        self.workspace = create_workspace(project.root, folder.path, copy_options(config, project))
         layers = [candidate.layer for candidate in series]
         self.stacker = Stacker.on_start(
             project.root, self.workspace.start, Blobs(folder.path), layers
         )
         self._candidates = series
-        self._gauntlet = trusted_gauntlet(project)
         self._stored: tuple[Candidate, ...] | None = None
-        self._results: dict[tuple[Candidate, ...], dict[Check, SuiteResult]] = {}
+        self._evidence: dict[tuple[tuple[Candidate, ...], str], list[Evidence]] = {}
+        self._observed: dict[tuple[str, str], Observation] = {}
+        self._announced: set[tuple[tuple[Candidate, ...], str]] = set()
 
     @property
     def trees_tested(self) -> int:
-        return len(self._results)
+        return len({series for series, _ in self._announced})
 
     def patch(self, series: Series) -> Patch:
         """Store the series, which is known to merge, as the landing's patch."""
@@ -84,73 +71,74 @@ class Trials:
         self.patch(series)
         return content_findings(self.config, self.project, self.workspace).findings
 
-    def checks(self, series: Series) -> list[Check]:
-        """Each test command of these runs once, and the gauntlet."""
-        commands = dict.fromkeys(filter(None, (it.run.test_command for it in series)))
-        checks = [Check(command) for command in commands]
-        if not self._gauntlet:
-            return checks
-        borrowed = checks.pop(0).command if checks and not self._gauntlet.test else None
-        return [*checks, Check(borrowed, gauntlet=True)]
+    def criteria(self, series: Series) -> list[Criteria]:
+        """One for each test command of these runs. The first also has the checks and the gates."""
+        commands = [*dict.fromkeys(filter(None, (it.run.test_command for it in series)))]
+        whole, others = Criteria.of(self.project, commands[0] if commands else None), commands[1:]
+        only_tests = [replace(whole, test_command=it, checks=(), gauntlet=None) for it in others]
+        return [whole, *only_tests] if whole.commands or whole.gauntlet else []
 
-    def result(self, series: Series, check: Check) -> SuiteResult:
-        results = self._results.setdefault(tuple(series), {})
-        if check not in results:
-            what = msg("land.what_gauntlet") if check.gauntlet else check.command
-            news = "land.testing" if series else "land.testing_tree"
-            self._options.on_progress(msg(news, n=len(series), what=what))
-            results[check] = self._run(series, check)
+    def evidence(self, series: Series, criteria: Criteria) -> list[Evidence]:
+        """Prove the merged series, once."""
+        key = (tuple(series), repr(criteria))
+        if key not in self._evidence:
+            runner = self._runner(series, criteria)
+            subject = Subject(self.patch(series), criteria, runner, only_for_faults=True)
+            self._evidence[key] = self._prove(subject)
             reached("land.tested")
-        return results[check]
+        return self._evidence[key]
 
-    def _run(self, series: Series, check: Check) -> SuiteResult:
-        if not (check.gauntlet and self._gauntlet):
-            timeout = self.config.settings.worker.test_timeout_s
-            return run_suite(
-                self._shell(series, check.command), check.command or "", timeout, self._temp
-            )[1]
-        run_gates = partial(self._run_gauntlet, self._gauntlet, series, check.command)
-        report = run_gates(None)
-        if report.tests_passed is False and series and not (old := self.result((), check)).ok:
-            report = run_gates(old)  # its later gates run only if it knows the failures to be old
-        return _as_result(report)
+    def result(self, series: Series, criteria: Criteria) -> Observation | None:
+        """What the tests showed when the series was proved."""
+        patch = self.patch(series)
+        return self._observed.get((Tree(patch, patch.paths).key, criteria.test_line or ""))
 
-    def _run_gauntlet(
-        self, gauntlet: Gauntlet, series: Series, command: str | None, old: SuiteResult | None
-    ) -> Report:
-        from cody.gauntlet.run import run_gauntlet
+    def _prove(self, subject: Subject) -> list[Evidence]:
+        """A run's own baseline spares one of today's tree, as long as nothing speaks against it."""
+        key = ("", subject.criteria.test_line or "")
+        kept = (Baselines.of(self._folder.path.parent / it.run.id) for it in self._candidates)
+        known = [it for it in kept if key[1] in it.observed]
+        same = [it for it in known if it.start == self.workspace.start.commit]
+        if key in self._observed or not (known and subject.patch.changes):
+            return prove(subject)
+        self._observed[key] = (same or known)[0].observed[key[1]]
+        evidence = prove(subject)
+        if same:
+            return evidence
+        del self._observed[key]
+        is_clean = all(it.passed and not it.expectations for it in evidence)
+        return evidence if is_clean else prove(replace(subject))
 
-        shell, workspace = self._shell(series, command), self.workspace
-        changes = patch_changes(workspace, self.patch(series))
-        return run_gauntlet(
-            gauntlet, command, shell, changes, scratch=self._temp, workspace=workspace, baseline=old
-        )
-
-    def _shell(self, series: Series, command: str | None) -> Shell:
-        """A confined shell in the copy, which is then the start plus the series and no more."""
-        owners = (it.run for it in self._candidates if Check(command).belongs_to(it))
-        run = Run(id=self._folder.id, test_command=command)
+    def _runner(self, series: Series, criteria: Criteria) -> TreeRunner:
+        """On the copy, which is then the start plus the series and no more."""
+        owners = (it.run for it in self._candidates if is_held_to(it, criteria))
+        run = Run(id=self._folder.id, test_command=criteria.test_command)
         run.environment.given_setup = next(owners).environment.given_setup
         # `setup` has the network, so it sees only the patches that the user has allowed it.
         if allowed := with_parents(series, [it for it in series if it.may_set_up]):
             run.environment.setup_patch = self.patch(allowed).hash
             self._open(allowed, run)
-        return self._open(series, run)
+        on_run = partial(self._announce, series)
+        return replace(self._open(series, run), observed=self._observed, on_run=on_run)
 
-    def _open(self, series: Series, run: Run) -> Shell:
+    def _open(self, series: Series, run: Run) -> TreeRunner:
         reset_copy(self.workspace, self.patch(series))
         sandbox = Sandbox(self.config, self._folder, self.workspace, self._temp, run)
-        return sandbox.shell(lambda: False)
+        return tree_runner(self.config, sandbox, lambda: False)
+
+    def _announce(self, series: Series, tree: Tree, what: str) -> None:
+        tested = tuple(series) if tree.paths else ()
+        if (tested, what) not in self._announced:
+            self._announced.add((tested, what))
+            news = "land.testing" if tested else "land.testing_tree"
+            self._options.on_progress(msg(news, n=len(tested), what=what))
+
+
+def is_held_to(candidate: Candidate, criteria: Criteria) -> bool:
+    return criteria.test_command in (None, candidate.run.test_command)
 
 
 def with_parents(series: Series, chosen: Series) -> Series:
     """The chosen patches of a series, and those that they build on."""
     parents = {name for candidate in chosen for name in candidate.run.parent_legs}
     return [it for it in series if it in chosen or it.run.id in parents]
-
-
-def _as_result(report: Report) -> SuiteResult:
-    tests = report.result or SuiteResult(ok=True)
-    failed = [it.gate for it in report.verdicts if it.status == "fail"]
-    gates = [GATE + gate for gate in failed if gate != "tests" or tests.ok]
-    return replace(tests, ok=report.ok, failed=(*tests.failed, *gates))

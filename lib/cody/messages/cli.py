@@ -111,4 +111,8 @@ MESSAGES = {
         "{topic!r} is not one of the topics. Try {near}.",
         "{topic!r} 주제가 없습니다. 다음 중에서 고르세요: {near}",
     ),
+    "column_verdict": (
+        "verdict",
+        "판정",
+    ),
 }

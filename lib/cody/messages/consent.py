@@ -37,4 +37,8 @@ MESSAGES = {
         "prints an address that lets its holder apply patches and spend",
         "패치 적용과 지출이 가능한 페이지의 주소를 출력합니다",
     ),
+    "test_changes": (
+        "accepts that the patch changes what tests expect",
+        "패치가 테스트의 기대값을 바꾸는 것을 받아들입니다",
+    ),
 }

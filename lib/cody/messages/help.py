@@ -431,5 +431,13 @@ KOREAN = {
         "실행을 기다렸다가 `run`과 같은 코드로 종료합니다."
     ),
     "Exit 4 if it still runs after this.": "이 시간이 지나도 실행 중이면 종료 코드는 4입니다.",
+    "Only those whose verdict is `proven`.": ("판정이 `입증됨`인 것만 반영합니다."),
+    "You agree with the changed expectations.": ("바뀐 기대값에 동의합니다."),
+    "Have an independent reviewer judge a finished patch.": (
+        "완성된 패치를 독립 리뷰어에게 판정받습니다."
+    ),
+    "Have an independent reviewer judge the patch. Queued tasks get one by default.": (
+        "패치를 독립 리뷰어에게 판정받습니다. 대기열의 작업은 기본으로 받습니다."
+    ),
 }
 MESSAGES = {english: (english, korean) for english, korean in KOREAN.items()}

@@ -30,4 +30,16 @@ MESSAGES = {
     "queue": ("Queue", "대기열"),
     "check": ("Check", "확인"),
     "withheld": ("Withheld", "비공개"),
+    "verdict": (
+        "Verdict",
+        "판정",
+    ),
+    "expects": (
+        "Expects",
+        "기대값",
+    ),
+    "checks": (
+        "Checks",
+        "검사",
+    ),
 }

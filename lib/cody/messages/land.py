@@ -53,10 +53,6 @@ MESSAGES = {
         "실행 {run}의 저장된 패치가 손상되었습니다. `cody discard {run}` 명령으로 버리세요.",
     ),
     # Refusals of a whole landing.
-    "name_runs": (
-        "Name the runs to land, or pass --all, but not both.",
-        "반영할 실행을 지정하거나 --all을 붙이세요. 둘을 함께 쓸 수는 없습니다.",
-    ),
     "commit_or_branch": (
         "--branch leaves your files alone, so there is nothing to --commit. Pass one of them.",
         "--branch는 파일을 바꾸지 않으므로 --commit과 함께 쓸 수 없습니다. 하나만 쓰세요.",
@@ -177,5 +173,9 @@ MESSAGES = {
     "not_caught_up": (
         "The worker saw the files as they were. {error}",
         "워커는 예전 파일을 보고 작업했습니다. {error}",
+    ),
+    "name_runs": (
+        "Name the runs to land, or pass one of --all and --proven.",
+        "반영할 실행을 지정하거나, --all과 --proven 중 하나를 붙이세요.",
     ),
 }

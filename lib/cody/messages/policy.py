@@ -95,4 +95,8 @@ MESSAGES = {
     "kind_witness": ("witness", "입회"),
     "kind_starts": ("starts", "시작"),
     "encrypted": ("{glob}, which git stores encrypted", "{glob} (git이 암호화해 저장하는 파일)"),
+    "kind_proof": (
+        "proof",
+        "증명",
+    ),
 }

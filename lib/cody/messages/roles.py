@@ -24,4 +24,10 @@ MESSAGES = {
         "The project's role {name} is not trusted yet. Run `cody trust`.",
         "프로젝트의 {name} 역할은 아직 신뢰되지 않았습니다. `cody trust`를 실행하세요.",
     ),
+    "bad_front_matter": (
+        "The front matter of the role {name} is not valid YAML. Write one `key: value` on each "
+        "line between the two `---`.",
+        "{name} 역할의 머리말이 올바른 YAML이 아닙니다. 두 `---` 사이에 한 줄에 하나씩 `key: "
+        "value`로 적으세요.",
+    ),
 }

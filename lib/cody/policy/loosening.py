@@ -19,6 +19,9 @@ def loosenings(project: Project) -> Iterator[tuple[str, str]]:
     yield from (("allows", pattern) for pattern in _allowed(project))
     yield from (("shares", folder) for folder in settings.copying.share)
     yield from (("skips", msg("policy.the_check", rule=rule)) for rule in settings.check.off)
+    for place in (*settings.proof.source, *settings.proof.judge):
+        part = "source" if place in settings.proof.source else "judge"
+        yield "proof", msg(f"proof.counts_as_{part}", glob=place)
     yield from (("role", name) for name in project.files if name.endswith(".md"))
     if settings.guard.log and not has_harmless_log(project):
         yield "logs to", settings.guard.log
@@ -32,7 +35,7 @@ def kind_label(kind: str) -> str:
 
 def _running(settings: ProjectSettings) -> Iterator[tuple[str, str]]:
     gauntlet = settings.gauntlet
-    commands = [settings.test, *(gauntlet.command_lines() if gauntlet else ())]
+    commands = [settings.test, *settings.checks, *(gauntlet.command_lines() if gauntlet else ())]
     yield from (("runs", command) for command in dict.fromkeys(commands) if command)
     if gauntlet:
         yield (

@@ -48,9 +48,14 @@ def isolated_environment(home: Path, temp: Path, more: Iterable[str] = ()) -> di
     places = {name: Path.home() / folder for name, folder in _UNDER_HOME.items()}
     environment = {name: str(place) for name, place in places.items() if os.path.isdir(place)}
     environment |= inherited([*_SYSTEM.split(), *_TOOLCHAINS.split(), *_UNDER_HOME, *more])
-    environment |= {"HOME": str(home), "TMPDIR": str(temp), "PYTHONUTF8": "1"}
     environment["LANG"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+    return {**environment, **own_folders(home, temp), "PYTHONUTF8": "1"}
+
+
+def own_folders(home: Path, temp: Path) -> dict[str, str]:
+    """The variables that name a program's home and its temporary folder."""
+    variables = {"HOME": str(home), "TMPDIR": str(temp)}
     if sys.platform == "win32":
-        environment |= dict.fromkeys(("USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
-        environment |= dict.fromkeys(("TEMP", "TMP"), str(temp))
-    return environment
+        variables |= dict.fromkeys(("USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
+        variables |= dict.fromkeys(("TEMP", "TMP"), str(temp))
+    return variables

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
-from cody.core.files import KB
+from cody.core.files import KB, MB
 from cody.core.secrets import mask
 from cody.core.text import shell_word
 from cody.process.gateway import confined
@@ -23,6 +23,7 @@ from cody.process.sandbox import Confinement
 from cody.process.tree import process_tree
 
 OUTPUT_KEPT = 256 * KB
+WHOLE_OUTPUT = 32 * MB  # for a command whose output names its tests
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Shell:
     confinement: Confinement | None = None
     tree: str = field(default_factory=lambda: uuid.uuid4().hex)
     should_stop: Callable[[], object] = lambda: False
+    output_kept: int = OUTPUT_KEPT
 
     def run(self, command: Sequence[str] | str, timeout: float) -> Finished:
         """A `command` given as one string is a line for the system's shell."""
@@ -73,7 +75,9 @@ class Shell:
             with process_tree(
                 command, name=self.tree, cwd=self.cwd, env=env, pass_fds=inherited
             ) as process:
-                reader = threading.Thread(target=_keep_tail, args=(process, tail), daemon=True)
+                reader = threading.Thread(
+                    target=_keep_tail, args=(process, tail, self.output_kept), daemon=True
+                )
                 reader.start()
                 exit_code = self._wait(process, started + timeout)
         except OSError as error:
@@ -99,8 +103,8 @@ def quoted_for_shell(word: str | Path) -> str:
     return '"' + re.sub(r"(\\+)$", r"\1\1", text) + '"'
 
 
-def _keep_tail(process: subprocess.Popen[bytes], tail: bytearray) -> None:
+def _keep_tail(process: subprocess.Popen[bytes], tail: bytearray, size: int) -> None:
     with cast(io.BufferedReader, process.stdout) as output:
         while chunk := output.read1(64 * KB):
             tail += chunk
-            del tail[:-OUTPUT_KEPT]
+            del tail[:-size]

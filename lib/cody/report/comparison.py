@@ -9,7 +9,8 @@ from cody.core.suites import Doubt
 from cody.core.text import one_line
 from cody.messages import msg
 from cody.report.views import View
-from cody.store.records import Evidence, Run
+from cody.store.evidence import Evidence
+from cody.store.records import Run
 
 NAMES_SHOWN = 5
 
@@ -32,7 +33,7 @@ class TestsView(View):
 
 
 def tests_view(run: Run) -> TestsView | None:
-    tests = run.current(run.tests)
+    tests = run.evidence_of("tests")
     if not tests or not (compared := tests.comparison):
         return None
     return TestsView(
@@ -46,10 +47,12 @@ def tests_view(run: Run) -> TestsView | None:
     )
 
 
-def comparison_lines(tests: Evidence) -> list[str]:
+def comparison_lines(tests: Evidence, *, is_brief: bool = False) -> list[str]:
     if not (compared := tests.comparison):
         return []
     groups = {"fixed": compared.fixed, "broken": compared.broken, "old": compared.still_failing}
+    if is_brief:
+        groups = {"fixed": compared.fixed}
     lines = [
         line
         for group, names in groups.items()
@@ -60,7 +63,7 @@ def comparison_lines(tests: Evidence) -> list[str]:
         lines.append(msg("suites.lost", n=compared.lost))
     if compared.doubt and compared.still_failing:
         lines.append(msg(f"suites.doubt_{compared.doubt}"))
-    if tests.notice_change is not None:
+    if tests.notice_change is False or (tests.notice_change and not is_brief):
         lines.append(msg("suites.noticed") if tests.notice_change else msg("suites.unnoticed"))
     return lines
 

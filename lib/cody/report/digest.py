@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cody.core.money import dollars, fine_usd, from_dollars
 from cody.core.text import one_line
 from cody.messages import joined, msg
+from cody.proof.verdict import verdict_of
+from cody.report.proof import BEST_FIRST
 from cody.report.result import question_lines
 from cody.report.run_view import RunView, view_of
 from cody.report.views import Row, View
@@ -26,6 +28,7 @@ class Digest(View):
     batch: int
     runs: list[RunView]
     outcomes: dict[str, int]  # how many runs have each status, as people are shown it
+    verdicts: dict[str, int]
     spent_usd: float
     queued: int
     stopped_because: str | None  # None while the batch goes on
@@ -33,9 +36,9 @@ class Digest(View):
 
     @property
     def headline(self) -> str:
+        labels = [run_row(run).label for run in self.runs]
         counts = (
-            msg("queue.outcome", n=n, status=msg(f"statuses.{it}"))
-            for it, n in self.outcomes.items()
+            msg("queue.outcome", n=labels.count(it), status=it) for it in dict.fromkeys(labels)
         )
         cost = fine_usd(from_dollars(self.spent_usd))
         if not self.runs:
@@ -66,17 +69,28 @@ class Digest(View):
 
 
 def run_row(run: RunView) -> Row:
-    facts = [run.run_id, fine_usd(from_dollars(run.cost_usd)), one_line(run.title, 60)]
-    return Row(run.status_word, joined("\n", ["  ".join(facts), run.reason or ""]), run.tone)
+    """A patch that waits is labelled with its verdict, and has the reason that decides it."""
+    facts = "  ".join([run.run_id, fine_usd(from_dollars(run.cost_usd)), one_line(run.title, 60)])
+    if run.proof and run.verdict and run.status in state.FINISHED:
+        why = [it.message for it in run.proof.reasons if it.verdict in ("read", "failing")]
+        return Row(run.verdict.text, joined("\n", [facts, *why[:1]]), run.verdict.tone)
+    return Row(run.status_word, joined("\n", [facts, run.reason or ""]), run.tone)
+
+
+def _rank(run: Run) -> int:
+    verdict = verdict_of(run) if run.finished else None
+    return BEST_FIRST.index(verdict) if verdict else len(BEST_FIRST)
 
 
 def digest_of(services: Services, batch: Batch) -> Digest:
     runs = [services.runs.find(run_id) for run_id in services.queue.started_in(batch.id)]
+    runs.sort(key=_rank)
     shown = [state.shown_status(run) for run in runs]
     return Digest(
         batch=batch.id,
         runs=[*map(view_of, runs)],
         outcomes={status: shown.count(status) for status in shown},
+        verdicts=dict(Counter(it for run in runs if run.finished and (it := verdict_of(run)))),
         spent_usd=dollars(sum(run.cost for run in runs)),
         queued=services.queue.backlog()[0],
         stopped_because=batch.stopped_because,
@@ -85,10 +99,13 @@ def digest_of(services: Services, batch: Batch) -> Digest:
 
 
 def _land_lines(runs: list[Run]) -> Iterator[str]:
-    """One command for each project."""
+    """One command for each project: for its proven patches, or else for all that can land."""
     good = defaultdict(list)
     for run in runs:
         if state.can_apply(run) and not run.needs_review:
-            good[run.root].append(run.id)
-    for ids in good.values():
-        yield " ".join(["cody land", *(ids if len(ids) <= IDS_ON_A_LINE else ["--all"])])
+            good[run.root].append(run)
+    for own in good.values():
+        proven = [run for run in own if verdict_of(run) == "proven"]
+        ids = [run.id for run in proven or own]
+        many = "--proven" if proven else "--all"
+        yield " ".join(["cody land", *(ids if len(ids) <= IDS_ON_A_LINE else [many])])

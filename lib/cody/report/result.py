@@ -6,8 +6,10 @@ from cody.core.money import brief_usd, fine_usd
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.messages import joined, msg
+from cody.proof.stored import standing_findings
 from cody.report.comparison import comparison_lines
 from cody.report.environment import environment_rows
+from cody.report.proof import verdict_mark, verdict_rows
 from cody.report.views import Row, Tone
 from cody.runs import state
 from cody.store.records import Attempt, ChangedFile, Commit, Question, Run, Steer
@@ -26,6 +28,8 @@ _TONES: dict[str, Tone] = {
 
 def headline(run: Run) -> str:
     shown = state.shown_status(run)
+    if shown == "flagged" and state.waits_for_acceptance(run):
+        return msg("proof.headline_expectations")
     if run.read_only and shown == "no_changes":
         return msg("statuses.answered")
     has_longer_form = shown in ("failing", "flagged", "waiting", "review_required")
@@ -37,7 +41,7 @@ def tone(run: Run) -> Tone:
 
 
 def rows(run: Run) -> list[Row]:
-    gauntlet = run.current(run.gauntlet)
+    gauntlet = run.evidence_of("gauntlet")
     texts = {
         "why": run.reason,
         "summary": run.summary.strip(),
@@ -47,12 +51,13 @@ def rows(run: Run) -> list[Row]:
         "withheld": _withheld(run),
         "commit": commit_lines(run.commits),
         "tests": _tests(run),
+        "checks": _failed_checks(run),
         "gauntlet": gauntlet.text if gauntlet else "",
         "review": _review(run),
         "attempts": joined("\n", map(_attempt_line, run.failed_attempts)),
         "steered": _listed([*map(_steer_line, run.steers)]),
         "rules": _rules(run),
-        "findings": _listed([finding.describe() for finding in run.findings]),
+        "findings": _listed([finding.describe() for finding in standing_findings(run)]),
         "forced": run.forced or "",
         "warning": joined("\n", run.warnings),
         "sandbox": _sandbox(run),
@@ -62,13 +67,13 @@ def rows(run: Run) -> list[Row]:
         "cost": _cost(run),
     }
     *most, cost = [Row(msg(f"labels.{label}"), text) for label, text in texts.items() if text]
-    return [*most, *environment_rows(run), cost]
+    return [*verdict_rows(run), *most, *environment_rows(run), cost]
 
 
 def marks(run: Run) -> list[Row]:
     """The verdicts on a patch in a few words each, for a list of runs."""
     is_judged = run.finished and bool(run.files)
-    failed: Tone = "bad" if run.is_refuted_by(run.tests) else "attention"
+    failed: Tone = "bad" if run.is_refuted_by(run.evidence_of("tests")) else "attention"
     found: tuple[tuple[str, object, Tone], ...] = (
         ("tests_passed", run.tests_passed, "good"),
         ("tests_failed", run.tests_passed is False, failed),
@@ -79,10 +84,11 @@ def marks(run: Run) -> list[Row]:
         ("rules_unread", is_judged and run.unread_rules, "bad"),
         ("findings", run.findings, "attention"),
     )
-    count = len(run.findings)
-    return [
+    count, verdict = len(run.findings), verdict_mark(run)
+    marks = [
         Row(name, msg(f"result.mark_{name}", n=count), it) for name, holds, it in found if holds
     ]
+    return [verdict, *(it for it in marks if it.label != "tests_passed")] if verdict else marks
 
 
 def brief(run: Run) -> str:
@@ -91,7 +97,7 @@ def brief(run: Run) -> str:
     for label, text, _ in rows(run):
         cut = run.kind == "run" and not run.read_only and len(text) > BRIEF_SUMMARY
         text = f"{text[:BRIEF_SUMMARY]}… (all: cody show {run.id})" if cut else text
-        lines.append(f"{label}: " + text.replace("\n", "\n  "))
+        lines.append((f"{label}: " if label else "  ") + text.replace("\n", "\n  "))
     if step := state.next_step(run):
         lines.append(f"Next: {step}")
     return printable(mask("\n".join(lines)))
@@ -144,9 +150,10 @@ def _tests(run: Run) -> str:
     if run.kind == "ask" or run.read_only or run.status in ("queued", "running"):
         return ""
     command = one_line(run.test_command) if run.test_command else msg("result.gauntlets_command")
-    if not (tests := run.current(run.tests)):
+    if not (tests := run.evidence_of("tests")):
         return msg("result.tests_not_run") if run.test_command else msg("result.no_tests")
-    compared = comparison_lines(tests)
+    # A verdict names the tests itself.
+    compared = comparison_lines(tests, is_brief=run.evidence_of("judge") is not None)
     if not run.is_refuted_by(tests):
         outcome = "result.tests_passed" if tests.passed else "suites.accepted"
         return joined("\n", [msg(outcome, command=command), *compared])
@@ -158,7 +165,17 @@ def _tests(run: Run) -> str:
 def _review(run: Run) -> str:
     if not (review := run.standing_review):
         return ""
-    return joined("\n", ["" if review.passed else msg("roles.do_not_apply"), review.text.strip()])
+    places = (
+        f"{it.place}: {it.message}" for it in review.findings if it.message not in review.text
+    )
+    return joined(
+        "\n", [msg("roles.do_not_apply") if review.passed is False else "", review.text, *places]
+    )
+
+
+def _failed_checks(run: Run) -> str:
+    checks = run.evidence_of("checks")
+    return _listed([one_line(line, 160) for line in checks.text.splitlines()]) if checks else ""
 
 
 def _attempt_line(attempt: Attempt) -> str:

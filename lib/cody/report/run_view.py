@@ -5,22 +5,15 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 
+from cody.core.findings import Finding
 from cody.core.money import dollars
 from cody.report import result
 from cody.report.comparison import TestsView, tests_view
+from cody.report.proof import ProofView, proof_view, verdict_mark
 from cody.report.views import Row, Tone, View
 from cody.runs import state
-from cody.store.records import (
-    ChangedFile,
-    Commit,
-    Evidence,
-    Finding,
-    Question,
-    Run,
-    Status,
-    Steer,
-    StopReason,
-)
+from cody.store.evidence import Evidence, Review
+from cody.store.records import ChangedFile, Commit, Question, Run, Status, Steer, StopReason
 
 
 @dataclass(frozen=True)
@@ -57,6 +50,7 @@ class RunView(View):
     run_id: str
     kind: str
     status: Status
+    proof: ProofView | None
     title: str
     project: str
     caller: str
@@ -134,6 +128,10 @@ class RunView(View):
         return result.rows(self.record)
 
     @property
+    def verdict(self) -> Row | None:
+        return verdict_mark(self.record)
+
+    @property
     def marks(self) -> list[Row]:
         return result.marks(self.record)
 
@@ -157,9 +155,10 @@ def view_of(run: Run) -> RunView:
         files=[file.path for file in run.files],
         changes=run.files,
         commits_made=run.commits,
+        proof=proof_view(run),
         tests=tests_view(run),
-        test_output=_text(run.current(run.tests)),
-        gauntlet=_text(run.current(run.gauntlet)),
+        test_output=_text(run.evidence_of("tests")),
+        gauntlet=_text(run.evidence_of("gauntlet")),
         review=_text(run.standing_review),
         attempts=_attempts(run),
         rules_read=not run.unread_rules,
@@ -187,5 +186,5 @@ def _attempts(run: Run) -> list[AttemptView]:
     ]
 
 
-def _text(evidence: Evidence | None) -> str | None:
+def _text(evidence: Evidence | Review | None) -> str | None:
     return evidence.text if evidence else None

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel
 
 from cody.core.findings import Finding
+from cody.core.suites import Expectation
 
 Tone = Literal["plain", "good", "busy", "attention", "bad"]
 
@@ -34,4 +35,6 @@ def _as_json(value: object) -> object:
         return value.as_json()
     if isinstance(value, BaseModel):
         return value.model_dump()
+    if isinstance(value, Expectation):
+        return {**vars(value), "before": [*value.before], "after": [*value.after]}
     return [_as_json(item) for item in value] if isinstance(value, list) else value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from cody.checks.feedback import failing_at_start
+from cody.proof.feedback import failing_at_start
 from cody.runs.roles import Role
 from cody.store.environment import Environment
 from cody.store.records import Attempt, Question, Run
@@ -36,7 +36,7 @@ Its summary says briefly what you changed, what you checked and what is left. It
 title for the whole change: one line, in the style and language of the project's `git log`."""
 _VERDICT = """\
 Its summary is your review. Set its verdict to do_not_apply if the patch has a fault that must be
-mended first, and otherwise to apply."""
+mended first, and otherwise to apply. List each such fault in its findings, with file and line."""
 _WHOLE_ANSWER = "Its summary is all that the user will see, so put your whole answer there."
 _LANGUAGES = {"en": "English", "ko": "Korean", None: "the language of the task"}
 _ALLOWLIST = """\
@@ -111,7 +111,9 @@ def with_context(task: str, context: str) -> str:
 def test_command(run: Run) -> str:
     return (
         f"When you finish, cody runs the tests itself, with this command:\n{run.test_command}\n"
-        "Never remove, skip or weaken a test to make it pass."
+        "Never remove, skip or weaken a test to make it pass: the tests as they are now judge your "
+        "source too. Where the task changes what a test should expect, change that test. Add a "
+        "test that fails without your change, unless one does already."
     )
 
 
@@ -120,15 +122,43 @@ def opening(run: Run, role: Role, task: str, rules: Path) -> str:
     place = f", given in the folder {run.started_in}" if run.started_in else ""
     parts = [reading_list(run.rule_files, rules), f"The task{place}:\n\n{task}"]
     parts.append(failing_at_start(run))
-    parts += map(_failed_attempt, run.failed_attempts)
+    if role.edits:  # a reviewer who reads the author's account repeats it
+        parts += map(_failed_attempt, run.failed_attempts)
     if run.stage or not (role.edits or run.read_only):
-        parts.append(f"The work so far is in the copy. Its summary:\n{run.summary or 'None.'}")
+        parts.append("The work so far is in the copy.")
+        if role.edits:
+            parts.append(f"Its summary:\n{run.summary or 'None.'}")
         parts.append(f"The patch so far:\n{_patch_text(run)}")
-        if report := run.current(run.gauntlet) or run.current(run.tests):
-            verdict = "passed" if report.passed else "failed"
-            parts.append(f"cody's checks of this patch {verdict}:\n{report.text}")
+        parts.append(_evidence(run))
         parts.append(f"Now do your part as the {role.name}.")
     return _joined(*parts)
+
+
+def _evidence(run: Run) -> str:
+    lines = [f"- {reason.message}" for it in run.current_evidence for reason in it.reasons]
+    for changed in run.expectations[:20]:
+        lines.append(f"{changed.test} is {changed.how}:")
+        lines += [*(f"-{it}" for it in changed.before), *(f"+{it}" for it in changed.after)]
+    if report := run.evidence_of("gauntlet") or run.evidence_of("tests"):
+        lines.append(f"The checks {'passed' if report.passed else 'failed'}:\n{report.text}")
+    return "\n".join(["What cody has observed of this patch:", *lines])
+
+
+def findings(run: Run) -> str:
+    """The standing rejection, if there is one."""
+    review = run.standing_review
+    if not review or review.passed is not False:
+        return ""
+    places = (
+        f"{it.place}: {it.message}" for it in review.findings if it.message not in review.text
+    )
+    return _joined(
+        "A reviewer has read your patch, and says not to apply it:",
+        review.text,
+        "\n".join(places),
+        "Mend what is wrong and answer again, with a summary of the whole work. Where the reviewer "
+        "is mistaken, change nothing and say why.",
+    )
 
 
 def _failed_attempt(attempt: Attempt) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shutil
 
-from cody.checks.stored import stored_findings
 from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.messages import msg
@@ -15,8 +14,6 @@ from cody.runs.wrap_up import is_near_the_end
 from cody.store.records import Run, Rung
 from cody.workspace.copy import Workspace
 from cody.workspace.patch import empty_patch, reset_copy
-
-_FAILURES = {"tests-failed", "gauntlet-failed", "review-rejected"}
 
 
 def choose_ladder(run: Run, task: Task, config: Config) -> None:
@@ -37,7 +34,7 @@ def climb(leg: Leg, workspace: Workspace) -> bool:
     """Move to the next rung, if there is one and the patch has failed. Returns whether it did."""
     run = leg.run
     higher = run.ladder[len(run.failed_attempts) + 1 :]
-    if not higher or _FAILURES.isdisjoint(finding.rule for finding in stored_findings(run)):
+    if not higher or not (run.refutations or run.review_passed is False):
         return False
     cost = run.cost + leg.spent
     if is_near_the_end(run.budget - cost, run.budget, 0):
@@ -60,4 +57,4 @@ def _start_afresh(run: Run, workspace: Workspace) -> None:
     record_patch(run, nothing)
     run.stage, run.conversations, run.rules_seen = 0, {}, []
     run.summary, run.summaries, run.commit_title = "", {}, ""
-    run.tests = run.gauntlet = run.review = None
+    run.evidence, run.reviews = [], []

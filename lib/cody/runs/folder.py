@@ -81,6 +81,10 @@ class RunFolder:
         with self.task.open("a", encoding="utf-8", errors="replace") as task:
             task.write(f"\n\nThe user added later:\n{mask(text)}")
 
+    def growing_files(self) -> list[Path]:
+        """The task and the conversations, which are only ever added to."""
+        return [*self.path.glob("task.md"), *self.private.glob("claude/projects/*/*.jsonl")]
+
     def freeze_patch(self, run: Run) -> Patch:
         """Store the copy's changes as the run's patch. A read-only run's is always empty."""
         patch = (empty_patch if run.read_only else freeze)(open_workspace(self.path))

@@ -12,7 +12,8 @@ import filelock
 from cody.core import clock
 from cody.core.files import stamp, write_atomically
 from cody.runs.log import shortened
-from cody.store.records import Record, Run, Steer
+from cody.store.fields import Record
+from cody.store.records import Run, Steer
 
 FILE = "inbox.json"
 

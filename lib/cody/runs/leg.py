@@ -64,6 +64,11 @@ class Leg:
         run.emergency, run.route = emergency or run.emergency, "api"
         reached("leg.held")
 
+    def keep_back(self, share: float) -> None:
+        """Keep this share of what is left of the hold from being spent, until the next call."""
+        assert self.spender, "a leg has its hold before it spends"
+        self.spender.kept_back = int((self.spender.hold.amount - self.spender.spent) * share)
+
     def begin(self, event: state.Event) -> None:
         """Record the run as running."""
         state.move(self.run, event)
@@ -116,13 +121,13 @@ class Leg:
         if self.is_cancelled():
             raise CutShort("cancelled", msg("runs.cancelled"))
 
-    def conversation(self, claude: Path, *, resumed: bool) -> Conversation:
+    def conversation(self, claude: Path, *, resumed: bool, apart: bool = False) -> Conversation:
         """The stage's conversation. A new one's id is stored at once, so an orphan can resume."""
         run = self.run
-        if not resumed:
-            run.conversations[run.stage] = str(uuid.uuid4())
+        known_as = run.conversations[run.stage] if resumed else str(uuid.uuid4())
+        if not resumed and not apart:
+            run.conversations[run.stage] = known_as
             self.services.runs.save(run)
-        known_as = run.conversations[run.stage]
         private, longest = self.folder.private, self._max_tokens()
         return Conversation(claude, private, run.model, run.effort, known_as, resumed, longest)
 

@@ -15,7 +15,8 @@ from cody.core import clock
 from cody.core.files import PROMPT_LIMIT
 from cody.core.text import one_line
 from cody.runs.log import Step, shortened
-from cody.store.records import Emergency, Record, Run
+from cody.store.fields import Record
+from cody.store.records import Emergency, Run
 
 
 @dataclass
@@ -79,6 +80,7 @@ class Task(NewWork):
     context: str = Field("", max_length=PROMPT_LIMIT)  # what the task's words refer to
     read_only: bool = False
     escalate: bool = False
+    review: bool | None = None  # None leaves it to the queue, which wants one
 
 
 class Prompt(NewWork):

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.checks.check import accepts_old_failures
-from cody.config.gauntlet import Gauntlet
 from cody.config.mcp import Server
 from cody.config.project import Project, load_project
 from cody.config.tiers import tier_named
@@ -17,16 +15,18 @@ from cody.core.text import folded
 from cody.messages import msg
 from cody.policy.layers import policy_of
 from cody.policy.model import Rule
+from cody.proof.check import accepts_old_failures
 from cody.runs.context import chosen_language, trusted_servers
 from cody.runs.escalation import choose_ladder
 from cody.runs.orders import Task
-from cody.runs.roles import Role, load_roles
+from cody.runs.roles import Role, load_reviewer, load_roles
 from cody.runs.sandbox import available_sandboxes
 from cody.store.records import Run
 from cody.worker.claude import find_claude
 from cody.worker.instructions import require_readable
 from cody.worker.managed import refuse_overrides
 from cody.worker.policy import users_allow_rules
+from cody.workspace.copy import CopyOptions
 from cody.workspace.listing import find_root
 
 
@@ -36,18 +36,11 @@ class Plan:
 
     project: Project
     roles: list[Role]
+    reviewer: Role
     claude: Path
     servers: dict[str, Server]
     allow_rules: list[Rule]
     language: str | None  # None where the user has not chosen one
-
-    @property
-    def gauntlet(self) -> Gauntlet | None:
-        return trusted_gauntlet(self.project)
-
-
-def trusted_gauntlet(project: Project) -> Gauntlet | None:
-    return project.settings.gauntlet if project.trusted else None
 
 
 def plan_leg(config: Config, run: Run) -> Plan:
@@ -59,6 +52,7 @@ def plan_leg(config: Config, run: Run) -> Plan:
     return Plan(
         project,
         [role.for_reading() for role in roles] if run.read_only else roles,
+        load_reviewer(project, config.folders) if run.wants_review else Role(),
         find_claude(config),
         trusted_servers(config, project, run),
         [] if run.needs_review else users_allow_rules(config),
@@ -97,6 +91,7 @@ def _choose_terms(run: Run, task: Task, config: Config) -> None:
     run.effort = known_effort(task.effort or tier.effort)
     run.budget = task.budget or tier.budget
     run.read_only = task.read_only
+    run.wants_review = bool(task.review) and not task.read_only
     run.timeout = task.timeout or config.settings.worker.timeout_s
 
 
@@ -114,21 +109,13 @@ def _choose_setup(run: Run, task: Task, project: Project) -> None:
 
 def _choose_tests(run: Run, task: Task, project: Project) -> None:
     run.test_command = (task.test or "").strip() or project.test
-    ignored = project.settings.gauntlet or (project.settings.test and not run.test_command)
+    settings = project.settings
+    ignored = settings.gauntlet or settings.checks or (settings.test and not run.test_command)
     if ignored and not project.trusted:
         run.warn(msg("runs.untrusted"))
     if run.needs_review and not run.test_command:
         fix = msg("runs.fix_trust") if project.settings.test else msg("runs.fix_set_test")
         raise CodyError(msg("runs.needs_tests", tier=run.tier, fix=fix), code="needs_tests")
-
-
-@dataclass(frozen=True)
-class CopyOptions:
-    records: Path
-    limit_mb: float
-    share: list[str]
-    keep_out: list[Path]
-    open_encrypted: list[str]
 
 
 def copy_options(config: Config, project: Project) -> CopyOptions:

@@ -26,14 +26,13 @@ def move_to_new_start(
     """
     folder = RunFolder(services.folders, run.id)
     before = folder.workspace(run)
-    if not run.finished and before.copy.exists():
-        folder.freeze_patch(run)  # the copy may hold more, as when the patch was too large
-        services.runs.save(run)
+    freeze_leftovers(services, run)
     moved, patch, applied = run.model_copy(), load_patch(before), run.applied_paths
     rest = replace(patch, changes=[it for it in patch.changes if it.path not in applied])
     workspace, patch = rebase(
-        *(before, rest),
-        **vars(copy_options(services.config, load_project(before.root, services.folders))),
+        before,
+        rest,
+        copy_options(services.config, load_project(before.root, services.folders)),
         on=start_layers(services, moved),
         with_markers=with_markers,
         only_if_moved=only_if_moved,
@@ -44,6 +43,14 @@ def move_to_new_start(
         record_patch(run, patch)
         run.landings, run.withheld = {}, list(workspace.encrypted)
     return workspace
+
+
+def freeze_leftovers(services: Services, run: Run) -> None:
+    """An unfinished run's copy may hold more than its patch, as when that was too large."""
+    folder = RunFolder(services.folders, run.id)
+    if not run.finished and folder.workspace(run).copy.exists():
+        folder.freeze_patch(run)
+        services.runs.save(run)
 
 
 def catch_up(services: Services, run: Run) -> bool:
@@ -60,6 +67,5 @@ def catch_up(services: Services, run: Run) -> bool:
 
 def _void_evidence(services: Services, run: Run) -> None:
     """Even the same patch has yet to be tested on another tree."""
-    run.tests = None
-    run.gauntlet = run.gauntlet and run.gauntlet.model_copy(update={"patch_hash": ""})
+    run.void_evidence()
     services.runs.save(run)

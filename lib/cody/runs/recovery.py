@@ -40,7 +40,7 @@ def journals_folder(folders: Folders) -> Path:
     return Path(folders.state, "journals")
 
 
-def ways_back_folder(folders: Folders) -> Path:
+def rollbacks_folder(folders: Folders) -> Path:
     """Holds each run as it was before the attempt to resolve its conflict that is under way."""
     return Path(folders.state, "resolving")
 
@@ -53,7 +53,7 @@ def recover(services: Services) -> list[str]:
     """Deal with dead supervisors, expired questions and interrupted applies. Returns the news."""
     live = services.runs.newest(("running", "waiting"))
     due = {run.id for run in live if run.status == "running" or state.has_expired(run)}
-    due |= {path.name for path in ways_back_folder(services.folders).glob("*")}
+    due |= {path.name for path in rollbacks_folder(services.folders).glob("*")}
     news = []
     for run_id in due | held_runs(services):
         try:
@@ -96,8 +96,8 @@ def _take_over(services: Services, run_id: str) -> None:
                 folder.freeze_patch(run)
             state.stop(run, "supervisor_died", msg("runs.supervisor_died"))
             settle(services, run)
-        if (ways_back_folder(services.folders) / run_id).exists():
-            from cody.runs.way_back import WayBack
+        if (rollbacks_folder(services.folders) / run_id).exists():
+            from cody.runs.rollback import Rollback
 
-            WayBack(services, run_id).restore()
+            Rollback(services, run_id, outlives_a_kill=True).restore()
         services.ledger.settle(run_id)

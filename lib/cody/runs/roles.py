@@ -13,10 +13,11 @@ from cody.core.files import read_text
 from cody.core.paths import Folders, shipped
 from cody.messages import msg
 from cody.worker.launch import ALL_TOOLS
+from cody.worker.policy import ShellLimits
 
 MOST_ROLES = 10
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_TOOLS = re.compile(r"^tools\s*:(.*(?:\n[ \t-].*)*)", re.MULTILINE | re.IGNORECASE)
+_TOOL = re.compile(r"(\w+|\*)(?:\(([^)]*)\))?")
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,25 @@ class Role:
     name: str = ""
     prompt: str = ""
     tools: tuple[str, ...] = ALL_TOOLS
+    shell: ShellLimits | None = None
     read_only: bool = False  # its shell has an allowlist of commands that read
 
     @property
     def edits(self) -> bool:
         """Whether it can change files. A role that cannot is a reviewer."""
-        return not self.read_only and not {"Edit", "Write", "Bash"}.isdisjoint(self.tools)
+        has_free_shell = "Bash" in self.tools and not (self.shell and self.shell["only"])
+        return not self.read_only and (has_free_shell or bool({"Edit", "Write"} & {*self.tools}))
 
     def for_reading(self) -> Role:
         tools = tuple(tool for tool in self.tools if tool not in ("Edit", "Write"))
-        return Role(self.name, self.prompt, tools, read_only=True)
+        return Role(self.name, self.prompt, tools, self.shell, read_only=True)
+
+
+def load_reviewer(project: Project, folders: Folders) -> Role:
+    """The role `reviewer`, with no tool that could change a file, whatever its own file grants."""
+    role = _load("reviewer", project, folders)
+    reading = tuple(tool for tool in role.tools if tool in ("Read", "Glob", "Grep"))
+    return Role(role.name, role.prompt, reading or ("Read",)) if role.edits else role
 
 
 def load_roles(names: list[str], project: Project, folders: Folders) -> list[Role]:
@@ -62,10 +72,37 @@ def _load(name: str, project: Project, folders: Folders) -> Role:
 
 def _parse(name: str, text: str) -> Role:
     head = _FRONT_MATTER.match(text)
-    prompt = text[head.end() if head else 0 :].strip()
-    if not head or not (listed := _TOOLS.search(head[1])):
-        return Role(name, prompt)
-    words = re.findall(r"\w+", listed[1].lower())
-    if not (tools := tuple(tool for tool in ALL_TOOLS if tool.lower() in words)):
+    fields = _fields(name, head[1]) if head else {}
+    granted, denied = (_tools_in(fields.get(key)) for key in ("tools", "disallowedtools"))
+    if fields.get("tools") is None or "*" in granted:
+        granted = {tool: [""] for tool in ALL_TOOLS}
+    # A rule that denies some of a tool's uses is kept for the shell. Any other tool goes whole.
+    gone = {tool for tool, uses in denied.items() if tool != "Bash" or "" in uses}
+    tools = tuple(tool for tool in ALL_TOOLS if tool in granted and tool not in gone)
+    if not tools:
         raise CodyError(msg("roles.no_tools", name=name, tools=", ".join(ALL_TOOLS)))
-    return Role(name, prompt, tools)
+    only = granted.get("Bash", [""])
+    shell: ShellLimits = {"only": None if "" in only else only, "never": denied.get("Bash", [])}
+    return Role(name, text[head.end() if head else 0 :].strip(), tools, shell)
+
+
+def _fields(name: str, front_matter: str) -> dict[str, object]:
+    import yaml
+
+    try:
+        # Claude Code lets a description hold a colon without quotes, which YAML does not.
+        fields = yaml.safe_load(re.sub(r"(?im)^description *:.*(\n[ \t].*)*", "", front_matter))
+        return {str(key).lower(): value for key, value in (fields or {}).items()}
+    except (yaml.YAMLError, AttributeError):
+        raise CodyError(msg("roles.bad_front_matter", name=name)) from None
+
+
+def _tools_in(listed: object) -> dict[str, list[str]]:
+    """Each tool with the uses that stand in its brackets. An empty use means all."""
+    known = {tool.lower(): tool for tool in (*ALL_TOOLS, "*")}
+    text = ",".join(map(str, listed)) if isinstance(listed, list) else str(listed or "")
+    found: dict[str, list[str]] = {}
+    for word, use in _TOOL.findall(text):
+        if word.lower() in known:
+            found.setdefault(known[word.lower()], []).append("" if use == "*" else use.strip())
+    return found

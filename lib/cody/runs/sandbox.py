@@ -82,8 +82,8 @@ class Sandbox:
         self._cache = package_cache(config.folders, workspace.root)
         self._record = record = run.environment if run else Environment()
         self._test_command = (run.test_command if run else project.test) or ""
-        has_gauntlet = project.trusted and project.settings.gauntlet is not None
-        self._has_tests = bool(self._test_command) or has_gauntlet
+        has_checks = project.trusted and (project.settings.gauntlet or project.settings.checks)
+        self._has_tests = bool(self._test_command or has_checks)
         record.setup = record.given_setup or setup_command(config, project)
         if run and run.read_only:
             record.setup, self._has_tests = None, False
@@ -173,7 +173,9 @@ class Sandbox:
         if self._open.domains:
             variables |= certificate_variables()
         # Python takes a same-sized edit within the second for no edit, and runs the old bytecode.
-        return {**env, **variables, "PYTHONDONTWRITEBYTECODE": "1"}
+        variables["PYTHONDONTWRITEBYTECODE"] = "1"
+        # Each check gets a new home, in which Go would build its whole library again.
+        return {**env, **variables, "GOCACHE": str(self._folder.home / ".cache" / "go-build")}
 
     def _with_programs(self, env: dict[str, str]) -> dict[str, str]:
         folders = [*map(str, self.dependencies.program_folders()), env.get("PATH", os.defpath)]

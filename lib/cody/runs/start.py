@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 
 from cody.core import clock
@@ -17,16 +16,17 @@ from cody.messages import msg
 from cody.runs import briefing, rule_files, state
 from cody.runs.folder import Busy, RunFolder, record_patch
 from cody.runs.inbox import Inbox
-from cody.runs.leg import Leg
+from cody.runs.leg import CutShort, Leg
 from cody.runs.orders import FollowUp, Task, Watcher
 from cody.runs.parents import build_on, start_layers
 from cody.runs.plan import Plan, copy_options, plan_leg, plan_run
-from cody.runs.rebasing import catch_up
+from cody.runs.rebasing import catch_up, freeze_leftovers
 from cody.runs.recovery import settle
-from cody.runs.supervisor import supervise
+from cody.runs.rollback import Rollback
+from cody.runs.sandbox import Sandbox
+from cody.runs.supervisor import Supervisor, supervise
 from cody.services import Services
 from cody.store.records import Run
-from cody.worker.launch import config_folder
 from cody.workspace.copy import Workspace, create_workspace
 from cody.workspace.idle import rebuild_copy
 from cody.workspace.patch import empty_patch
@@ -82,7 +82,7 @@ def _fill_folder(leg: Leg, plan: Plan, task: str, rules: dict[str, str]) -> Work
     leg.note(msg("runs.copying"))
     options = copy_options(leg.services.config, plan.project)
     parents = start_layers(leg.services, leg.run)
-    workspace = create_workspace(plan.project.root, folder.path, **vars(options), on=parents)
+    workspace = create_workspace(plan.project.root, folder.path, options, parents)
     leg.run.withheld = list(workspace.encrypted)
     record_patch(leg.run, empty_patch(workspace))
     return workspace
@@ -99,22 +99,72 @@ def continue_run(
     `resume` does the work in place of the worker, as for an ask.
     """
     with claimed(services, order) as run:
-        has_moved = _should_catch_up(services, run, order) and catch_up(services, run)
-        leg, before = Leg(services, run, watcher), run.model_copy(deep=True)
-        forget_reply = checkpoint(leg.folder)
-        run.leg += 1
-        run.session, run.caller = order.session or run.session, run.caller or order.caller
-        text = mask(order.text)
-        is_answer = order.verb == "answer"
-        message = briefing.answers(run.questions, text) if is_answer else briefing.feedback(text)
-        message += f"\n\n{briefing.MOVED_ON}" * has_moved
-        (resume or resume_worker)(leg, order, message)
-        if not (run.refused and run.patch_hash == before.patch_hash):
-            return _end(leg)
-        forget_reply()
-        before.unsaved_events.append("restore")
-        settle(services, before)
-        raise ReplyNotUsed(run.reason, run_id=run.id, status=before.public_status)
+        rollback = Rollback(services, run.id, outlives_a_kill=False)
+        catches_up = _should_catch_up(services, run, order) and _holds_all_work(services, run)
+        status, leg = run.public_status, Leg(services, run, watcher)
+        rollback.save(run, with_files=catches_up)
+        try:
+            message = _reply(run, order, has_moved=catches_up and catch_up(services, run))
+            patch_hash = run.patch_hash
+            run.leg += 1
+            run.session, run.caller = order.session or run.session, run.caller or order.caller
+            (resume or resume_worker)(leg, order, message)
+        except CodyError:
+            if catches_up and not leg.spent:
+                rollback.restore()
+            rollback.drop()
+            raise
+        if run.refused and run.patch_hash == patch_hash:
+            rollback.restore()
+            raise ReplyNotUsed(run.reason, run_id=run.id, status=status)
+        rollback.drop()
+        return _end(leg)
+
+
+def _reply(run: Run, order: FollowUp, *, has_moved: bool) -> str:
+    text = mask(order.text)
+    if order.verb == "answer":
+        return briefing.answers(run.questions, text)
+    parts = [
+        briefing.findings(run),
+        briefing.feedback(text),
+        briefing.MOVED_ON if has_moved else "",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _holds_all_work(services: Services, run: Run) -> bool:
+    """Freeze what an unfinished run has in its copy alone. Returns whether that could be done."""
+    try:
+        freeze_leftovers(services, run)
+    except CodyError as error:
+        run.warn(msg("land.not_caught_up", error=error))
+        return False
+    return True
+
+
+def review_run(services: Services, run_id: str, more_budget: int, watcher: Watcher) -> Run:
+    """Have the independent reviewer judge a finished patch, which stays as it is."""
+    folder = RunFolder(services.folders, run_id)
+    with folder.owned(), folder.temp() as temp:
+        run = services.runs.find(run_id)
+        if not (state.allows(run, "revise") and run.finished and run.files):
+            fix = state.next_step(run) or msg("runs.start_anew")
+            raise CodyError(msg("proof.nothing_to_review", run=run.id, fix=fix), code="no_patch")
+        run.budget, run.wants_review = max(run.budget, run.cost) + more_budget, True
+        workspace, leg = folder.workspace(run), Leg(services, run, watcher)
+        plan = plan_leg(services.config, run)
+        rebuild_copy(workspace)
+        folder.cancel.unlink(missing_ok=True)
+        try:
+            leg.hold(None)
+            Supervisor(leg, plan, Sandbox(services.config, folder, workspace, temp, run)).review()
+        except CutShort as cut:
+            raise CodyError(str(cut), code=cut.why) from None
+        finally:
+            services.ledger.settle(run.id)
+            folder.drop_idle_copy()
+        return services.runs.find(run.id)
 
 
 def _should_catch_up(services: Services, run: Run, order: FollowUp) -> bool:
@@ -122,21 +172,6 @@ def _should_catch_up(services: Services, run: Run, order: FollowUp) -> bool:
     budget = max(1, max(0, run.budget - run.cost) + (order.budget or 0))
     route = services.ledger.route(budget=budget, emergency=order.urgency is not None)
     return order.verb == "revise" and run.has_patch and route.is_open
-
-
-def checkpoint(folder: RunFolder) -> Callable[[], None]:
-    """Returns a function that cuts the task and the conversations back to their length now."""
-    files = [
-        *folder.path.glob("task.md"),
-        *config_folder(folder.private).glob("projects/*/*.jsonl"),
-    ]
-    sizes = {file: file.stat().st_size for file in files}
-
-    def restore() -> None:
-        for file, size in sizes.items():
-            os.truncate(file, size)
-
-    return restore
 
 
 @contextlib.contextmanager

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Literal
 
-from cody.checks.stored import stored_findings
 from cody.core import clock
 from cody.core.errors import CodyError, NotWaiting
+from cody.core.findings import Finding
 from cody.messages import msg
+from cody.proof.stored import UNPROVED, is_a_test_change, standing_findings, stored_findings
 from cody.store.records import Run, Status, StopReason
 
 Action = Literal["answer", "revise", "apply", "undo", "rebase", "cancel", "discard"]
@@ -119,14 +120,14 @@ def has_expired(run: Run) -> bool:
 
 def is_failing(run: Run) -> bool:
     """Whether the worker has finished, and cody's own checks of the work went against it."""
-    against = {"rules-unread", "tests-failed", "gauntlet-failed", "review-rejected"}
-    return run.status in FINISHED and any(it.rule in against for it in stored_findings(run))
+    is_against = run.refutations or run.unread_rules or run.review_passed is False
+    return run.status in FINISHED and bool(is_against)
 
 
 def can_apply(run: Run) -> bool:
     """By the stored evidence. `apply` also looks at the user's files as they are then."""
     is_there = allows(run, "apply") and run.has_patch and bool(run.files)
-    return is_there and not run.findings and not stored_findings(run)
+    return is_there and not standing_findings(run) and not stored_findings(run)
 
 
 def actions(run: Run) -> list[Action]:
@@ -146,7 +147,7 @@ def shown_status(run: Run) -> str:
     """The status for people, which tells a patch that fails its checks from a good one."""
     if is_failing(run):
         return "failing"
-    is_flagged = run.status in FINISHED and run.files and (run.findings or stored_findings(run))
+    is_flagged = run.status in FINISHED and run.files and _obstacles(run)
     if is_flagged and run.stale_parents:
         return "stale"
     return "flagged" if is_flagged else run.status
@@ -194,14 +195,26 @@ def _next_for_child(run: Run) -> str | None:
 
 
 def _next_for_finished(run: Run) -> str:
-    obstacles = {finding.rule for finding in stored_findings(run)}
+    stored = {finding.rule for finding in stored_findings(run) if not is_a_test_change(finding)}
     if run.read_only:
         return msg("context.next_read_only", run=run.id)
-    if obstacles == {"tests-missing"} and run.files:
+    if stored == {UNPROVED} and run.files:
         return msg("result.next_untested", run=run.id)
-    if obstacles or not run.files:
+    if stored or not run.files:
         return msg("result.next_failing", run=run.id)
     applying: str = f"cody apply {run.id}" + (" --reviewed" if run.needs_review else "")
-    if run.findings:
+    if waits_for_acceptance(run):
+        return msg("proof.next_expectations", apply=applying)
+    if _obstacles(run):
         applying = msg("result.next_flagged", run=run.id, apply=applying)
     return msg("result.next_ready", run=run.id, apply=applying)
+
+
+def waits_for_acceptance(run: Run) -> bool:
+    """Whether changes to the tests are all that stands in the patch's way."""
+    obstacles = _obstacles(run)
+    return allows(run, "apply") and bool(obstacles) and all(map(is_a_test_change, obstacles))
+
+
+def _obstacles(run: Run) -> list[Finding]:
+    return [*standing_findings(run), *stored_findings(run)]

@@ -3,38 +3,41 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from pathlib import Path
 from typing import Any
 
-from cody.checks import feedback
-from cody.checks.check import content_findings
-from cody.checks.evidence import Examiner
 from cody.core.errors import CodyError
 from cody.core.files import PROMPT_LIMIT
 from cody.core.text import one_line
 from cody.messages import msg
-from cody.process.shell import Shell
+from cody.proof import feedback
+from cody.proof.check import content_findings
+from cody.proof.subject import Criteria, Subject
+from cody.proof.trees import TreeRunner
+from cody.proof.trial import names_folder, try_out
 from cody.runs import briefing, state
 from cody.runs.context import add_history, add_instructions, withdraw_warnings
 from cody.runs.escalation import climb
 from cody.runs.leg import CutShort, Leg
 from cody.runs.log import shortened
 from cody.runs.plan import Plan
+from cody.runs.proving import keep_baseline, prove_run, tree_runner
+from cody.runs.reviewing import REVIEW_SHARE, review_of
 from cody.runs.roles import Role
 from cody.runs.sandbox import Sandbox
 from cody.runs.setup import lacks_a_package
 from cody.runs.steering import Steering
 from cody.runs.wrap_up import WrapUp
-from cody.store.records import Evidence
+from cody.store.evidence import Review
+from cody.store.records import Question
 from cody.worker import mcp
 from cody.worker.launch import Workplace, is_saved, worker_launch
-from cody.worker.policy import hook_settings, take_missing_rules, write_policy
+from cody.worker.policy import hook_settings, limit_shell, take_missing_rules, write_policy
 from cody.worker.stream import Answer, Observed
 from cody.workspace.copy import Workspace
+from cody.workspace.patch import load_patch, reset_copy
 
 SUMMARY_LIMIT = 20_000  # characters
-_REJECTION = re.compile(r"\W*do not apply", re.IGNORECASE)  # for a review without a verdict
 
 
 def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> None:
@@ -54,11 +57,11 @@ def supervise(leg: Leg, plan: Plan, workspace: Workspace, message: str = "") -> 
         run.findings = content_findings(leg.services.config, plan.project, workspace).findings
 
 
-def _set_up(leg: Leg, sandbox: Sandbox) -> Shell:
+def _set_up(leg: Leg, sandbox: Sandbox) -> TreeRunner:
     if command := sandbox.pending_setup:
         leg.note(msg("setup.running", command=command))
     try:
-        return sandbox.shell(leg.is_cancelled)
+        return tree_runner(leg.services.config, sandbox, leg.is_cancelled)
     finally:
         leg.stop_if_cancelled()
 
@@ -68,14 +71,8 @@ class Supervisor:
         self.leg, self.run, self.plan, self.sandbox = leg, leg.run, plan, sandbox
         self.settings = leg.services.config.settings.worker
         self.allowlist = self.run.needs_review or self.run.read_only or not sandbox.sandboxes.worker
-        self.examiner = Examiner(
-            self.run,
-            sandbox.workspace,
-            _set_up(leg, sandbox),
-            plan.gauntlet,
-            self.settings.test_timeout_s,
-            sandbox.temp,
-        )
+        self.runner = _set_up(leg, sandbox)
+        self.criteria = Criteria.of(plan.project, self.run.test_command, self.run.focus)
         self.policy = leg.folder.policy
         self.steering = Steering(leg.folder, leg.note)
         self.instructions = add_instructions(
@@ -85,9 +82,9 @@ class Supervisor:
     def run_roles(self, message: str) -> None:
         run = self.run
         self._prepare()
+        has_heard_findings = False
         while True:
-            role = self.plan.roles[run.stage]
-            answer = self._run_role(role, message)
+            answer = self._run_role(self.plan.roles[run.stage], message)
             if answer.questions:
                 return self.leg.await_answers(answer.questions)
             message = ""
@@ -95,10 +92,49 @@ class Supervisor:
                 continue
             if run.stage + 1 < len(self.plan.roles):
                 run.stage += 1
-            elif not climb(self.leg, self.sandbox.workspace):
+                continue
+            if self._is_review_due() and self.review().passed is False and not has_heard_findings:
+                has_heard_findings = True
+                if questions := self._send_findings_back():
+                    return self.leg.await_answers(questions)
+            if not self.steering.is_waiting() and not climb(self.leg, self.sandbox.workspace):
                 break
         state.move(run, "finish")
         return None
+
+    def _is_review_due(self) -> bool:
+        run = self.run
+        is_reviewed = any(
+            it.patch_hash == run.patch_hash for it in run.reviews if it.passed is not None
+        )
+        return bool(run.wants_review and run.files and not run.refutations and not is_reviewed)
+
+    def review(self) -> Review:
+        """Have the independent reviewer judge the patch, with all that is left of the budget."""
+        self.leg.note(msg("proof.reviewing"))
+        self.leg.keep_back(0)
+        try:
+            review = review_of(self.run, self._run_worker(self.plan.reviewer, "", apart=True))
+        except CutShort as cut:
+            if cut.why in ("cancelled", "unmetered", "unguarded"):
+                raise
+            review = Review(patch_hash=self.run.patch_hash or "", passed=None, text=str(cut))
+        self.run.reviews.append(review)
+        self.leg.services.runs.save(self.run)
+        return review
+
+    def _send_findings_back(self) -> list[Question]:
+        """Give the last role that edits one round. What it changes is proved and reviewed anew."""
+        run = self.run
+        self.leg.note(msg("proof.sending_findings"))
+        self.leg.keep_back(REVIEW_SHARE)
+        role = self.plan.roles[run.stage]
+        if not role.edits or not (answer := self._try_round(role, briefing.findings(run))):
+            return []
+        answer = self._until_checks_pass(role, answer)
+        if not answer.questions and self._is_review_due():
+            self.review()
+        return answer.questions
 
     def _prepare(self) -> None:
         run, sandbox = self.run, self.sandbox
@@ -119,9 +155,21 @@ class Supervisor:
         if sandbox.dependencies.linked and not sandbox.sandboxes.worker:
             names = ", ".join(sandbox.dependencies.linked[:10])
             run.warn(msg("runs.shared_writable", names=names))
-        if run.test_command and run.leg == 1:
-            self.leg.note(msg("runs.trying_tests"))
-            self.examiner.try_out()
+        if run.wants_review:
+            self.leg.keep_back(REVIEW_SHARE)
+        if (run.test_command or self.criteria.checks) and run.leg == 1 and not run.read_only:
+            self._try_out()
+
+    def _try_out(self) -> None:
+        run, workspace = self.run, self.sandbox.workspace
+        self.leg.note(msg("runs.trying_tests"))
+        if not self.runner.shell.confinement and names_folder(
+            run.test_command or "", workspace.root
+        ):
+            run.warn(msg("suites.names_original"))
+        subject = Subject(load_patch(workspace), self.criteria, self.runner)
+        try_out(subject)
+        keep_baseline(run, subject)
 
     def _run_role(self, role: Role, message: str) -> Answer:
         if role.name:
@@ -130,58 +178,58 @@ class Supervisor:
         if role.edits:
             return self._until_checks_pass(role, answer)
         if not answer.questions and not self.run.read_only:
-            passed = (
-                answer.verdict == "apply"
-                if answer.verdict
-                else not _REJECTION.match(answer.summary)
-            )
-            patch_hash = self.run.patch_hash or ""
-            self.run.review = Evidence(patch_hash=patch_hash, passed=passed, text=answer.summary)
+            self.run.reviews.append(review_of(self.run, answer))
         return answer
 
     def _until_checks_pass(self, role: Role, answer: Answer) -> Answer:
-        run = self.run
         for rounds_left in range(self.settings.fix_rounds, -1, -1):
             if answer.questions or not (failure := self._examine()) or not rounds_left:
                 break
             self.leg.note(msg("runs.sending_back"))
-            examined = run.patch_hash
-            try:
-                answer = self._run_worker(role, failure)
-            except CutShort as cut:
-                if state.is_a_stop(cut.why) or self.leg.folder.freeze_patch(run).hash != examined:
-                    raise
-                run.warn(msg("runs.could_not_go_on", cause=cut))
-            if run.patch_hash == examined:
+            if not (later := self._try_round(role, failure)):
                 break
+            answer = later
         return answer
 
+    def _try_round(self, role: Role, complaint: str) -> Answer | None:
+        """Send the worker back. None if it has neither changed the patch nor asked anything."""
+        run, examined = self.run, self.run.patch_hash
+        try:
+            answer = self._run_worker(role, complaint)
+        except CutShort as cut:
+            ends_run = (
+                cut.why == "cancelled" if run.review_passed is False else state.is_a_stop(cut.why)
+            )
+            if ends_run or self.leg.folder.freeze_patch(run).hash != examined:
+                raise
+            run.warn(msg("runs.could_not_go_on", cause=cut))
+            return None
+        return answer if answer.questions or run.patch_hash != examined else None
+
     def _examine(self) -> str | None:
-        """Check the patch, and return what to tell the worker if it fails."""
+        """Prove the patch, and return what to tell the worker if it fails."""
         run = self.run
         self.sandbox.restore()
-        if self.examiner.has_checks:
-            self.leg.note(
-                msg("runs.running_gauntlet") if self.plan.gauntlet else msg("runs.running_tests")
-            )
-            self.examiner.examine()
-            self.leg.stop_if_cancelled()
-            self.leg.services.runs.save(run)
-        if run.tests and run.is_refuted_by(run.tests):
-            if lacks_a_package(run.environment, run.tests.text):
-                return None  # only the user can mend that, with `cody prepare`
-            return briefing.complaint("tests", feedback.failure(run, run.tests))
+        if self.criteria.commands or self.criteria.gauntlet:
+            has_gates = self.criteria.gauntlet is not None
+            self.leg.note(msg("runs.running_gauntlet") if has_gates else msg("runs.running_tests"))
+        prove_run(run, self.criteria, self.runner)
+        self.leg.stop_if_cancelled()
+        self.leg.services.runs.save(run)
+        failed = {evidence.kind: evidence for evidence in run.refutations}
+        if "tests" in failed and lacks_a_package(run.environment, failed["tests"].text):
+            return None  # only the user can mend that, with `cody prepare`
         # Only the last role that edits has to satisfy the gauntlet.
-        others_follow = any(role.edits for role in self.plan.roles[run.stage + 1 :])
-        if run.gauntlet and run.is_refuted_by(run.gauntlet) and not others_follow:
-            return briefing.complaint("gauntlet", feedback.failure(run, run.gauntlet))
-        return None
+        if "tests" in failed or any(role.edits for role in self.plan.roles[run.stage + 1 :]):
+            failed.pop("gauntlet", None)
+        outputs = "\n\n".join(feedback.failure(run, evidence) for evidence in failed.values())
+        return briefing.complaint(" and the ".join(failed), outputs) if failed else None
 
-    def _run_worker(self, role: Role, message: str) -> Answer:
-        """Start `claude` once, wait for its answer, and freeze the patch."""
+    def _run_worker(self, role: Role, message: str, *, apart: bool = False) -> Answer:
+        """Start `claude` once, and wait for its answer. One that is `apart` is never resumed."""
         run, leg, folder = self.run, self.leg, self.leg.folder
         self.sandbox.restore()
-        resumed = is_saved(folder.private, run.conversations.get(run.stage, ""))
+        resumed = not apart and is_saved(folder.private, run.conversations.get(run.stage, ""))
         if resumed:
             message += "\n\n" + briefing.reading_list(run.unread_rules, folder.rules)
         else:
@@ -189,10 +237,12 @@ class Supervisor:
             message = f"{briefing.opening(run, role, task, folder.rules)}\n\n{message}"
         observed = leg.observer()
         observed.on_taken = self.steering.taken
+        steers = None if apart else self.steering.pending
         system = briefing.system_prompt(
             run, role, self.instructions, allowlist=self.allowlist, language=self.plan.language
         )
-        conversation = leg.conversation(self.plan.claude, resumed=resumed)
+        conversation = leg.conversation(self.plan.claude, resumed=resumed, apart=apart)
+        limit_shell(self.policy, role.shell)
         definitions = mcp.definitions(self.plan.servers, self.plan.project.root, folder.private)
         try:
             with leg.metering() as meter, definitions as servers:
@@ -200,11 +250,11 @@ class Supervisor:
                 launch = worker_launch(
                     conversation, meter, self._workplace(servers), system, role.tools
                 )
-                leg.converse(
-                    launch, message.strip(), observed, meter, self.steering.pending, wrap_up.watch
-                )
+                leg.converse(launch, message.strip(), observed, meter, steers, wrap_up.watch)
         finally:
             self._take_evidence(observed)
+            if not role.edits:  # whatever its commands wrote is no part of the patch
+                reset_copy(self.sandbox.workspace, load_patch(self.sandbox.workspace))
         if limit := wrap_up.told_of():
             run.warn(msg(f"steer.wrapped_up_{limit}"))
         return self._take_answer(role, observed)
@@ -242,7 +292,8 @@ class Supervisor:
             self._keep_summary(summary, answer.title if answer else "")
         if answer is None:
             raise CutShort("no_answer", msg("runs.no_answer"))
-        self._freeze(is_final=role is self.plan.roles[-1] and not answer.questions)
+        if role.edits:
+            self._freeze(is_final=role is self.plan.roles[-1] and not answer.questions)
         return answer.model_copy(update={"summary": summary})
 
     def _freeze(self, *, is_final: bool) -> None:

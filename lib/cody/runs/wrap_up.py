@@ -43,7 +43,7 @@ class WrapUp:
         if (spent := spender.spent) > self._spent:
             self._spent, self._last_step = spent, spent - self._spent
         # A request needs its worst case set aside, so the end comes before the budget is at zero.
-        left = spender.hold.amount - spent - self._meter.least_needed
+        left = spender.hold.amount - spender.kept_back - spent - self._meter.least_needed
         if is_near_the_end(left, spender.hold.amount, STEPS_TO_FINISH * self._last_step):
             return "budget"
         return "time" if is_near_the_end(time_left, self._timeout, SECONDS_TO_FINISH) else None

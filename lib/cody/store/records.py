@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Annotated, Any, Literal, get_args
+from typing import Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
+from pydantic import Field
 
 from cody.config.work import REVIEWED_TIERS
-from cody.core.findings import Finding as Finding
-from cody.core.secrets import masked_json
-from cody.core.suites import Comparison, SuiteResult
-from cody.messages import from_json, to_json
+from cody.core.suites import Expectation
 from cody.store.environment import Environment
+from cody.store.evidence import Baseline, Evidence, Review
+from cody.store.fields import Record, StoredFinding, StoredText
 
 Status = Literal[
     "queued",
@@ -62,16 +61,6 @@ _OLD_STOP_REASONS: dict[str, StopReason] = {
 }
 LANDING_PREFIX = "land-"  # of a landing's id
 Emergency = Literal["manual", "sub_limit"]
-# Text that keeps its place in the message catalogue when it is stored.
-StoredText = Annotated[
-    str,
-    PlainValidator(from_json),
-    PlainSerializer(lambda text: masked_json(to_json(text)), when_used="json"),
-]
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(defer_build=True)
 
 
 class Question(Record):
@@ -95,42 +84,6 @@ class Commit(Record):
     id: str
     holds: Literal["patch", "your_edits"]
     files: list[str]
-
-
-class Evidence(Record):
-    """What cody observed of one patch. It says nothing about a later one."""
-
-    patch_hash: str
-    passed: bool
-    text: StoredText
-    start: str = ""  # the commit in cody's record; format 1 has neither this nor the command
-    command: str = ""
-    comparison: Comparison | None = None  # with the tests on the start alone
-    only_old_failures: bool = False  # it failed, for tests alone that failed on the start too
-    notice_change: bool | None = None  # the patch's own tests fail on the old source
-
-
-class Baseline(Record):
-    """What the tests did on a start, without any patch."""
-
-    start: str
-    command: str
-    result: SuiteResult
-    text: StoredText
-
-
-def _read_finding(stored: Finding | dict[str, Any]) -> Finding:
-    if isinstance(stored, Finding):
-        return stored
-    message, path = from_json(stored["message"]), stored.get("path") or ""
-    return Finding(rule=stored["rule"], message=message, path=path, line=stored.get("line"))
-
-
-def _write_finding(finding: Finding) -> object:
-    return masked_json({**finding.as_json(), "message": to_json(finding.message)})
-
-
-StoredFinding = Annotated[Finding, PlainValidator(_read_finding), PlainSerializer(_write_finding)]
 
 
 class Steer(Record):
@@ -189,6 +142,7 @@ class Run(Record):
     rule_files: list[str] = []
     allow_questions: bool = True
     read_only: bool = False
+    wants_review: bool = False  # by an independent reviewer
     ladder: list[Rung] = []  # with `--escalate`; `model` and `effort` are the present rung's
     failed_attempts: list[Attempt] = []
     mcp_servers: list[str] = []
@@ -222,9 +176,9 @@ class Run(Record):
     ignored: list[str] = []
     withheld: list[str] = []  # files that git stores encrypted
     baseline: Baseline | None = None
-    tests: Evidence | None = None
-    gauntlet: Evidence | None = None
-    review: Evidence | None = None
+    evidence: list[Evidence] = []
+    reviews: list[Review] = []
+    accepted_patch: str | None = None  # the one whose changed expectations the user has accepted
     findings: list[StoredFinding] = []
     forced: str | None = None  # the reason given to `--force-check`
     commit: str | None = None  # the patch's own
@@ -246,7 +200,12 @@ class Run(Record):
     @classmethod
     def load(cls, stored: str) -> Run:
         """Read a record of any format."""
-        run = cls.model_validate(json.loads(stored))
+        fields = json.loads(stored)
+        if "evidence" not in fields:  # formats 1 and 2
+            kinds = (kind for kind in ("tests", "gauntlet") if fields.get(kind))
+            fields["evidence"] = [{**fields[kind], "kind": kind} for kind in kinds]
+            fields["reviews"] = [fields["review"]] if fields.get("review") else []
+        run = cls.model_validate(fields)
         if run.kind == "ask" and run.status == "no_changes":
             run = run.model_copy(update={"status": "answered"})
         if run.commit and not run.commits:
@@ -283,24 +242,41 @@ class Run(Record):
     def use_test_command(self, command: str | None) -> None:
         """Change the command, if one is given. What the old one showed no longer counts."""
         if command and command.strip() not in ("", self.test_command):
-            self.test_command, self.tests = command.strip(), None
+            self.test_command = command.strip()
+            self.void_evidence()
 
-    def current(self, evidence: Evidence | None) -> Evidence | None:
-        return evidence if evidence and evidence.patch_hash == self.patch_hash else None
+    def void_evidence(self) -> None:
+        """Keep only the fact that the patch has yet to be proved."""
+        self.evidence, self.accepted_patch = [Evidence(kind="judge")], None
+
+    @property
+    def current_evidence(self) -> list[Evidence]:
+        return [it for it in self.evidence if it.patch_hash == self.patch_hash]
+
+    def evidence_of(self, kind: str) -> Evidence | None:
+        return next((it for it in self.current_evidence if it.kind == kind), None)
 
     def is_refuted_by(self, evidence: Evidence | None) -> bool:
         """Whether the evidence is against the patch. Old failures are not, once accepted."""
-        if not (evidence := self.current(evidence)) or evidence.passed:
+        if not evidence or evidence.passed:
             return False
         return not (self.accept_old_failures and evidence.only_old_failures)
 
     @property
-    def fails_its_checks(self) -> bool:
-        return self.is_refuted_by(self.tests) or self.is_refuted_by(self.gauntlet)
+    def refutations(self) -> list[Evidence]:
+        return [it for it in self.current_evidence if self.is_refuted_by(it)]
+
+    @property
+    def expectations(self) -> list[Expectation]:
+        return [changed for it in self.current_evidence for changed in it.expectations]
+
+    @property
+    def accepts_test_changes(self) -> bool:
+        return self.accepted_patch is not None and self.accepted_patch == self.patch_hash
 
     @property
     def tests_passed(self) -> bool | None:
-        tests = self.current(self.tests)
+        tests = self.evidence_of("tests")
         return tests.passed if tests else None
 
     @property
@@ -309,13 +285,23 @@ class Run(Record):
 
     @property
     def gauntlet_passed(self) -> bool | None:
-        gauntlet = self.current(self.gauntlet)
+        gauntlet = self.evidence_of("gauntlet")
         return gauntlet.passed if gauntlet else None
 
     @property
-    def standing_review(self) -> Evidence | None:
-        """An approval is for one patch. A rejection stands until the next review."""
-        return self.review if self.review and not self.review.passed else self.current(self.review)
+    def standing_review(self) -> Review | None:
+        """The review that decides.
+
+        No approval outweighs a rejection of the same patch. A rejection also stands for later
+        patches, until one of them gets a verdict.
+        """
+        decided = [it for it in self.reviews if it.passed is not None]
+        own = [it for it in self.reviews if it.patch_hash == self.patch_hash]
+        last = decided[-1].patch_hash if decided else None
+        patch = self.patch_hash if any(it.passed is not None for it in own) else last
+        rejections = [it for it in decided if it.patch_hash == patch and not it.passed]
+        candidates = rejections or [it for it in own if it.passed] or own
+        return candidates[-1] if candidates else None
 
     @property
     def review_passed(self) -> bool | None:
@@ -327,7 +313,8 @@ class Run(Record):
         return [*self.failed_attempts, self.last_attempt(self.cost)] if has_one else []
 
     def last_attempt(self, whole_cost: int) -> Attempt:
-        checks = filter(self.is_refuted_by, (self.tests, self.gauntlet, self.review))
+        rejection = self.standing_review if self.review_passed is False else None
+        failures = [it.text for it in self.refutations] + ([rejection.text] if rejection else [])
         return Attempt(
             rung=len(self.failed_attempts) + 1,
             model=self.model,
@@ -335,7 +322,7 @@ class Run(Record):
             cost=max(0, whole_cost - sum(earlier.cost for earlier in self.failed_attempts)),
             tests_passed=self.tests_passed,
             summary=self.summary,
-            failure=next((it.text for it in checks if it), ""),
+            failure=failures[0] if failures else "",
             patch=self.patch,
         )
 

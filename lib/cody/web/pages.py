@@ -71,7 +71,7 @@ class Pages:
         return self._render("add", board=self._client.board())
 
     def _run(self, request: Request) -> Response:
-        return self._render("run", review=self._client.review(request.path_params["id"]))
+        return self._render("run", review=self._client.run_page(request.path_params["id"]))
 
     def _files(self, request: Request) -> Response:
         run_id, patch = request.path_params["id"], request.query_params.get("patch")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from cody.policy.judge import Judgement
     from cody.policy.model import Layer
     from cody.policy.shell.line import Command, Line, Word
-    from cody.worker.policy import WorkerPolicy
+    from cody.worker.policy import ShellLimits, WorkerPolicy
 
 ALLOWLIST = "worker-allowlist"
 DENIED_TOOLS = ("WebFetch", "WebSearch", "Agent", "Task", "Workflow", "SendMessage")
@@ -47,6 +47,7 @@ def worker_findings(frozen: WorkerPolicy, judgement: Judgement) -> list[Finding]
     findings = list(_secrets([*call.reads, *edited, *named], copy, frozen["secret_files"]))
     if line:
         findings += _disguised(line)
+        findings += _beyond_the_role(frozen.get("role_shell"), line)
         findings += _off_the_allowlist(frozen, judgement, line, named)
     return distinct(findings)
 
@@ -57,6 +58,24 @@ def unlisted_commands(frozen: WorkerPolicy, judgement: Judgement) -> list[list[s
         return []
     parts = Ruling(judgement.line, [frozen["allowlist"]]).parts
     return [list(part.argv) for part in parts if part.decision is None]
+
+
+def _beyond_the_role(limits: ShellLimits | None, line: Line) -> Iterator[Finding]:
+    if not limits:
+        return
+    only, commands = limits["only"], [" ".join(command.argv) for command in line.commands]
+    for command in commands:
+        if _fits(command, limits["never"]) or (only is not None and not _fits(command, only)):
+            yield Finding(BLOCKED, "worker-role", f"This role may not run `{one_line(command)}`.")
+    if only is not None and (line.written or line.doubt or line.features - HARMLESS_FEATURES):
+        yield Finding(BLOCKED, "worker-role", "This role may run only plain commands.")
+
+
+def _fits(command: str, patterns: list[str]) -> bool:
+    from fnmatch import fnmatchcase
+
+    wild = [pattern[:-2] + " *" if pattern.endswith(":*") else pattern for pattern in patterns]
+    return any(fnmatchcase(command, it) or command == it.removesuffix(" *") for it in wild)
 
 
 def _secrets(paths: list[str], copy: str, secret_files: list[str]) -> Iterator[Finding]:

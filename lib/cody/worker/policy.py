@@ -29,7 +29,15 @@ SHIPPED = Path(PACKAGE, "policy", "shipped")
 HOOK_TIMEOUT_S = 30
 
 
+class ShellLimits(TypedDict):
+    """A role's patterns for Bash, in Claude Code's form: `git diff:*` or `git diff *`."""
+
+    only: list[str] | None
+    never: list[str]
+
+
 class WorkerPolicy(TypedDict):
+    role_shell: ShellLimits | None
     policy: Policy  # with the copy as its root
     project: str  # whose verdicts these are
     allowlist: Layer | None
@@ -65,6 +73,7 @@ def write_policy(
     policy["layers"] += enclosing_layers(config, project)
     policy["own_files"][os.path.realpath(path)] = True
     frozen: WorkerPolicy = {
+        "role_shell": None,
         "policy": policy,
         "project": os.path.realpath(project.root),
         "allowlist": _allowlist(test_command, allow_rules, read_only) if allowlist else None,
@@ -75,6 +84,13 @@ def write_policy(
         ],
     }
     write_atomically(path, json.dumps(frozen).encode())
+
+
+def limit_shell(path: Path, limits: ShellLimits | None) -> None:
+    """Set the limits of the role that is about to work."""
+    frozen = json.loads(path.read_bytes())
+    if frozen.get("role_shell") != limits:
+        write_atomically(path, json.dumps({**frozen, "role_shell": limits}).encode())
 
 
 def users_allow_rules(config: Config) -> list[Rule]:

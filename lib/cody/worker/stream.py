@@ -12,7 +12,8 @@ from pydantic import ValidationError
 
 from cody.core.text import one_line
 from cody.credit.pricing import read_usage
-from cody.store.records import Question, Record
+from cody.store.fields import Record
+from cody.store.records import Question
 
 ANSWER_SCHEMA = {
     "type": "object",
@@ -23,6 +24,19 @@ ANSWER_SCHEMA = {
             "type": "string",
             "enum": ["apply", "do_not_apply"],
             "description": "Only if you review someone else's patch.",
+        },
+        "findings": {
+            "type": "array",
+            "description": "Only if you review someone else's patch: what must be mended.",
+            "items": {
+                "type": "object",
+                "properties": {
+                    "path": {"type": "string"},
+                    "line": {"type": "integer"},
+                    "message": {"type": "string"},
+                },
+                "required": ["path", "message"],
+            },
         },
         "questions": {
             "type": "array",
@@ -46,10 +60,17 @@ _CONTINUE = "Output token limit hit"
 _SUBJECTS = ("command", "file_path", "pattern")
 
 
+class ReviewFinding(Record):
+    path: str
+    line: int | None = None
+    message: str
+
+
 class Answer(Record):
     summary: str = ""
     title: str = ""
     verdict: str | None = None
+    findings: list[ReviewFinding] = []
     questions: list[Question] = []
 
 

@@ -48,24 +48,21 @@ class Workspace:
     ignore_rules: str  # those that come from outside the tree, as they were at the start
 
 
-def create_workspace(
-    root: Path,
-    folder: Path,
-    records: Path,
-    *,
-    limit_mb: float,
-    share: Sequence[str] = (),
-    keep_out: Iterable[str | Path] = (),
-    open_encrypted: Sequence[str] = (),
-    on: Sequence[Layer] = (),
-) -> Workspace:
-    """Copy the tree as it is now, plus the patches `on`.
+@dataclass(frozen=True)
+class CopyOptions:
+    records: Path  # the folder of cody's own repositories
+    limit_mb: float
+    share: Sequence[str] = ()  # patterns, as in .gitignore
+    keep_out: Sequence[str | Path] = ()  # paths, absolute or from the root
+    open_encrypted: Sequence[str] = ()  # patterns
 
-    `keep_out` has paths, absolute or from `root`; `share` and `open_encrypted` have patterns as in
-    .gitignore.
-    """
+
+def create_workspace(
+    root: Path, folder: Path, options: CopyOptions, on: Sequence[Layer] = ()
+) -> Workspace:
+    """Copy the tree as it is now, plus the patches `on`."""
     with explained(msg("workspace.doing_copy")):
-        workspace = copy_files(root, folder, records, limit_mb, share, keep_out, open_encrypted, on)
+        workspace = copy_files(root, folder, options, on)
         link_shared(workspace.root, workspace.copy, workspace.shared)
     return workspace
 
@@ -86,24 +83,17 @@ def open_workspace(folder: Path) -> Workspace:
     )
 
 
-def copy_files(
-    root: Path,
-    folder: Path,
-    records: Path,
-    limit_mb: float,
-    share: Sequence[str],
-    keep_out: Iterable[str | Path],
-    open_encrypted: Sequence[str],
-    on: Sequence[Layer],
-) -> Workspace:
+def copy_files(root: Path, folder: Path, options: CopyOptions, on: Sequence[Layer]) -> Workspace:
     """Make a workspace without its links, which depend on where the copy finally lies."""
-    root, folder, records = root.resolve(), folder.resolve(), records.resolve()
-    kept_out = _inside(root, keep_out)
+    root, folder, records = root.resolve(), folder.resolve(), options.records.resolve()
+    kept_out = _inside(root, options.keep_out)
     with ThreadPoolExecutor(1) as meanwhile:
         head = meanwhile.submit(current_head, root)
         rules = meanwhile.submit(outer_ignore_rules, root)
         unwanted = kept_out + _inside(root, [folder, records])
-        choose = partial(select, root, limit_mb, share, unwanted, open_encrypted)
+        choose = partial(
+            select, root, options.limit_mb, options.share, unwanted, options.open_encrypted
+        )
         selection = choose()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     require_room(folder, 3 * selection.size)

@@ -139,3 +139,9 @@ def place(blob: Path, mode: str, target: Path, draft: str, permissions: int | No
         if permissions is not None:
             staged.chmod(permissions)
     replace(staged, target)
+
+
+def is_plain_file(folder: Path, name: str) -> bool:
+    """A regular file inside `folder`, with no link on the way to it."""
+    path = Path(os.path.realpath(folder), name)
+    return os.path.isfile(path) and Path(os.path.realpath(path)) == path

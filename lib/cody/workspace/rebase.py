@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from cody.core.faults import reached
 from cody.core.files import replace
 from cody.messages import msg
 from cody.workspace.apply import drift
 from cody.workspace.blobs import Blobs
-from cody.workspace.copy import DESCRIPTION, Workspace, copy_files, open_workspace
+from cody.workspace.copy import DESCRIPTION, CopyOptions, Workspace, copy_files, open_workspace
 from cody.workspace.entries import (
     is_folder,
     make_parents,
@@ -42,12 +41,8 @@ from cody.workspace.stored import explained
 def rebase(
     workspace: Workspace,
     patch: Patch,
-    records: Path,
+    options: CopyOptions,
     *,
-    limit_mb: float,
-    share: Sequence[str] = (),
-    keep_out: Iterable[str | Path] = (),
-    open_encrypted: Sequence[str] = (),
     on: Sequence[Layer] = (),
     with_markers: bool = False,
     only_if_moved: bool = False,
@@ -62,9 +57,7 @@ def rebase(
     remove_folder(trial_folder)
     try:
         with explained(msg("workspace.doing_rebase")):
-            trial = copy_files(
-                workspace.root, trial_folder, records, limit_mb, share, keep_out, open_encrypted, on
-            )
+            trial = copy_files(workspace.root, trial_folder, options, on)
             renew_history(workspace, trial)
             if only_if_moved and _tree_of(trial.start) == _tree_of(workspace.start):
                 return workspace, patch

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import stat
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cody.core.errors import CodyError
@@ -83,3 +85,14 @@ def _children(folder: str) -> list[str]:
         return [os.path.join(folder, name) for name in os.listdir(folder)]
     except (FileNotFoundError, PermissionError):  # a running worker may have removed or locked it
         return []
+
+
+@contextmanager
+def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
+    if parent:
+        parent.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix="cody-", dir=parent)).resolve()
+    try:
+        yield folder
+    finally:
+        remove_folder(folder)

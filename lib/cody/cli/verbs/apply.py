@@ -7,6 +7,7 @@ import click
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say, style
 from cody.cli.results import open_client, show_ending, show_findings, show_rows
+from cody.cli.working import test_changes_option
 from cody.client import Client
 from cody.client.patches import AppliedView
 from cody.landing.apply import CheckRefuses
@@ -29,6 +30,7 @@ from cody.report.views import Row
 )
 @click.option("--branch", metavar="NAME", help="Write a new branch instead of your files.")
 @click.option("--accept-old-failures", is_flag=True, help="Pass tests that fail without it too.")
+@test_changes_option
 @json_option
 def command(run_id: str, as_json: bool, **options: Any) -> None:
     """Check a patch, and write it into your files."""

@@ -4,7 +4,7 @@ import click
 
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say, style
-from cody.cli.results import open_client, show_findings
+from cody.cli.results import open_client, show_findings, show_rows
 from cody.core.errors import Refused
 from cody.messages import msg
 
@@ -23,5 +23,6 @@ def command(run_id: str, reviewed: bool, as_json: bool) -> int:
         verdict = msg("patches.passes") if checked.ok else msg("patches.is_refused")
         colour = "green" if checked.ok else "red"
         say(msg("labels.run"), f" {checked.run_id}: ", style(verdict, fg=colour, bold=True))
+        show_rows(checked.rows)
         show_findings(checked.findings, checked.notes)
     return 0 if checked.ok else Refused.exit_code

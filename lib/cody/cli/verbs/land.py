@@ -7,6 +7,7 @@ import click
 from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say, style
 from cody.cli.results import COLOURS, open_client, show_rows
+from cody.cli.working import test_changes_option
 from cody.client import Client
 from cody.client.landing import LandingView
 from cody.core.errors import CodyError
@@ -21,15 +22,17 @@ from cody.report.views import Row
 @click.option(
     "--all", "everything", is_flag=True, help="All of this project's that pass their check."
 )
+@click.option("--proven", is_flag=True, help="Only those whose verdict is `proven`.")
 @click.option("--dry-run", is_flag=True, help="Merge and test, and write nothing.")
 @click.option("--commit", is_flag=True, help="Commit your edits to their files, then the patches.")
 @click.option("--branch", metavar="NAME", help="Write a new branch instead of your files.")
 @click.option("--reviewed", is_flag=True, help="You have read the patches. L4 and L5 need this.")
 @click.option("--accept-old-failures", is_flag=True, help="Pass tests that fail without them too.")
+@test_changes_option
 @json_option
 def command(run_ids: tuple[str, ...], everything: bool, as_json: bool, **options: Any) -> int:
     """Merge patches onto your files, test them together, and write those that pass."""
-    if everything == bool(run_ids):
+    if (everything or options["proven"]) == bool(run_ids):
         raise CodyError(msg("land.name_runs"), wrong_call=True)
     with open_client() as client:
         if not as_json:

@@ -27,4 +27,4 @@ def command(run_id: str, as_json: bool, **options: Any) -> int:
         with following as watched:
             run = client.rebase(run_id, **options, **watched)
         show_run(client, run, as_json)
-    return Refused.exit_code if run.record.fails_its_checks else 0
+    return Refused.exit_code if run.record.refutations else 0

@@ -15,7 +15,7 @@ from cody.report.patch_costs import PatchCost
 from cody.report.times import minute
 from cody.store.records import STATUSES
 
-_COLUMNS = ("id", "started", "status", "tier", "cost", "project", "task")
+_COLUMNS = ("id", "verdict", "started", "status", "tier", "cost", "project", "task")
 
 
 @click.command()
@@ -60,7 +60,9 @@ def _table(found: RunList) -> None:
     header = [msg(f"cli.column_{name}") for name in _COLUMNS]
     rows = [
         [
-            *(run.run_id, minute(run.created_at, found.zone)),
+            run.run_id,
+            style(run.verdict.text, fg=COLOURS[run.verdict.tone]) if run.verdict else "",
+            minute(run.created_at, found.zone),
             style(run.status_word, fg=COLOURS[run.tone]),
             *(run.tier or run.kind, fine_usd(from_dollars(run.cost_usd))),
             *(one_line(run.project, 20), one_line(run.title, 50)),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cody.config.gauntlet import Gauntlet
 from cody.core.findings import Finding
-from cody.gauntlet.context import GateContext, with_reports
+from cody.gauntlet.context import GateContext
 from cody.gauntlet.mutants import gremlins, mutmut, stryker
 from cody.gauntlet.mutants.formats import read_mutants
 from cody.gauntlet.mutants.mutant import Mutant
@@ -16,6 +16,7 @@ from cody.gauntlet.reports import Reports
 from cody.gauntlet.scope import Scope
 from cody.gauntlet.suite import judge_tests
 from cody.messages import joined, msg
+from cody.suites.reporters import with_reports
 
 _DRIVERS = {"mutmut": mutmut, "stryker": stryker, "gremlins": gremlins}
 _ALIVE = {

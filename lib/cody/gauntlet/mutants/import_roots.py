@@ -8,9 +8,10 @@ from collections.abc import Collection, Sequence
 
 from cody.gauntlet.context import GateContext
 from cody.gauntlet.layout import is_test
-from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, read_plain
+from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.messages import msg
+from cody.workspace.entries import is_plain_file
 
 _IMPORTED = re.compile(r"^[ \t]*(?:from|import) ([\w.]+)", re.MULTILINE)
 

@@ -18,10 +18,11 @@ from cody.core.text import one_line
 from cody.gauntlet.context import GateContext
 from cody.gauntlet.mutants.import_roots import move_to_src
 from cody.gauntlet.mutants.mutant import Fate, Mutant
-from cody.gauntlet.reading import SOURCE_LIMIT, is_plain_file, parsing, read_plain
+from cody.gauntlet.reading import SOURCE_LIMIT, parsing, read_plain
 from cody.gauntlet.report import CannotJudge, last_error
 from cody.gauntlet.scope import Scope
 from cody.messages import msg
+from cody.workspace.entries import is_plain_file
 
 SUFFIXES = (".py",)
 _FOLDER = "cody-mutants"

@@ -2,12 +2,11 @@
 
 import pytest
 
-from cody.checks import trial
 from cody.config.gauntlet import Gauntlet
 from cody.core.errors import CodyError
-from cody.core.suites import SuiteResult, new_tests_notice
-from cody.gauntlet.results import read_result
 from cody.process.shell import Finished, Shell
+from cody.proof import trial
+from cody.suites.results import read_result
 from tests.support import write_files
 
 REFUSED = "ConnectionRefusedError: [Errno 111] Connection refused"
@@ -77,21 +76,3 @@ def test_a_missing_gate_tool(tmp_path):
     trial.require_gate_tools(Gauntlet(), shell)
     with pytest.raises(CodyError, match="jscpd is missing: npm install"):
         trial.require_gate_tools(Gauntlet(duplicates=True), shell)
-
-
-def suite(*failed, ran=3):
-    return SuiteResult(not failed, failed, 1, ran)
-
-
-@pytest.mark.parametrize(
-    ("before", "on_old", "after", "noticed"),
-    [
-        (suite(), suite("new"), suite(), True),
-        (suite(), suite(), suite(), False),
-        (suite("old"), suite("old", "new"), suite("old"), True),
-        (suite("old"), suite("old", ran=4), suite(), False),
-        (suite("old"), suite("old"), suite(), None),
-    ],
-)
-def test_whether_new_tests_notice_the_change(before, on_old, after, noticed):
-    assert new_tests_notice(before, on_old, after) is noticed

@@ -1,11 +1,13 @@
+import contextlib
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cody.core.suites import compare
-from cody.gauntlet.results import read_result
 from cody.process.shell import Finished
+from cody.suites.reports import junit_cases
+from cody.suites.results import read_result
 
 # Pieces of what pytest, unittest, Jest, Vitest, node, Go and Cargo print, and of JUnit XML.
 OUTPUT = (
@@ -29,7 +31,10 @@ def texts(pieces):
 @settings(max_examples=300)
 @given(texts(OUTPUT), texts(XML), st.sampled_from([0, 1, None]))
 def test_any_report_is_read_and_never_turns_a_failure_into_a_pass(output, junit, exit_code):
-    result = read_result("test", Finished(exit_code, output, 0), Path("/copy"), [junit])
-    assert result.ok == (exit_code == 0)
+    cases = []
+    with contextlib.suppress(ParseError, ValueError):
+        cases = junit_cases(junit, Path("/copy"))
+    result = read_result("test", Finished(exit_code, output, 0), Path("/copy"), cases)
+    assert result.ok == (exit_code == 0 and not result.failed)
     green = read_result("test", Finished(0, "", 0), Path("/copy"))
-    assert result.ok or not compare(green, result, "test").breaks_nothing
+    assert result.ok or not result.fails_only_as(green)

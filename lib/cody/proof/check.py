@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cody.checks.stored import PARENT_UNAPPLIED, stored_findings
 from cody.config.project import Project
 from cody.config.user import Config
 from cody.core.findings import Finding
 from cody.core.secrets import mask
 from cody.messages import msg
+from cody.proof.stored import (
+    PARENT_UNAPPLIED,
+    UNPROVED,
+    stored_findings,
+    unproved_judge,
+    without_accepted,
+)
 from cody.store.records import Run
 from cody.workspace.apply import drift, unsafe_paths
 from cody.workspace.copy import Workspace
@@ -38,9 +44,14 @@ class Checked:
 def check(
     config: Config, project: Project, run: Run, workspace: Workspace, *, reviewed: bool
 ) -> Checked:
-    run.accept_old_failures |= accepts_old_failures(config, project)
+    if accepts_old_failures(config, project):
+        run = run.model_copy(update={"accept_old_failures": True})
     checked = content_findings(config, project, workspace)
+    if run.accepts_test_changes:
+        checked.findings = without_accepted(checked.findings)
     checked.findings[:0] = stored_findings(run)
+    if not checked.findings and run.test_command and not run.evidence_of("judge"):
+        checked.findings += unproved_judge(run, project.settings.proof)
     if run.needs_review and not reviewed:
         message = msg("checks.review_missing", tier=run.tier)
         checked.findings.append(Finding(rule=REVIEW, message=message))
@@ -81,16 +92,15 @@ def _mismatches(run: Run, workspace: Workspace, patch: Patch) -> Iterator[Findin
         yield Finding(rule=CHANGED, message=msg("checks.patch_changed", run=run.id))
         return
     now = (workspace.start.commit, run.test_command or "")
-    evidence = filter(None, map(run.current, (run.tests, run.gauntlet)))
-    if any(it.start and (it.start, it.command) != now for it in evidence):
-        yield Finding(rule="tests-missing", message=msg("result.finding_untested", run=run.id))
+    if any(it.start and (it.start, it.command) != now for it in run.current_evidence):
+        yield Finding(rule=UNPROVED, message=msg("result.finding_untested", run=run.id))
 
 
 def content_findings(config: Config, project: Project, workspace: Workspace) -> Checked:
-    from cody.checks.content import judge_content
     from cody.policy.changeset import judge_changes
     from cody.policy.enclosing import enclosing_content_rules
     from cody.policy.layers import policy_of
+    from cody.proof.content import judge_content
 
     changes = patch_changes(workspace, load_patch(workspace))
     mine, theirs = config.settings.check, project.settings.check

@@ -1,4 +1,7 @@
-"""Tells tests that fail for their surroundings, which no worker can mend, from red tests."""
+"""The free trial of a project's commands on the start, before anything is spent.
+
+It tells tests that fail for their surroundings, which no worker can mend, from red tests.
+"""
 
 from __future__ import annotations
 
@@ -12,12 +15,14 @@ from pathlib import Path
 from cody.config.gauntlet import Gauntlet
 from cody.core.errors import CodyError
 from cody.core.suites import SuiteResult
-from cody.core.text import one_line
-from cody.gauntlet.report import colourless
+from cody.core.text import colourless, one_line
 from cody.gauntlet.tools import find_tool, how_to_get
 from cody.messages import msg
 from cody.process.shell import Finished, Shell
+from cody.proof.subject import Subject
+from cody.suites.running import run_suite
 
+PROBE_S = 5  # a command that lasts this long has found its program
 _NEVER_BEGAN = re.compile(r".*: (No module named \S+|[Ss]yntax error.*)")
 # Each as the system words it, and not as source code in a traceback would.
 _SIGNS = {
@@ -35,6 +40,33 @@ _SIGNS = {
 _NOT_FOUND = re.compile(r"No such file|ENOENT|not found|[Cc]an(not|'t) (find|open|cd)|not exist")
 _UPWARD_PATH = re.compile(r"[\w./-]{0,200}\.\./[\w./-]+")
 _LINES_READ = 2_000
+
+
+def try_out(subject: Subject) -> None:
+    """Raise if a command cannot run here. Failing tests are fine: mending them may be the task."""
+    criteria, runner = subject.criteria, subject.runner
+    if criteria.gauntlet:
+        _try_gates(subject, criteria.gauntlet)
+    if line := criteria.test_line:
+        run, workspace = runner.run(subject.start, line), runner.workspace
+        require_start(line, run.finished)
+        require_environment(line, run.finished, run.result, workspace.copy, workspace.root)
+        runner.confirm(subject.start, line)
+    for command in criteria.checks:
+        finished = runner.run(subject.start, command).finished
+        if _could_not_start(command, finished):
+            cause = one_line(finished.output[-300:], 300)
+            said = msg("proof.check_cannot_start", command=command, cause=cause)
+            raise CodyError(said, code="tests_cannot_run")
+
+
+def _try_gates(subject: Subject, gauntlet: Gauntlet) -> None:
+    runner = subject.runner
+    require_gate_tools(gauntlet, runner.shell)
+    own_tests = None if subject.criteria.gauntlet_runs_tests else gauntlet.test
+    for command in filter(None, (own_tests, *gauntlet.commands)):
+        with runner.opened(subject.start) as shell:
+            require_start(command, run_suite(shell, command, PROBE_S, runner.scratch).finished)
 
 
 def require_gate_tools(gauntlet: Gauntlet, shell: Shell) -> None:

@@ -1,14 +1,16 @@
-"""A run as it was before an attempt to resolve a conflict, kept until the attempt has succeeded."""
+"""A run as it was before a revision or a resolve, kept until that is known to stand."""
 
 from __future__ import annotations
 
 import dataclasses
+import json
+import os
 import shutil
 
 from cody.core.faults import reached
 from cody.core.files import replace, write_atomically
 from cody.runs.folder import RunFolder
-from cody.runs.recovery import settle, ways_back_folder
+from cody.runs.recovery import rollbacks_folder, settle
 from cody.services import Services
 from cody.store.records import Run
 from cody.workspace.copy import DESCRIPTION, open_workspace
@@ -20,23 +22,25 @@ from cody.workspace.removal import remove_folder
 _FILES = (DESCRIPTION, MANIFEST, DIFF)  # the contents of a patch stay in the run's folder anyway
 
 
-class WayBack:
-    """The caller holds the run's lock."""
+class Rollback:
+    """The caller holds the run's lock. One that `outlives_a_kill` is restored by recovery."""
 
-    def __init__(self, services: Services, run_id: str) -> None:
+    def __init__(self, services: Services, run_id: str, *, outlives_a_kill: bool) -> None:
         self._services, self._folder = services, RunFolder(services.folders, run_id)
-        self._path = ways_back_folder(services.folders) / run_id
-        self._record = self._path / "run.json"
+        self._path = self._folder.path / "rollback"
+        if outlives_a_kill:
+            self._path = rollbacks_folder(services.folders) / run_id
+        self._record, self._sizes = self._path / "run.json", self._path / "sizes.json"
 
-    @property
-    def is_saved(self) -> bool:
-        return self._record.exists()
-
-    def save(self, run: Run) -> None:
-        self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in _FILES:
+    def save(self, run: Run, *, with_files: bool) -> None:
+        """`with_files` is for an attempt that may replace the start or the patch."""
+        self.drop()
+        self._path.mkdir(mode=0o700, parents=True)
+        for name in _FILES if with_files else ():
             shutil.copyfile(self._folder.path / name, self._path / name)
-        write_atomically(self._record, run.model_dump_json().encode())
+        sizes = {str(file): file.stat().st_size for file in self._folder.growing_files()}
+        write_atomically(self._sizes, json.dumps(sizes).encode())
+        write_atomically(self._record, run.dump().encode())
         reached("resolve.saved")
 
     def drop(self) -> None:
@@ -44,10 +48,14 @@ class WayBack:
         remove_folder(self._path)
 
     def restore(self) -> None:
-        """Put back the start, the patch and the record, and release the attempt's hold."""
-        if self.is_saved:
+        """Put back the start, the patch, the conversations and the record, and release the hold."""
+        if self._record.exists():
             run = Run.load(self._record.read_text(encoding="utf-8"))
-            self._restore_files(run)
+            sizes = json.loads(self._sizes.read_bytes()) if self._sizes.exists() else {}
+            for file, size in sizes.items():
+                os.truncate(file, size)
+            if (self._path / MANIFEST).exists():
+                self._restore_files(run)
             reached("resolve.restoring")
             run.unsaved_events.append("restore")
             settle(self._services, run)

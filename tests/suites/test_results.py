@@ -1,4 +1,4 @@
-"""Which tests failed, and what a patch did to them.
+"""Which tests passed and failed.
 
 `outputs/` holds what pytest 9, unittest 3.11, Jest 29, Vitest 3, Node 20, Go and Cargo printed for
 one small suite, with the folder's name changed to /shop.
@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from cody.core.suites import Comparison, SuiteResult, compare
-from cody.gauntlet.results import MOST_FAILURES, read_result, run_suite
-from cody.process.shell import OUTPUT_KEPT, Finished, Shell
+from cody.process.shell import WHOLE_OUTPUT, Finished, Shell
+from cody.suites.reports import junit_cases
+from cody.suites.results import MOST_FAILURES, read_result
+from cody.suites.running import run_suite
 from tests.support import posix_only, write_files
 
 OUTPUTS = Path(__file__).parent / "outputs"
@@ -22,6 +23,7 @@ ROUNDS = "test_cart.Cart.test_rounds"
 UNITTEST = ("test_cart.Cart.test_rate", f"{ROUNDS} (n=1)", f"{ROUNDS} (n=2)")
 JS = ("cart.test.js > cart > rounds", "cart.test.js > rate")
 NODE = ("cart > rounds", "rate", "test/gone.test.js")
+FAILING = '<testsuite><testcase name="a"><failure/></testcase></testsuite>'
 GO = ("shop/cart.TestRounds/down", "shop/gone (package)")
 
 
@@ -29,8 +31,14 @@ def recorded(name):
     return (OUTPUTS / name).read_text(encoding="utf-8")
 
 
+def figures(result):
+    assert not result.ok
+    return result.failed, result.passed, result.ran, result.doubt
+
+
 def read(output, command="make test", exit_code=1, junit=()):
-    return read_result(command, Finished(exit_code, output, 0), Path("/shop"), junit)
+    cases = [case for text in junit for case in junit_cases(text, Path("/shop"))]
+    return read_result(command, Finished(exit_code, output, 0), Path("/shop"), found=cases)
 
 
 @posix_only
@@ -49,7 +57,7 @@ def read(output, command="make test", exit_code=1, junit=()):
         ("vitest", ("gone.test.js", *JS), 2, 4, None),
         ("node-tap", NODE, 1, 4, None),
         ("node-spec", NODE, 1, 4, None),
-        ("go", GO, 1, None, None),
+        ("go", GO, 0, None, None),
         ("go-v", GO, 3, 5, None),
         ("cargo", ("tests::rounds",), 1, 2, "stopped_early"),
         ("cargo-q", ("tests::rounds",), 1, 2, "stopped_early"),
@@ -58,16 +66,15 @@ def read(output, command="make test", exit_code=1, junit=()):
 )
 def test_what_real_runners_print(name, failed, passed, ran, doubt):
     output = recorded(f"{name}.txt")
-    assert read(output) == SuiteResult(False, failed, passed, ran, doubt)
+    assert figures(read(output)) == (failed, passed, ran, doubt)
     coloured = "".join(f"\x1b[31m{line}\x1b[0m\r\n" for line in output.splitlines())
     assert read(coloured) == read(output)
 
 
 def test_a_junit_report_names_what_the_output_does_not():
-    report = [recorded("pytest.xml"), "<not xml", "<project/>"]
+    report = [recorded("pytest.xml"), "<project/>"]
     names = ("tests.test_cart.test_rounds[a - b]", "tests.test_cart.TestTax.test_rate")
-    assert read("BUILD FAILURE", junit=report) == SuiteResult(False, names, 2, 4)
-    assert read(recorded("pytest.txt"), junit=report).failed == PYTEST
+    assert figures(read("BUILD FAILURE", junit=report)) == (names, 2, 4, None)
 
 
 def test_only_a_report_that_this_run_wrote_counts(tmp_path):
@@ -77,7 +84,7 @@ def test_only_a_report_that_this_run_wrote_counts(tmp_path):
     (tmp_path / "target/surefire-reports").mkdir(parents=True)
     for place in ("target/surefire-reports/TEST-a.xml", "{reports}/junit.xml"):
         command = f'"{sys.executable}" t.py {place}'
-        _, result = run_suite(Shell(tmp_path, os.environ), command, 60, tmp_path / "scratch")
+        result = run_suite(Shell(tmp_path, os.environ), command, 60, tmp_path / "scratch").result
         assert (len(result.failed), result.passed, result.doubt) == (2, 2, None)
 
 
@@ -87,50 +94,16 @@ def test_only_a_report_that_this_run_wrote_counts(tmp_path):
         (lambda: read("something went wrong"), "unnamed"),
         (lambda: read("3 failed, 1 passed in 0.1s"), "unnamed"),
         (lambda: read("3 passed in 0.1s\nlint: 1 problem"), "unnamed"),
-        (lambda: read("x\n" * (OUTPUT_KEPT // 2) + recorded("go.txt")), "unnamed"),
+        (lambda: read("x" * WHOLE_OUTPUT + "\n" + recorded("go.txt")), "unnamed"),
         (lambda: read("test a ... FAILED\n" * (MOST_FAILURES + 1)), "unnamed"),
         (lambda: read(recorded("pytest.txt"), exit_code=None), "stopped_early"),
         (lambda: read(recorded("unittest.txt"), "python -m unittest -f"), "stopped_early"),
         (lambda: read("panic: nil map\n" + recorded("go.txt")), "stopped_early"),
-        (lambda: read("FAIL\tshop [build failed]"), "none_passed"),
+        (lambda: read("1 failed in 0.1s", junit=[FAILING]), "none_passed"),
     ],
 )
 def test_a_result_that_may_hide_failures_says_so(result, doubt):
     assert result().doubt == doubt
-
-
-def red(*failed, ran=5, doubt=None):
-    return SuiteResult(False, failed, 1, ran, doubt)
-
-
-GREEN = SuiteResult(True, (), 5, 5)
-UNKNOWN = red(ran=None, doubt="unnamed")
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "expected", "harmless"),
-    [
-        (red("a", "b"), red("b", "c"), Comparison(("a",), ("c",), ("b",)), False),
-        (red("a", "b"), red("b"), Comparison(("a",), (), ("b",)), True),
-        (red("a"), red("a", "a"), Comparison((), ("a",), ("a",)), False),
-        (red("a", "b"), red("b", ran=4), Comparison((), (), ("b",), lost=1), False),
-        (red("a"), GREEN, Comparison(("a",)), True),
-        (GREEN, red("a"), Comparison(broken=("a",)), False),
-        (UNKNOWN, GREEN, Comparison(("make test",)), True),
-        (GREEN, UNKNOWN, Comparison(broken=("make test",), doubt="unnamed"), False),
-        (UNKNOWN, UNKNOWN, Comparison(still_failing=("make test",), doubt="unnamed"), False),
-        (red("a"), UNKNOWN, Comparison(doubt="unnamed"), False),
-        (
-            red("a", doubt="stopped_early"),
-            red("b"),
-            Comparison(("a",), doubt="stopped_early"),
-            False,
-        ),
-    ],
-)
-def test_comparing(before, after, expected, harmless):
-    assert compare(before, after, "make test") == expected
-    assert expected.breaks_nothing == harmless
 
 
 def test_mangled_output_never_raises_and_never_hides_a_failing_exit():
@@ -140,6 +113,6 @@ def test_mangled_output_never_raises_and_never_hides_a_failing_exit():
     for _ in range(200):
         picked = dice.choices(lines, k=40)
         text = "\n".join(it[: dice.randrange(120)] + dice.choice(noise) for it in picked)
-        result = read(text, junit=[text])
+        result = read(text)
         assert not result.ok
         assert result.failed or result.doubt

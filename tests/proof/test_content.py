@@ -1,7 +1,7 @@
 import pytest
 
-from cody.checks.content import judge_content
 from cody.config.work import ContentRule
+from cody.proof.content import judge_content
 from cody.workspace.changes import FileChange
 
 

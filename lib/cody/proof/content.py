@@ -9,14 +9,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from cody.checks.chores import is_chore
 from cody.config.work import ContentRule
 from cody.core.findings import ADVISED, Finding
 from cody.core.secrets import SECRET
 from cody.gauntlet.reading import as_text
-from cody.gauntlet.weakening import is_test_file, lost_tests
+from cody.gauntlet.weakening import lost_tests
 from cody.messages import msg
 from cody.policy.globs import matches
+from cody.proof.chores import is_chore
+from cody.suites.layout import is_test_file
 from cody.workspace.changes import FileChange
 
 LINE_JUDGED = 2_000  # characters; beyond them a line is data, and is searched for secrets alone

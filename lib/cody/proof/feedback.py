@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cody.store.records import Evidence, Run
+from cody.store.evidence import Evidence
+from cody.store.records import Run
 from cody.workspace.ignoring import CACHES
 
 NAMES_TOLD = 50
 OUTPUT_TOLD = 3_000  # characters, from the end
+_HEADINGS = {
+    "broken": "These fail now, and did not before your work",
+    "old-failures": "These failed before your work too",
+    "vanished": "These ran before your work, and no longer do",
+    "flaky": "These are flaky, so leave them aside",
+}
 
 
 def failing_at_start(run: Run) -> str:
@@ -25,11 +32,11 @@ def failing_at_start(run: Run) -> str:
 def failure(run: Run, evidence: Evidence) -> str:
     """The output of a failed check, with what the patch broke and what was left out of it."""
     parts = [evidence.text]
-    if comparison := evidence.comparison:
-        parts.append(_listed("These fail now, and did not before your work", comparison.broken))
-        parts.append(_listed("These failed before your work too", comparison.still_failing))
-        if comparison.lost:
-            parts.append(f"{comparison.lost} fewer tests ran than before your work.")
+    for reason in evidence.reasons:
+        if reason.code in _HEADINGS:
+            parts.append(_listed(_HEADINGS[reason.code], reason.names))
+        elif reason.verdict == "failing":
+            parts.append(reason.message)
     left_out = [name for name in run.ignored if not name.endswith(CACHES)]
     heading = (
         "git ignores these, so they are not in your patch and were not there for the tests. "

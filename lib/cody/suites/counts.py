@@ -1,13 +1,14 @@
-"""How many tests passed and failed, by what the runner printed or by its JUnit report."""
+"""How many tests passed and failed, by the summary that the runner printed."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
-from xml.etree import ElementTree
 
-from cody.gauntlet.report import colourless
+from cody.core.text import colourless
+from cody.suites.reports import Case
 
 
 class Counts(NamedTuple):
@@ -33,10 +34,9 @@ def counts_in_output(output: str) -> Counts | None:
     return Counts(sum(c.passed for c in found), sum(c.failed for c in found)) if found else None
 
 
-def counts_in_junit(text: str) -> Counts:
-    cases = [{child.tag for child in c} for c in ElementTree.fromstring(text).iter("testcase")]
-    failed = sum(bool(tags & {"failure", "error"}) for tags in cases)
-    return Counts(sum(not tags & {"failure", "error", "skipped"} for tags in cases), failed)
+def counts_of(cases: Sequence[Case]) -> Counts:
+    outcomes = Counter(case.outcome for case in cases)
+    return Counts(outcomes["passed"], outcomes["failed"] + outcomes["unloaded"])
 
 
 def _all(pattern: str, text: str) -> list[str]:

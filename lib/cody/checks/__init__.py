@@ -1,1 +1,0 @@
-"""What stands between a patch and `apply`."""

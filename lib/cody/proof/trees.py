@@ -1,0 +1,139 @@
+"""Runs commands on the start, on the patch, or on a part of it, and remembers what they showed."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cody.core.files import write_atomically
+from cody.core.suites import SuiteResult
+from cody.messages import joined, msg
+from cody.process.environment import own_folders
+from cody.process.shell import Shell
+from cody.proof.findings import finding_lines
+from cody.proof.flakiness import steady_result
+from cody.store.fields import Record, StoredText
+from cody.suites.executed import Watched
+from cody.suites.running import SuiteRun, run_suite
+from cody.workspace.copy import Workspace
+from cody.workspace.patch import Patch, under_test
+from cody.workspace.removal import temporary_folder
+
+OUTPUT_KEPT = 12_000  # characters, from the end
+BASELINES = "baselines.json"  # in a run's folder
+
+
+class Observation(Record):
+    """What one command showed on one tree."""
+
+    result: SuiteResult
+    exit_code: int | None
+    text: StoredText
+    findings: list[str] = []  # the lines of a failing command that name a file
+    unexecuted: dict[str, list[int]] = {}
+    flaky: tuple[str, ...] = ()
+    runs: int = 1
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The start, plus these paths of a patch."""
+
+    patch: Patch
+    paths: Collection[str]
+
+    @property
+    def key(self) -> str:
+        """The same for the same files, and empty for the start alone."""
+        entries = [(path, self.patch.after.get(path)) for path in sorted(self.paths)]
+        return json.dumps(entries) if entries else ""
+
+
+@dataclass
+class TreeRunner:
+    workspace: Workspace
+    shell: Shell
+    scratch: Path
+    timeout: float
+    restore_dependencies: Callable[[], None]
+    observed: dict[tuple[str, str], Observation] = field(
+        default_factory=dict
+    )  # by tree and command
+    on_run: Callable[[Tree, str], None] = lambda tree, command: None
+
+    @contextlib.contextmanager
+    def opened(self, tree: Tree) -> Iterator[Shell]:
+        """A shell on that tree. Its home is new, so that no earlier code has set anything there."""
+        self.restore_dependencies()
+        is_whole = len(tree.paths) == len(tree.patch.paths)
+        with (
+            under_test(self.workspace, None if is_whole else tree.paths),
+            temporary_folder(self.scratch) as home,
+        ):
+            yield replace(self.shell, env={**self.shell.env, **own_folders(home, home)})
+
+    def run(self, tree: Tree, command: str, watched: Sequence[Watched] = ()) -> SuiteRun:
+        self.on_run(tree, command)
+        with self.opened(tree) as shell:
+            run = run_suite(shell, command, self.timeout, self.scratch, watched)
+        self.record(tree, command, run)
+        return run
+
+    def observe(self, tree: Tree, command: str, watched: Sequence[Watched] = ()) -> Observation:
+        """Run the command on the tree, unless that has been done."""
+        if (tree.key, command) not in self.observed:
+            self.run(tree, command, watched)
+        return self.observed[tree.key, command]
+
+    def confirm(self, tree: Tree, command: str) -> Observation:
+        """The same, with a second run after a failure. A timeout is too slow to repeat."""
+        first = self.observe(tree, command)
+        if not first.result.ok and first.runs == 1 and first.exit_code is not None:
+            self.run(tree, command)
+        return self.observed[tree.key, command]
+
+    def record(self, tree: Tree, command: str, run: SuiteRun) -> None:
+        """Add a run to what is known of the tree."""
+        finished, earlier = run.finished, self.observed.get((tree.key, command))
+        ending = msg("runs.command_exited", code=str(finished.exit_code))
+        if finished.exit_code is None:
+            ending = msg("runs.command_ended", seconds=f"{self.timeout:g}")
+        seen = Observation(
+            result=run.result,
+            exit_code=finished.exit_code,
+            text=joined("\n", [finished.output[-OUTPUT_KEPT:].strip(), ending]),
+            findings=[] if finished.ok else finding_lines(finished.output, self.shell.cwd),
+            unexecuted=run.unexecuted,
+        )
+        if earlier:
+            seen.result, flaky = steady_result(earlier.result, run.result, command)
+            seen.flaky = (*earlier.flaky, *flaky)
+            seen.unexecuted, seen.runs = earlier.unexecuted or seen.unexecuted, earlier.runs + 1
+        self.observed[tree.key, command] = seen
+
+    def save_baselines(self) -> None:
+        """Keep what ran on the start for the run's later legs, and for a landing."""
+        if not self.shell.should_stop():
+            own = {command: it for (tree, command), it in self.observed.items() if not tree}
+            stored = Baselines(start=self.workspace.start.commit, observed=own)
+            text = json.dumps(stored.model_dump(mode="json"))
+            write_atomically(self.workspace.folder / BASELINES, text.encode())
+
+
+class Baselines(Record):
+    start: str = ""
+    observed: dict[str, Observation] = {}  # by command
+
+    @classmethod
+    def of(cls, folder: Path) -> Baselines:
+        try:
+            return cls.model_validate(json.loads((folder / BASELINES).read_bytes()))
+        except (OSError, ValueError):  # they are taken anew
+            return cls()
+
+    def for_start(self, start: str) -> dict[tuple[str, str], Observation]:
+        known = self.observed if start == self.start else {}
+        return {("", command): it for command, it in known.items()}

@@ -1,0 +1,37 @@
+"""Reads a reviewer's answer. One without a verdict is never an approval."""
+
+from __future__ import annotations
+
+import re
+
+from cody.core.findings import Finding
+from cody.core.text import one_line
+from cody.messages import msg
+from cody.store.evidence import Review
+from cody.store.records import Run
+from cody.worker.stream import Answer
+
+REVIEW_SHARE = 0.2  # of a run's budget
+MOST_FINDINGS = 50
+_REJECTION = re.compile(
+    r"^\W*(verdict\W*)?do[ _]not[ _]apply\b|verdict\W*do[ _]not[ _]apply\b", re.I | re.M
+)
+_APPROVAL = re.compile(r"(^\W*|verdict\W*)apply\W*\Z", re.I | re.M)
+_FINDING = re.compile(r"^[\W\d]*?([\w./-]+\.\w+):(\d{1,9})[\W\d]*(.+)", re.M)
+
+
+def review_of(run: Run, answer: Answer) -> Review:
+    """The verdict may stand in its own field or in the text. A rejection in either counts."""
+    passed = None
+    if answer.verdict == "do_not_apply" or _REJECTION.search(answer.summary):
+        passed = False
+    elif not answer.questions and (answer.verdict == "apply" or _APPROVAL.search(answer.summary)):
+        passed = True
+    places = [(it.path, it.line, it.message) for it in answer.findings]
+    places = places or [(it[1], int(it[2]), it[3]) for it in _FINDING.finditer(answer.summary)]
+    findings = [
+        Finding(rule="review", path=one_line(path, 300), line=line, message=one_line(text, 1_000))
+        for path, line, text in places[:MOST_FINDINGS]
+    ]
+    text = answer.summary or ("" if passed is not None else msg("proof.no_verdict"))
+    return Review(patch_hash=run.patch_hash or "", passed=passed, text=text, findings=findings)

@@ -1,0 +1,55 @@
+"""What cody has observed of a patch. Each piece names the patch that it is for."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from cody.core.suites import Comparison, Expectation, SuiteResult
+from cody.store.fields import Record, StoredFinding, StoredText
+
+Verdict = Literal["proven", "holds", "read", "failing"]
+
+
+class Reason(Record):
+    """One line of a verdict. Without a `verdict` of its own it only informs."""
+
+    code: str
+    verdict: Verdict | None
+    message: StoredText
+    names: list[str] = []  # the tests, gates, commands or files that it is about
+
+
+class Evidence(Record):
+    """What one kind of proof showed for one start, patch and command."""
+
+    kind: str
+    passed: bool = True
+    reasons: list[Reason] = []
+    text: StoredText = ""  # the end of the output
+    patch_hash: str = ""
+    start: str = ""  # the commit in cody's record; format 1 has neither this nor the command
+    command: str = ""
+    only_old_failures: bool = False  # it failed, for tests alone that failed on the start too
+    comparison: Comparison | None = None  # with the tests on the start alone
+    notice_change: bool | None = None  # the patch's own tests fail on the old source
+    proven_by: list[str] = []
+    expectations: list[Expectation] = []
+    unexecuted: dict[str, list[int]] | None = None
+
+
+class Review(Record):
+    """A reviewer's answer for one patch. `passed` is None if it came to no verdict."""
+
+    patch_hash: str
+    passed: bool | None
+    text: StoredText
+    findings: list[StoredFinding] = []
+
+
+class Baseline(Record):
+    """What the tests did on a start, without any patch. The names of passes are not kept here."""
+
+    start: str
+    command: str
+    result: SuiteResult
+    text: StoredText

@@ -1,0 +1,1 @@
+"""Code that runs inside a project's own Python and Node while cody tests it."""
