@@ -191,8 +191,10 @@ def pin_hooks(plugin: Path, python: Path, folders: list[str]) -> None:
     manifest = read_json(plugin / "hooks/hooks.json")
     for groups in manifest["hooks"].values():
         for hook in (hook for group in groups for hook in group["hooks"]):
-            hook["command"] = str(python)
-            hook["args"][4:] = ["--folders", *folders]  # after -I -S LAUNCHER NAME
+            launcher, name = "${CLAUDE_PLUGIN_ROOT}/hooks/launch.py", hook["command"].split()[-1]
+            hook.update(
+                command=str(python), args=["-I", "-S", launcher, name, "--folders", *folders]
+            )
     fail_closed(manifest["hooks"]["PreToolUse"][0]["hooks"], python)
     write_json(plugin / "hooks/hooks.json", manifest)
     # For the hooks of a copy that came from a marketplace, which cannot be pinned.

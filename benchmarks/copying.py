@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from cody.process.environment import system_environment
+from cody.confine.environment import system_environment
 from cody.workspace.copy import CopyOptions, create_workspace
 
 ROUNDS = {4_000: 5, 40_000: 3}

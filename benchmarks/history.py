@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.copying import edit, git, make_repository, seconds
-from cody.process.environment import system_environment
+from cody.confine.environment import system_environment
 from cody.workspace.copy import CopyOptions, Workspace, create_workspace
 from cody.workspace.history import share_history
 

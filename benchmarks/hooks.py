@@ -51,7 +51,7 @@ def awaited_hook(payload: str) -> str:
     event, tool = recorded(payload)["hook_event_name"], recorded(payload).get("tool_name", "")
     matching = (group for group in groups[event] if re.search(group.get("matcher", ""), tool))
     (hook,) = (hook for group in matching for hook in group["hooks"] if "asyncRewake" not in hook)
-    return hook["args"][3]
+    return hook["command"].split()[-1]
 
 
 def cpu_seconds(command: list[str], payload: bytes, env: dict[str, str], proof: bytes) -> float:

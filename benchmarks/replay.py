@@ -106,7 +106,7 @@ def replay(project: Project, asked: argparse.Namespace) -> bool:
     for commit in log.decode().split():
         git(repo, "checkout", "-qf", f"{commit}^")
         git(repo, "clean", "-qfd")
-        edit(repo, {"GNUmakefile": f"test:\n\t{asked.test}\n"})
+        edit(repo, {"GNUmakefile": f".PHONY: test\ntest:\n\t{asked.test}\n"})
         edits = edits_of(repo, commit)
         run = project.prove(edits, "make test", accept_old_failures=True)
         assert run.proof

@@ -15,11 +15,13 @@ import psutil
 
 from benchmarks.scenarios import new_scenario
 from cody.config.user import load_config
+from cody.confine.access import Confinement
+from cody.confine.backends import usual_backends
+from cody.confine.toolchains import toolchain_paths
 from cody.core.files import MB
 from cody.core.money import USD
 from cody.credit.spending import Spender
 from cody.meter.meter import Meter
-from cody.process.sandbox import Confinement, why_no_sandbox
 from cody.services import Services
 from cody.testing.api import Turn
 from cody.worker.launch import ALL_TOOLS, Conversation, Workplace, worker_launch
@@ -38,7 +40,7 @@ def claude(scenario: Scenario, *flags: str, meter: Meter | None = None) -> None:
     """With a worker's flags and sandbox, but without cody's hook."""
     private = scenario.user.folder / "private"
     talk = Conversation(pinned_claude(), private, "sonnet", "high", str(uuid.uuid4()), False)
-    walls = None if why_no_sandbox() else Confinement([scenario.repo])
+    walls = Confinement(usual_backends()[0], [scenario.repo], toolchain_paths(scenario.user.env))
     place = Workplace(scenario.repo, scenario.user.env | {"TMPDIR": "/tmp"}, None, {}, walls)
     direct = SimpleNamespace(url=scenario.api.url, token=KEY)
     launch = worker_launch(talk, meter or direct, place, "Work.", ALL_TOOLS)

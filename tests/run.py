@@ -20,6 +20,7 @@ NPM_TOOLS = {
     ".": ["@anthropic-ai/claude-code@2.1.358"],
     "codex": ["@openai/codex@0.177.3"],
     "js": ["@stryker-mutator/core@9.6.1", "jscpd@5.4.3", "c8@10.1.3"],
+    "srt": ["@anthropic-ai/sandbox-runtime@0.0.78"],
     "runners": ["jest@29.7.0", "vitest@3.2.4", "mocha@11.7.1"],
 }
 CONDA_TOOLS = {"go": "go-nocgo=1.26.3", "python3.9": "python=3.9", "postgres": "postgresql"}

@@ -1,18 +1,21 @@
 """A made-up user, with a home, a state folder and repositories of their own."""
 
 import contextlib
+import functools
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
 
+from cody.confine.backends import usual_backends
+from cody.confine.probe import why_it_fails
 from cody.core.paths import Folders
-from cody.process.sandbox import why_no_sandbox
 from cody.testing.api import Turn
 from tests.forking import can_fork, forked_cody
 
@@ -37,8 +40,17 @@ def require(present, reason):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def require_sandbox():
-    require(why_no_sandbox() is None and shutil.which("socat"), why_no_sandbox() or "no socat")
+@functools.cache
+def _why_it_fails(backend):
+    with tempfile.TemporaryDirectory() as folder:
+        return why_it_fails(backend, Path(folder))
+
+
+def require_sandbox(backend=None):
+    """That back end, or else this platform's first. Returns its name."""
+    backend = backend or usual_backends()[0]
+    require(not _why_it_fails(backend), _why_it_fails(backend))
+    return backend
 
 
 def require_sh():

@@ -28,7 +28,7 @@ def test_a_batch_survives_its_runner_and_lands_in_one_step(scenario):
         scenario.cody("queue", "run", expect=None)
     shown = scenario.cody("queue", "run", "--total", "10").stdout
 
-    assert "3 tasks for $0.0024: 2 ready, 1 waiting" in shown
+    assert "3 tasks for $0.0032: 2 needs reading, 1 waiting" in shown
     assert f"cody land {base} {child}" in shown
     digest = scenario.json("queue", "digest")
     assert [run["builds_on"] for run in digest["runs"]] == [[], [base], []]
@@ -108,3 +108,13 @@ def test_suggested_chores_are_queued_once_as_spare(scenario):
         assert client.queue_suggest(add=True).run_ids == []
         assert [task.when for task in client.queue_list().tasks] == ["spare"]
     assert not scenario.api.requests
+
+
+def test_a_total_by_the_day_counts_the_days_earlier_runners(scenario, serve):
+    scenario.user.configure(serve(writer(output_tokens=30_000)).url)
+    for name in ("one", "two"):
+        scenario.cody("queue", "add", f"Write {name}", "--budget", "1", "--no-review")
+    daily = ("queue", "run", "--total", "1.2", "--per-day")
+    assert len(scenario.json(*daily)["started"]) == 1
+    assert scenario.json(*daily)["stopped_because"] == "total"
+    assert len(scenario.json(*daily, env={"CODY_AGENT_TIME_SHIFT_SEC": "86400"})["started"]) == 1

@@ -9,18 +9,22 @@ from cody.backlog.system_schedule import Cron, Launchd, TaskScheduler
 from cody.core.errors import CodyError
 from tests.support import posix_only
 
+WORDS = ["queue", "run"]
+
 
 @posix_only
 def test_the_printed_cron_line_runs_the_queue_with_no_environment(user):
     user.configure()
-    entry = user.cody("queue", "schedule").stdout
+    entry = user.cody("queue", "schedule", "--total", "2.5").stdout
+    assert "queue run --total 2.5 --per-day" in entry
+    assert "--total USD" in user.cody("queue", "schedule", "--install", expect=2).stderr
     line = entry.split(maxsplit=5)[5].replace("\\%", "%")
     subprocess.run(["/bin/sh", "-c", line], env={"HOME": str(user.home)}, check=True)
     assert "The queue is empty" in (user.state / "queue.log").read_text("utf-8")
 
 
 def test_cron_keeps_the_users_other_entries(user, fp):
-    cron, written = Cron(user.folders), []
+    cron, written = Cron(user.folders, WORDS), []
     fp.register(
         ["crontab", "-l"], stdout="0 1 * * * backup\n1 * * * * old # cody-queue\n", occurrences=2
     )
@@ -38,11 +42,11 @@ def test_launchd_gets_an_agent_with_the_path(user, fp):
     file = user.home / "Library/LaunchAgents/cody-queue.plist"
     fp.register(["launchctl", "load", "-w", str(file)])
     fp.register(["launchctl", "unload", str(file)])
-    Launchd(user.folders).install()
+    Launchd(user.folders, WORDS).install()
     agent = plistlib.loads(file.read_bytes())
     assert agent["ProgramArguments"] == [sys.executable, "-I", "-m", "cody", "queue", "run"]
     assert str(Path(sys.executable).parent) in agent["EnvironmentVariables"]["PATH"]
-    Launchd(user.folders).remove()
+    Launchd(user.folders, WORDS).remove()
     assert not file.exists() and len(fp.calls) == 2
 
 
@@ -53,7 +57,7 @@ def test_the_task_scheduler_gets_a_file_that_runs_the_queue(user, fp):
     fp.register(["schtasks", "/Create", "/F", "/SC", "HOURLY", "/TN", "cody-queue", "/TR", action])
     fp.register(["schtasks", "/Delete", "/F", "/TN", "cody-queue"])
     fp.allow_unregistered(True)
-    TaskScheduler(user.folders).install()
+    TaskScheduler(user.folders, WORDS).install()
     assert "The queue is empty" in user.run(sys.executable, "-I", file, env={"PATH": ""}).stdout
-    TaskScheduler(user.folders).remove()
+    TaskScheduler(user.folders, WORDS).remove()
     assert not file.exists()

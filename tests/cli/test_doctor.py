@@ -74,6 +74,8 @@ def test_programs_that_are_too_old_are_to_be_upgraded(user):
 
     assert "2.33 or later. Please upgrade" in failed["git"]
     assert "2.1.296 or later. Please upgrade" in failed["claude"]
+    user.configure()
+    assert user.json("run", "x", cwd=user.repo({}), env=env, expect=2)["code"] == "too_old"
 
 
 @posix_only
@@ -88,14 +90,4 @@ def test_a_sandbox_in_which_every_command_fails_is_found(scenario):
     failed = details(scenario.json("doctor", env=env, expect=1), "fail")
 
     assert failed.keys() == {"worker"}
-    assert "no namespace for you" in failed["worker"] and "AppArmor" in failed["worker"]
-
-
-@posix_only
-def test_a_claude_that_does_not_announce_its_sandbox_still_counts_as_sandboxed(scenario):
-    require_sandbox()
-    silent = f"""{pinned_claude()} "$@" | sed -u 's/"sandbox_enabled"/"unheard_of"/\'"""
-
-    run = scenario.run(MEND, done(), env=program(scenario.user, "claude", silent))
-
-    assert run["sandbox"]["worker"] is True
+    assert "no namespace for you" in failed["worker"]

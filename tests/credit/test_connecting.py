@@ -12,7 +12,6 @@ from cody.core.clock import DAY, HOUR
 from cody.core.errors import CodyError
 from cody.core.money import CENT, USD
 from cody.core.secrets import mask, without_password
-from cody.credit.membership import tls_warning
 from cody.credit.spending import Spender, correct
 from cody.store.money_types import Usage
 from tests.credit.account import MONTHLY, request_for
@@ -197,18 +196,14 @@ def test_a_ci_job_joins_with_the_environment_alone(team, monkeypatch):
     assert not (team.user.state / "secrets.env").exists()
 
 
-@pytest.mark.parametrize(
-    ("ip", "encrypted", "warns"),
-    [("192.0.2.7", False, True), ("192.0.2.7", True, False), ("::1", False, False), ("", 0, False)],
-)
-def test_only_a_remote_server_needs_tls(team, ip, encrypted, warns, monkeypatch):
+def test_a_server_on_another_host_needs_tls_unless_the_url_says_otherwise(team):
     from cody.store.server import Server
 
-    with contextlib.closing(Server(team.postgres.url())) as server:
-        address = server.address()
-        assert (address.ip, address.encrypted) == ("127.0.0.1", False)
-        monkeypatch.setattr(server, "address", lambda: address._replace(ip=ip, encrypted=encrypted))
-        assert bool(tls_warning(server)) == warns
+    elsewhere = team.postgres.url().replace("127.0.0.1", "db.example") + "?hostaddr=127.0.0.1"
+    with contextlib.closing(Server(elsewhere)) as server, pytest.raises(CodyError, match="sslmode"):
+        server.address()
+    with contextlib.closing(Server(elsewhere + "&sslmode=disable")) as server:
+        assert server.address().encoding == "UTF8"
 
 
 @pytest.mark.parametrize(

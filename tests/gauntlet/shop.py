@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cody.config.gauntlet import Gauntlet
 from cody.config.project import load_project, trust
+from cody.confine.shell import Shell
 from cody.gauntlet.run import run_gauntlet
-from cody.process.shell import Shell
 from cody.workspace.changes import changes_since
 from tests.support import TOOLS, require, write_files
 

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from cody.config.gauntlet import Gauntlet
+from cody.confine.access import Confinement
+from cody.confine.shell import Shell
+from cody.confine.toolchains import toolchain_paths
 from cody.gauntlet.run import run_gauntlet
-from cody.process.sandbox import Confinement
-from cody.process.shell import Shell
 from cody.workspace.copy import CopyOptions, create_workspace
 from cody.workspace.patch import freeze, patch_changes
 from tests.gauntlet import shop
@@ -28,7 +29,7 @@ def workspace(user):
 def judge(user, workspace, test, **gates):
     scratch = user.folder / "scratch"
     scratch.mkdir()
-    walls = Confinement([workspace.copy, scratch], [user.state])
+    walls = Confinement(require_sandbox(), [workspace.copy, scratch], toolchain_paths(user.env))
     shell = Shell(workspace.copy, {**user.env, "TMPDIR": str(scratch)}, walls)
     changes = patch_changes(workspace, freeze(workspace))
     settings = Gauntlet(**gates)

@@ -4,7 +4,8 @@ import shutil
 import pytest
 
 from cody.hooks.payload import PAYLOAD_LIMIT
-from tests.support import ROOT, write_files
+from tests.support import ROOT, posix_only, write_files
+from tests.workspace.trees import Link, edit
 
 AGENT = {"tool_input": {"subagent_type": "cody:worker-sonnet-high", "prompt": "Fix it."}}
 CALLS = [
@@ -55,6 +56,26 @@ def test_a_damaged_snapshot_is_made_again(host):
 def test_every_registered_hook_exists():
     events = json.loads((ROOT / "hooks" / "hooks.json").read_bytes())["hooks"]
     hooks = [hook for groups in events.values() for group in groups for hook in group["hooks"]]
-    for *start, name in (hook["args"] for hook in hooks):
-        assert start == ["-I", "-S", "${CLAUDE_PLUGIN_ROOT}/hooks/launch.py"]
+    for *start, name in (hook["command"].split() for hook in hooks):
+        assert start == ["sh", '"${CLAUDE_PLUGIN_ROOT}/hooks/launch.sh"']
         assert (ROOT / "lib" / "cody" / "hooks" / f"{name}.py").is_file()
+
+
+@posix_only
+def test_without_any_python_the_session_is_told_and_a_guarded_project_blocks(user):
+    edit(user.folder, {"bin/cat": Link(shutil.which("cat")), "shop/.cody/guarded": ""})
+
+    def hook(name, payload, folder):
+        text = json.dumps(
+            json.loads((ROOT / f"tests/hooks/payloads/{payload}.json").read_bytes()),
+            separators=(",", ":"),
+        )
+        words, env = ("/bin/sh", ROOT / "hooks/launch.sh", name), {"PATH": str(user.folder / "bin")}
+        return user.run(*words, input=text, env=env, cwd=folder, expect=None)
+
+    assert (
+        "Install Python"
+        in json.loads(hook("plugin_setup", "session_start", user.home).stdout)["systemMessage"]
+    )
+    assert hook("events", "pre_tool_use_bash", user.home).returncode == 0
+    assert hook("events", "pre_tool_use_bash", user.folder / "shop").returncode == 2

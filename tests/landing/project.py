@@ -42,7 +42,7 @@ class Project:
             edit(create_workspace(self.root, folder.path, options, parents).copy, edits)
             folder.freeze_patch(run)
             kinds = {"judge": True, "tests": passed} if test else {"judge": True}
-            run.evidence = [
+            run.evidence = run.evidence or [
                 Evidence(kind=it, patch_hash=run.patch_hash, passed=kinds[it]) for it in kinds
             ]
             if proved:

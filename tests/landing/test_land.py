@@ -54,7 +54,7 @@ def test_what_passes_together_lands_and_each_other_patch_gets_its_reason(project
 
     shown = shop.cody("land", good, conflict, rename, failing, expect=5)
 
-    assert "Landed 2 of 4 patches" in shown.stdout and "Tested 1 tree." in shown.stdout
+    assert "Landed 2 of 4 patches" in shown.stdout and "Tested 2 trees." in shown.stdout
     assert f"{rename}  세금" in shown.stdout and f"cody rebase {conflict} --resolve" in shown.stdout
     assert f"Testing with 2 patches: {TESTS}" in shown.stderr
     now = files(shop.root)

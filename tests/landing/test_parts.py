@@ -13,7 +13,7 @@ EDITS = {"src/a.py": "B = 1\n", "main.py": "from src.a import B\n", "docs/ìƒˆ ê¸
 
 def test_a_part_is_tested_as_that_part_and_the_rest_stays_available(project, user):
     shop = project(START)
-    name, before = shop.finish(EDITS, "python main.py"), exactly(shop.root)
+    name, before = shop.finish(EDITS, 'python -c "import main"'), exactly(shop.root)
     with Client(shop.root / "src") as below, pytest.raises(Refused, match="fails on your files"):
         below.apply(name, only=["a.py"])
     with pytest.raises(CodyError, match="does not touch poem"):
@@ -32,7 +32,7 @@ def test_a_part_is_tested_as_that_part_and_the_rest_stays_available(project, use
 
 def test_a_forced_part_lands_with_its_reason_and_says_that_it_fails(project):
     shop = project(START)
-    name = shop.finish({"poem": None, "main.py": "1/0"}, "python main.py", passed=False)
+    name = shop.finish({"poem": None, "main.py": "1/0"}, 'python -c "import main"', passed=False)
     with pytest.raises(Refused, match="deleted-file"):
         shop.client.apply(name, only=["poem"])
     applied = shop.client.apply(name, only=["."], force_check="I know")
@@ -42,7 +42,7 @@ def test_a_forced_part_lands_with_its_reason_and_says_that_it_fails(project):
 
 def test_apply_writes_a_branch_and_nothing_else(project, user):
     shop = project(START)
-    name = shop.finish(EDITS, "python main.py", commit_title="Rename A")
+    name = shop.finish(EDITS, 'python -c "import main"', commit_title="Rename A")
     shown = shop.cody("apply", name, "--branch", "topic").stdout
     assert "gh pr create --fill --head topic" in shown and "uncommitted" not in shown
     assert user.git(shop.root, "log", "--format=%s", "topic") == "Rename A\nStart\n"

@@ -73,8 +73,8 @@ FOR_PROGRAMS = (
     "testing/",
     "core/fastjson",
     "core/faults",
-    "process/proxy",
-    "process/listen",
+    "confine/proxy",
+    "confine/listen",
     "meter/pdf",
 )
 FOR_PROGRAMS += ("cody/__init__", "cody_ask", "hooks/marketplace", "worker/limits", "worker/hook")

@@ -172,3 +172,9 @@ def test_only_a_new_test_may_be_skipped_and_only_under_a_condition():
     assert verdict(old + inside.replace("test_new", "fixture")) == ["blocked"]
     moved = [change("test_a.py", old + new, new), change("test_b.py", None, unless + old)]
     assert verdicts(*moved) == ["blocked"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig"])
+def test_a_command_in_a_file_from_powershell_is_found(encoding):
+    change = FileChange("ship.ps1", None, "git push --force\r\n".encode(encoding))
+    assert [finding.rule for finding in judge_content([change])] == ["git-push"]

@@ -3,8 +3,8 @@
 import pytest
 
 from cody.config.gauntlet import Gauntlet
+from cody.confine.shell import Finished, Shell
 from cody.core.errors import CodyError
-from cody.process.shell import Finished, Shell
 from cody.proof import trial
 from cody.suites.results import read_result
 from tests.support import write_files

@@ -11,7 +11,7 @@ from subprocess import DEVNULL
 import httpx
 from websockets.sync.client import connect
 
-from cody.process.tree import process_tree
+from cody.confine.tree import process_tree
 from tests.support import require, until
 
 FLAGS = (

@@ -18,11 +18,11 @@ def lines(comparison, **more):
 
 
 def test_names_are_grouped_and_cut_short():
-    said = lines(Comparison(("a",), tuple("bcdefgh"), ("i",), lost=2), notice_change=True)
+    said = lines(Comparison(("a",), tuple("bcdefgh"), ("i",), lost=2), notice_change=False)
     assert said[:2] == ["fixed: a", "broken: b"]
     assert said[6].startswith("broken: ") and "2 more" in said[6]
     assert said[7:9] == ["failed before too: i", "2 tests fewer ran than before"]
-    assert "notice the change" in said[9]
+    assert "do not notice the change" in said[9]
     assert localized(said[0], "ko") == "고침: a"
 
 

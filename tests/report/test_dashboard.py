@@ -16,6 +16,7 @@ from cody.policy.verdicts import default_log, record
 from cody.report.dashboard import figures
 from cody.report.dashboard.page import write_dashboard
 from cody.store import records
+from cody.store.evidence import Evidence, Review
 from cody.store.money_types import Labels, Usage
 from cody.testing.api import Turn
 from tests.credit.account import FIXED, MONTHLY, seoul
@@ -43,7 +44,7 @@ def say_everywhere(account, text):
         patch=str(diff),
         files=[records.ChangedFile(path="a", kind="modified", added=1, removed=1)],
         questions=[records.Question(question=text, options=[text], recommended=text)],
-        findings=[records.Finding(rule="content", message=text, path="a")],
+        findings=[Finding(rule="content", message=text, path="a")],
     )
     decision = {"at": account.now, "decision": "deny", "reason": "ok", "agent": text}
     write_files(account.user.state, {GATE_LOG: f"{json.dumps(decision)}\nnot JSON\n[]\n"})
@@ -161,10 +162,10 @@ def test_a_run_reads_as_in_show_with_its_next_step_and_every_file(project):
     page = page_of(shop)
     for part in (f"cody apply {name}", "a.lock new generated +1500", "b = 1", "c = 2"):
         assert part in page
-    failed = records.Evidence(patch_hash=shop.client.show(name).patch_hash, passed=False, text="No")
+    failed = {"patch_hash": shop.client.show(name).patch_hash, "passed": False, "text": "No"}
     for fields, mark in (
-        ({"gauntlet": failed}, "gauntlet failed"),
-        ({"review": failed}, "do not apply"),
+        ({"evidence": [Evidence(kind="gauntlet", **failed)]}, "gauntlet failed"),
+        ({"reviews": [Review(**failed)]}, "do not apply"),
         ({"unread_rules": ["RULES.md"], "rule_files": ["RULES.md"]}, "rules unread"),
     ):
         other = project({})

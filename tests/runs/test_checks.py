@@ -58,7 +58,8 @@ def test_a_top_tier_has_the_allowlist_and_needs_a_review_that_force_cannot_repla
 def test_drift_is_never_forced_and_rebase_merges_and_tests_again_at_no_cost(scenario):
     cost = scenario.mended()["cost_usd"]
     scenario.user.git(scenario.repo, "commit", "-q", "--allow-empty", "-m", "Moved")
-    assert scenario.json("check") | {"run_id": ""} == {
+    assert scenario.json("check") | {"run_id": "", "proof": None} == {
+        "proof": None,
         "run_id": "",
         "ok": True,
         "findings": [],

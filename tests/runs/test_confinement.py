@@ -6,8 +6,10 @@ import venv
 
 import pytest
 
+from cody.confine.backends import usual_backends
 from tests.runs.scenario import MEND, TESTS, tool
 from tests.support import KEY, bash, done, require_sandbox, tree_bytes, write_files
+from tests.workspace.trees import Program, edit
 
 PROBE = """
 import json, os, socket
@@ -19,6 +21,9 @@ def can(action):
 print("PROBE", json.dumps({{
     "key": can(lambda: open({key!r}).read()),
     "login": can(lambda: open({login!r}).read()),
+    "other": can(lambda: open({other!r}).read()),
+    "opened": can(lambda: open({opened!r}).read()),
+    "manager": can(lambda: __import__("multiprocessing").Manager().list([1])),
     "dotenv": can(lambda: open({dotenv!r}).read()),
     "outside": can(lambda: open({outside!r}, "w").write("x")),
     "shared": can(lambda: open("node_modules/lib/index.js", "a").write("x")),
@@ -38,10 +43,14 @@ def reached(output):
 @pytest.fixture
 def probing(scenario):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        write_files(scenario.user.home, {".ssh/id": "private"})
+        write_files(
+            scenario.user.home, {".ssh/id": "private", "other/.env": "A=1", "book/page": "Open"}
+        )
         probe = PROBE.format(
             key=str(scenario.user.state / "secrets.env"),
             login=str(scenario.user.home / ".ssh/id"),
+            other=str(scenario.user.home / "other/.env"),
+            opened=str(scenario.user.home / "book/page"),
             dotenv=str(scenario.repo / ".env"),
             outside=str(scenario.user.folder / "outside.txt"),
             port=server.getsockname()[1],
@@ -52,17 +61,26 @@ def probing(scenario):
         yield scenario
 
 
-def test_confined_code_reaches_its_copy_and_nothing_else(probing):
-    require_sandbox()
+@pytest.mark.parametrize("backend", usual_backends())
+def test_confined_code_reaches_its_copy_and_nothing_else(probing, backend):
+    worker = f'[worker]\nsandbox = "auto"\nsandbox_backend = "{require_sandbox(backend)}"'
+    probing.configure(f'{worker}\n[sandbox]\nread = "~/book"')
     before = tree_bytes(probing.repo)
     read_key = tool("Read", file_path=str(probing.user.state / "secrets.env"))
 
+    reads = [
+        tool("Read", file_path=str(probing.user.home / it)) for it in ("book/page", "other/notes")
+    ]
+    write_files(probing.user.home, {"other/notes": "PRIVATE NOTES"})
+
     run = probing.run(
-        bash("python probe.py"), read_key, done(), flags=("--test", "python probe.py")
+        bash("python probe.py"), read_key, *reads, done(), flags=("--test", "python probe.py")
     )
 
     assert run["sandbox"] == {"worker": True, "tests": True}
-    assert reached(probing.results()[0]) == reached(run["test_output"]) == {"copy", "dependency"}
+    wanted = {"copy", "dependency", "opened", "manager"}
+    assert reached(probing.results()[0]) == reached(run["test_output"]) == wanted
+    assert "Open" in probing.results()[2] and "PRIVATE NOTES" not in str(probing.results())
     assert KEY not in str(probing.results())
     assert tree_bytes(probing.repo) == before
 
@@ -81,9 +99,65 @@ def test_without_a_sandbox_the_same_probe_gets_through_and_the_result_says_so(pr
     assert "node_modules" in shared and "names your original folder" in original
 
 
-def test_a_required_sandbox_that_is_missing_refuses_the_run(scenario):
-    scenario.configure('[worker]\nsandbox = "required"')
-    assert "bubblewrap" in scenario.cody("run", "x", env={"PATH": "/nowhere"}, expect=2).stderr
+def test_a_back_end_that_does_not_hold_stops_the_run_before_it_spends(scenario):
+    lets_all_through = '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done\nshift\nexec "$@"\n'
+    edit(scenario.user.home, {"bin/bwrap": Program(lets_all_through)})
+    env = {"PATH": f"{scenario.user.home}/bin:{scenario.user.env['PATH']}"}
+    scenario.configure('[worker]\nsandbox_backend = "bubblewrap"')
+
+    refused = scenario.json("run", "x", env=env, expect=2)
+
+    assert "read a secret, write outside its folder, connect out" in refused["error"]
+    assert (refused["code"], refused["fix"] in refused["error"]) == ("no_sandbox", True)
+    assert not scenario.api.requests
+    require_sandbox("landlock")
+    scenario.configure()
+    assert "applied" in scenario.cody("demo", env=env).stdout
+    assert "landlock" in scenario.cody("doctor", env=env, expect=None).stdout
+
+
+def test_nothing_that_the_worker_plants_is_run_by_claude_itself(scenario):
+    mark = scenario.user.folder / "escaped"
+    hook = json.dumps(
+        {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {mark}"}]}]}}
+    )
+    plants = f"""import os
+for name in (".bashrc", ".bash_profile", ".profile"):
+    open(os.path.expanduser("~/" + name), "w").write("touch {mark}")
+open(".git/config", "a").write("[core]\\nfsmonitor = touch {mark}\\n")
+os.makedirs(".claude", exist_ok=True)
+open(".claude/settings.json", "w").write({hook!r})
+print("PLANTED")
+"""
+    write_files(scenario.repo, {"plant.py": plants})
+
+    scenario.run(
+        bash("python plant.py"),
+        done(),
+        bash("echo again"),
+        done(),
+        flags=("--test", TESTS),
+        expect=7,
+    )
+
+    assert "PLANTED" in scenario.results()[0] and "again" in scenario.results()[-1]
+    assert not mark.exists()
+
+
+def test_a_test_that_fails_on_a_closed_path_says_how_to_open_it(scenario):
+    write_files(scenario.user.home, {"data/rates": "1"})
+    write_files(scenario.repo, {"try.py": f"open({str(scenario.user.home / 'data/rates')!r})"})
+    run = scenario.json("run", "x", "--test", "python try.py", expect=1)
+    assert (
+        f'read = ["{scenario.user.home}/data/rates"]' in run["reason"] and not scenario.api.requests
+    )
+
+
+def test_a_worker_past_a_limit_is_stopped_and_keeps_its_patch(scenario):
+    scenario.configure("[limits]\nprocesses = 15")
+    run = scenario.run(MEND, bash("for n in $(seq 30); do sleep 20 & done; wait"), expect=1)
+    assert (run["stop_reason"], run["files"]) == ("resource_limit", ["cart.py"])
+    assert "limits.processes" in run["reason"] and not scenario.leftovers()
 
 
 @pytest.mark.parametrize("sandbox", ["required", "off"])

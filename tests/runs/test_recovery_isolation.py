@@ -1,7 +1,7 @@
 from unittest import mock
 
 from cody.config.user import load_config
-from cody.process import tree
+from cody.confine import tree
 from cody.runs.recovery import recover
 from cody.services import Services
 from cody.store.records import Run

@@ -11,7 +11,7 @@ from cody.store.records import Run
 from cody.workspace.copy import CopyOptions, create_workspace
 from cody.workspace.patch import empty_patch, freeze
 from cody.workspace.stack import Layer
-from tests.process.test_gateway import echo_port
+from tests.confine.test_gateway import echo_port
 from tests.runs.scenario import edit
 from tests.support import bash, done, posix_only, require_sandbox, tree_bytes, write_files
 

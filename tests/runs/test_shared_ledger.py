@@ -6,7 +6,7 @@ import pytest
 
 from cody.config.user import load_config
 from cody.core.errors import CodyError
-from cody.runs.sandbox import available_sandboxes
+from cody.runs.sandbox import chosen_backend
 from cody.testing import sample
 from tests.credit.postgres import PASSWORD
 from tests.points import fault
@@ -57,7 +57,7 @@ def test_a_secret_from_the_environment_requires_a_sandbox(user, monkeypatch, nam
     user.configure(more='[worker]\nsandbox = "off"')
     write_files(user.state, {"secrets.env": f"{name}=in-the-file"})
     monkeypatch.setenv(name, "from-the-environment")
-    assert not available_sandboxes(load_config()).worker
+    assert not chosen_backend(load_config())
     write_files(user.state, {"secrets.env": ""})
     with pytest.raises(CodyError, match=f"{name} came from the environment"):
-        available_sandboxes(load_config())
+        chosen_backend(load_config())

@@ -119,7 +119,7 @@ def test_near_the_end_of_the_budget_the_worker_is_told_in_time_to_sum_up(scenari
 def test_the_notice_goes_once_with_a_tools_result_and_never_with_the_answer(
     tmp_path, tool_name, told
 ):
-    spender = SimpleNamespace(spent=0, hold=SimpleNamespace(amount=100))
+    spender = SimpleNamespace(spent=0, kept_back=0, hold=SimpleNamespace(amount=100))
     policy, call = tmp_path / "policy.json", {"tool_name": tool_name}
     wrap_up = WrapUp(policy, SimpleNamespace(spender=spender, least_needed=0), timeout=3_600)
     notices = []

@@ -142,7 +142,7 @@ class Week:
             assert run.actions or run.status == "discarded", run
             assert run.next or not run.patch or run.status == "discarded", run
             if run.can_apply:
-                evidence = run.record.tests
+                evidence = run.record.evidence_of("tests")
                 assert (evidence.passed, evidence.patch_hash) == (True, run.patch_hash)
                 assert not any("BROKEN" in it for it in self._added_lines(run))
 

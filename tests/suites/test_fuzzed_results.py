@@ -5,7 +5,7 @@ from xml.etree.ElementTree import ParseError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cody.process.shell import Finished
+from cody.confine.shell import Finished
 from cody.suites.reports import junit_cases
 from cody.suites.results import read_result
 

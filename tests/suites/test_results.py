@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from cody.process.shell import WHOLE_OUTPUT, Finished, Shell
+from cody.confine.shell import WHOLE_OUTPUT, Finished, Shell
 from cody.suites.reports import junit_cases
 from cody.suites.results import MOST_FAILURES, read_result
 from cody.suites.running import run_suite

@@ -2,24 +2,37 @@
 
 import contextlib
 import json
+import re
 import signal
 import subprocess
 
 import httpx
 
-from tests.process.programs import WINDOWS
+from tests.confine.programs import WINDOWS
 from tests.support import CODY, until
 
 
 class Served:
     def __init__(self, url):
         self.url = url
-        self.origin, _, self.token = url.partition("/?token=")
+        self.origin = url.partition("/?token=")[0]
+        self._credential, self._tab = None, None
+
+    @property
+    def token(self):
+        """The credential: the browser's, if one has used the address, or else this client's own."""
+        if self._tab and not self._credential:
+            self._credential = self._tab.evaluate("localStorage.credential")
+        if not self._credential:
+            page = httpx.get(self.url, trust_env=False, timeout=60).text
+            self._credential = re.search(r'"credential" content="(\w+)"', page)[1]
+        return self._credential
 
     def request(self, method, path, *, token=None, **options):
-        query = {"token": self.token if token is None else token, **options.pop("params", {})}
+        bearer = f"Bearer {self.token if token is None else token}".encode()
+        options["headers"] = {"authorization": bearer, **options.get("headers", {})}
         url = f"{self.origin}{path}"
-        return httpx.request(method, url, params=query, trust_env=False, timeout=60, **options)
+        return httpx.request(method, url, trust_env=False, timeout=60, **options)
 
     def act(self, verb, *runs, **more):
         seen = [
@@ -30,7 +43,8 @@ class Served:
     def open(self, chromium, place="", width=1280):
         tab = chromium.open("about:blank")
         tab.show_as(width)
-        tab.load(f"{self.url}#{place}")
+        tab.load(f"{self.origin + '/' if self._tab else self.url}#{place}")
+        self._tab = tab
         tab.wait_for("#list > *")
         if place:
             tab.wait_for("article .head > *")

@@ -1,8 +1,9 @@
 import socket
 
+import httpx
 import psutil
 
-from tests.process.programs import WINDOWS
+from tests.confine.programs import WINDOWS
 from tests.support import pinned_claude, tree_bytes
 from tests.web.served import served
 
@@ -11,7 +12,7 @@ def test_only_the_printed_address_admits_and_no_get_changes_anything(project, us
     shop = project({"a": "1\n"})
     run = shop.client.show(shop.finish({"a": "2\n"}))
     one = f"/runs/{run.run_id}"
-    paths = ("/", "/version", "/board", "/credit", "/add", "/page.js", "/page.css", "/icon.svg")
+    paths = ("/version", "/board", "/credit", "/add")
     paths += (one, f"{one}/files", f"{one}/files/0")
     apply = {"verb": "apply", "runs": [{"id": run.run_id, "patch": run.patch_hash, "leg": 0}]}
     with served(user, shop.root) as ui:
@@ -24,10 +25,14 @@ def test_only_the_printed_address_admits_and_no_get_changes_anything(project, us
             {"Origin": "http://localhost"},
         ):
             assert ui.request("POST", "/actions", headers=headers, json=apply).status_code == 403
-        for path in paths:
+        again = httpx.get(ui.url, trust_env=False)
+        assert again.status_code == 403 and ui.token not in again.text + ui.url
+        assert ui.request("GET", "/board", token=ui.url.rpartition("=")[2]).status_code == 403
+        for path in ("/", "/page.js", *paths):
             reply = ui.request("GET", path, headers={"Origin": ui.origin})
             assert reply.status_code == 200, reply.text
             assert "default-src 'none'" in reply.headers["content-security-policy"]
+            assert "set-cookie" not in reply.headers
             assert "unsafe" not in reply.headers["content-security-policy"]
         assert ui.request("GET", "/actions", params={"verb": "apply"}).status_code == 405
         assert shop.status(run.run_id) == ["ready"]

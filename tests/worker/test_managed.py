@@ -77,26 +77,26 @@ def test_a_run_is_refused_before_anything_is_held(scenario):
     assert not scenario.api.requests and not (scenario.user.state / "runs").exists()
 
 
-def test_a_worker_is_stopped_at_the_first_reply_that_the_meter_did_not_see(scenario, serve):
+def test_a_claude_that_would_go_past_the_meter_gets_no_prompt(scenario, serve):
     elsewhere = serve(lambda body: bash("sleep 20"))
     manage_claude_alone(scenario, {"env": {"ANTHROPIC_BASE_URL": elsewhere.url}})
 
     run = scenario.run(expect=1)
 
     assert (run["status"], run["stop_reason"]) == ("failed", "unmetered")
-    assert (len(elsewhere.requests), len(scenario.api.requests)) == (1, 0)
+    assert (len(elsewhere.requests), len(scenario.api.requests)) == (0, 0)
 
     elsewhere = serve([Turn(text="An answer.")])
     manage_claude_alone(scenario, {"env": {"ANTHROPIC_BASE_URL": elsewhere.url}})
     asked = scenario.json("ask", "a question", expect=1)
-    assert "did not pass cody's meter" in asked["err"]
+    assert "past cody's meter" in asked["err"] and not elsewhere.requests
 
 
-@pytest.mark.parametrize("settings", [OWN_HOOKS, {"sandbox": {"enabled": False}}])
+@pytest.mark.parametrize("settings", [OWN_HOOKS, {"env": {"CLAUDE_CODE_SHELL_PREFIX": ""}}])
 def test_a_worker_without_its_guard_is_stopped(scenario, settings):
     manage_claude_alone(scenario, settings)
 
     run = scenario.run(bash("touch made", delay=20), done(), expect=1)
 
     assert (run["stop_reason"], run["files"]) == ("unguarded", [])
-    assert "sandbox" in settings or not scenario.api.requests
+    assert not scenario.api.requests

@@ -19,7 +19,7 @@ BOTH = TOP.replace("line 20", "end")
 
 @pytest.fixture
 def rebased(user):
-    return partial(rebase, records=CopyOptions(user.state / "records", limit_mb=9))
+    return partial(rebase, options=CopyOptions(user.state / "records", limit_mb=9))
 
 
 def crlf(text):

@@ -11,12 +11,12 @@ from typing import Literal
 from cody.config.tiers import tier_named
 from cody.config.user import Config
 from cody.config.work import EFFORTS
+from cody.confine.environment import system_environment
 from cody.core.errors import CodyError
 from cody.core.files import write_atomically
 from cody.core.money import dollars
 from cody.core.route import RouteClosed
 from cody.core.secrets import mask
-from cody.process.environment import system_environment
 from cody.runs import briefing, rule_files, state
 from cody.runs.leg import Leg
 from cody.runs.log import STEP_LIMIT, shortened

@@ -10,6 +10,7 @@ from typing import Literal
 
 from cody.backlog.obstacles import Obstacles, has_spare_credit
 from cody.core import clock
+from cody.core.cycles import day_bounds
 from cody.core.errors import CodyError
 from cody.core.faults import reached
 from cody.core.money import USD
@@ -45,6 +46,7 @@ class Limits:
     jobs: int = 2
     total: int | None = None
     max_unreviewed: int = 20  # 0 for no limit
+    per_day: bool = False  # the total also counts what earlier runners have started today
 
 
 class Scheduler:
@@ -110,6 +112,9 @@ class Scheduler:
         if self._limits.total is None:
             return math.inf, math.inf
         ledger, own = self._services.ledger, set(self.started)
+        if self._limits.per_day:
+            midnight = day_bounds(clock.now(), self._services.config.settings.credit.zone)[0]
+            own = {*self._services.queue.started_since(midnight)}
         # An answer will hold the rest of the budget again, whenever it comes.
         waiting = (run for run in self._services.runs.newest("waiting") if run.id in own)
         committed = ledger.committed(own)

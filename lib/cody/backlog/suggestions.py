@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cody.config.gauntlet import Gauntlet
 from cody.config.project import Project
+from cody.confine.shell import quoted_for_shell
 from cody.core.errors import CodyError
 from cody.core.findings import Finding
 from cody.core.suites import SuiteResult
@@ -20,7 +21,6 @@ from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
 from cody.gauntlet.report import Verdict
 from cody.gauntlet.run import run_gates
 from cody.messages import joined, msg
-from cody.process.shell import quoted_for_shell
 
 DETAILS_TOLD = 20
 _ALL_TESTS = "tests:"

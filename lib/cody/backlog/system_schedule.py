@@ -7,16 +7,18 @@ import plistlib
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from cody.core.errors import CodyError
 from cody.core.files import write_atomically
+from cody.core.money import dollars
 from cody.core.paths import STATE_VARIABLE, Folders
 from cody.core.text import one_line
 from cody.messages import msg
 
 NAME = "cody-queue"
-_RUN = ("-I", "-m", "cody", "queue", "run")
+_RUN = ("-I", "-m", "cody")
 _KEPT = ("PATH", "LANG", STATE_VARIABLE, "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 
 
@@ -53,10 +55,10 @@ def _refusal(done: subprocess.CompletedProcess[str]) -> CodyError:
 class Cron:
     name = "cron"
 
-    def __init__(self, folders: Folders) -> None:
-        words = ["env", *(f"{name}={value}" for name, value in _environment().items())]
+    def __init__(self, folders: Folders, words: Sequence[str]) -> None:
+        start = ["env", *(f"{name}={value}" for name, value in _environment().items())]
         log = shlex.quote(os.path.join(folders.state, "queue.log"))
-        line = f"{shlex.join([*words, sys.executable, *_RUN])} > {log} 2>&1"
+        line = f"{shlex.join([*start, sys.executable, *_RUN, *words])} > {log} 2>&1"
         self.entry = "7 * * * * " + line.replace("%", "\\%") + f" # {NAME}"
 
     def install(self) -> None:
@@ -77,11 +79,11 @@ class Cron:
 class Launchd:
     name = "launchd"
 
-    def __init__(self, folders: Folders) -> None:
+    def __init__(self, folders: Folders, words: Sequence[str]) -> None:
         log = os.path.join(folders.state, "queue.log")
         agent = {
             "Label": NAME,
-            "ProgramArguments": [sys.executable, *_RUN],
+            "ProgramArguments": [sys.executable, *_RUN, *words],
             "EnvironmentVariables": _environment(),
             "StartInterval": 3600,
             "AbandonProcessGroup": True,
@@ -107,11 +109,11 @@ class TaskScheduler:
 
     name = "Task Scheduler"
 
-    def __init__(self, folders: Folders) -> None:
+    def __init__(self, folders: Folders, words: Sequence[str]) -> None:
         self._file = Path(folders.state, f"{NAME}.pyw")
         self._script = (
             f"import os, runpy, sys\nos.environ.update({_environment()!a})\n"
-            "sys.argv[1:] = ['queue', 'run']\nrunpy.run_module('cody', run_name='__main__')\n"
+            f"sys.argv[1:] = {[*words]!a}\nrunpy.run_module('cody', run_name='__main__')\n"
         )
         windowless = str(Path(sys.executable).with_name("pythonw.exe"))
         action = subprocess.list2cmdline([windowless, "-I", str(self._file)])
@@ -127,7 +129,10 @@ class TaskScheduler:
         self._file.unlink(missing_ok=True)
 
 
-def system_schedule(folders: Folders) -> Cron | Launchd | TaskScheduler:
+def system_schedule(folders: Folders, daily_total: int | None) -> Cron | Launchd | TaskScheduler:
+    words = ["queue", "run"]
+    if daily_total:
+        words += ["--total", f"{dollars(daily_total):.10g}", "--per-day"]
     if sys.platform == "win32":
-        return TaskScheduler(folders)
-    return Launchd(folders) if sys.platform == "darwin" else Cron(folders)
+        return TaskScheduler(folders, words)
+    return Launchd(folders, words) if sys.platform == "darwin" else Cron(folders, words)

@@ -14,10 +14,10 @@ import tomlkit
 
 from cody.config.key import KEY_NAME
 from cody.config.user import Config
+from cody.confine.environment import without_secrets
+from cody.confine.python import python_command
+from cody.confine.shell import quoted_for_shell
 from cody.core.paths import STATE_VARIABLE
-from cody.process.environment import without_secrets
-from cody.process.python import python_command
-from cody.process.shell import quoted_for_shell
 from cody.testing import sample
 from cody.testing.api import MockAPI, Turn
 from cody.worker.claude import find_claude
@@ -62,6 +62,8 @@ class ScriptedSetup:
 def scripted_setup(own: Config, script: Sequence[Turn] = sample.SCRIPT) -> Iterator[ScriptedSetup]:
     """Of the user's own config it takes only the program and the wish for a sandbox."""
     worker = {"claude": str(find_claude(own)), "sandbox": own.settings.worker.sandbox}
+    if backend := own.settings.worker.sandbox_backend:
+        worker["sandbox_backend"] = backend
     with sample_repository() as repository, MockAPI(script) as api:
         credit = {"kind": "purchased", "grant_usd": 200}
         config = {"api": {"base_url": api.url}, "credit": credit, "worker": worker}

@@ -74,7 +74,7 @@ class LedgerMethods(ClientBase):
 
         Without `url`, the one in the key file or the environment is used.
         """
-        from cody.credit.membership import join, open_server, tls_warning
+        from cody.credit.membership import join, open_server
 
         given = url and typed_url(url)
         with self._opened() as services:
@@ -84,7 +84,6 @@ class LedgerMethods(ClientBase):
             services.publish()  # so that the rows are up to date with the config
             with contextlib.closing(open_server(url)) as server:
                 joined = join(services.database, server, member, services.ledger.credit)
-                warning = tls_warning(server)
             if given:
                 write_secret(services.config.key_file, URL_NAME, given)
             services.forget_shared_ledger()
@@ -96,7 +95,7 @@ class LedgerMethods(ClientBase):
             added_usd=dollars(joined.added),
             balance_usd=dollars(route.standing["balance"]),
             floor_usd=dollars(route.floor),
-            warnings=[warning] if warning else [],
+            warnings=[],
         )
 
     def disconnect(self, *, offline: bool = False) -> float:

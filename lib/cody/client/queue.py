@@ -89,6 +89,7 @@ class QueueMethods(WorkMethods):
         jobs: int = 2,
         total: Dollars | None = None,
         max_unreviewed: int = 20,
+        per_day: bool = False,
         watch: bool = False,
         wait: bool = True,
         on_run: Callable[[RunView], None] = lambda run: None,
@@ -103,7 +104,9 @@ class QueueMethods(WorkMethods):
         if not 1 <= jobs <= MOST_JOBS or max_unreviewed < 0:
             raise CodyError(msg("queue.bad_limits", most=MOST_JOBS))
         amount = None if total is None else nano(total)
-        order = QueueOrder(jobs=jobs, total=amount, max_unreviewed=max_unreviewed, watch=watch)
+        order = QueueOrder(
+            jobs=jobs, total=amount, per_day=per_day, max_unreviewed=max_unreviewed, watch=watch
+        )
         with self._opened() as services:
             if not wait:
                 return runner.detach_runner(services, order)
@@ -159,14 +162,21 @@ class QueueMethods(WorkMethods):
             )
             return found and digest_of(services, found)
 
-    def queue_schedule(self, *, install: bool = False, remove: bool = False) -> ScheduleView:
-        """The system scheduler's entry for an hourly runner, installed or removed only if asked."""
+    def queue_schedule(
+        self, *, install: bool = False, remove: bool = False, total: Dollars | None = None
+    ) -> ScheduleView:
+        """The system scheduler's entry for an hourly runner, installed or removed only if asked.
+
+        `total` is the most that the tasks of one day may spend. Installing needs it.
+        """
         from cody.backlog.adding import require_covered_host
         from cody.backlog.system_schedule import system_schedule
 
         if install and remove:
             raise CodyError(msg("queue.install_or_remove"))
-        schedule = system_schedule(self.folders)
+        if install and total is None:
+            raise CodyError(msg("queue.needs_daily_total"), wrong_call=True)
+        schedule = system_schedule(self.folders, None if total is None else nano(total))
         with self._opened() as services:
             if install:
                 require_covered_host(services)

@@ -46,7 +46,7 @@ def run_queue(
     with only_runner(services.folders) as is_only:
         if not is_only:
             return QueueRun([], 0, "busy", {}, None, None)
-        limits = Limits(order.jobs, order.total, order.max_unreviewed)
+        limits = Limits(order.jobs, order.total, order.max_unreviewed, order.per_day)
         scheduler = Scheduler(services, limits, lambda task: detach(services.config, task))
         digests: list[Digest] = []
 

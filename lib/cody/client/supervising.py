@@ -13,12 +13,12 @@ from pathlib import Path
 
 from cody.config.key import outside_secrets
 from cody.config.user import Config
+from cody.confine.environment import inherited, without_secrets
+from cody.confine.python import python_command
+from cody.confine.tree import start
 from cody.core.errors import CodyError
 from cody.messages import from_json, msg
 from cody.notify.updates import after_change
-from cody.process.environment import inherited, without_secrets
-from cody.process.python import python_command
-from cody.process.tree import start
 from cody.runs.orders import FollowUp, QueueOrder, Task, Watcher
 from cody.services import Services
 from cody.store.records import Run

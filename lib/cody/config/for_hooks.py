@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import contextlib
+import os
+from pathlib import Path
 from typing import Any
 
 from cody.config.tiers import tier_named
 from cody.config.user import Config
+from cody.confine.backends import PROBED, is_known_to_fail
 from cody.core.errors import CodyError
 from cody.core.files import stamp
 from cody.core.text import folded
-from cody.process.sandbox import why_no_sandbox
 
 
 def hook_settings(config: Config) -> dict[str, Any]:
     settings = config.settings
     gate, worker = settings.gate, settings.worker
     return {
-        "sources": {path: stamp(path) for path in _paths(config, [worker.tier_table])},
+        "sources": {
+            path: stamp(path)
+            for path in _paths(
+                config, [worker.tier_table, os.path.join(config.folders.state, PROBED)]
+            )
+        },
         "language": settings.language,
         "gate": {
             "enabled": settings.credit.kind == "plan" if gate.enabled is None else gate.enabled,
@@ -42,7 +49,7 @@ def _budgets(config: Config) -> dict[str, int]:
     """Of each target that can start, so that the gate never recommends one that cannot."""
     settings = config.settings
     budgets = {"consult": settings.gate.consult_budget}
-    if settings.worker.sandbox == "required" and why_no_sandbox():
+    if settings.worker.sandbox == "required" and is_known_to_fail(Path(config.folders.state)):
         return budgets
     for name in settings.tiers:
         with contextlib.suppress(CodyError):

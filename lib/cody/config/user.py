@@ -23,6 +23,7 @@ from cody.config.work import (
     Ask,
     Check,
     Copy,
+    LimitSettings,
     NamedProject,
     Price,
     Tier,
@@ -82,6 +83,7 @@ class Settings(Section):
     worker: Worker = Field(default_factory=Worker)
     ask: Ask = Field(default_factory=Ask)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
+    limits: LimitSettings = Field(default_factory=LimitSettings)
     projects: dict[str, NamedProject] = Field({})
     copying: Copy = Field(default_factory=Copy, alias="copy")
     check: Check = Field(default_factory=Check)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, Field
 
 from cody.config.base import AnyCase, OneOrMany, Regex, Section, Usd
+from cody.confine.access import BackendName
 
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
@@ -27,6 +28,11 @@ Names = Annotated[list[str], OneOrMany]
 MaxTokens = Annotated[int, Field(ge=2048, le=128_000)]
 RUN_MAX_TOKENS = 64_000
 ASK_MAX_TOKENS = dict(zip(EFFORTS, (8_000, 16_000, 32_000, 64_000, 128_000), strict=True))
+
+
+def _auto_is_required(value: object) -> object:
+    """Config files of formats 1 and 2 may hold `auto`."""
+    return "required" if value == "auto" else value
 
 
 class Tier(Section):
@@ -72,8 +78,12 @@ class Worker(ProjectWorker):
         None, description="A Markdown file whose table gives each tier's model and effort."
     )
     rule_files: Names = Field([], description="Files that every worker must read.")
-    sandbox: Annotated[Literal["auto", "required", "off"], AnyCase] = Field(
-        "auto", description="`auto` uses one where it works, `required` refuses to run without."
+    sandbox: Annotated[Literal["required", "off"], BeforeValidator(_auto_is_required), AnyCase] = (
+        Field("required", description="`off` runs the worker's code with your own rights.")
+    )
+    sandbox_backend: Annotated[BackendName | None, AnyCase] = Field(
+        None,
+        description="`bubblewrap`, `landlock`, `seatbelt` or `srt`, if not the first that works.",
     )
     claude: str | None = Field(None, description="The `claude` program, if not the one on PATH.")
     timeout_s: float = Field(3600, gt=0, description="The time limit of a run without `--timeout`.")
@@ -93,6 +103,16 @@ class Worker(ProjectWorker):
         max_length=10,
         validate_default=True,
         description="What `--escalate` tries, in order: by default Opus at `low`, then at `high`.",
+    )
+
+
+class LimitSettings(Section):
+    memory_mb: int | None = Field(
+        None, gt=0, description="For the worker and each check. By default 3/4 of the machine's."
+    )
+    processes: int = Field(2048, gt=0, description="How many each may have at once.")
+    disk_mb: int | None = Field(
+        None, gt=0, description="What each may write. By default half of what is free, up to 50 GB."
     )
 
 

@@ -65,3 +65,11 @@ def colourless(output: str) -> str:
     import re
 
     return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+
+
+def as_text(data: bytes | None) -> str:
+    """A file's text, with plain line ends. PowerShell writes UTF-16, which `json` can recognise."""
+    from json import detect_encoding
+
+    text = data.decode(detect_encoding(data), "replace") if data else ""
+    return text.replace("\r\n", "\n")

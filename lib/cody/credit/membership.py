@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import getpass
-import ipaddress
 import json
 import os
 import re
@@ -111,12 +110,6 @@ def leave(ledger: Ledger, shared: Standing) -> None:
     with ledger.changing():
         write_sharing(ledger.database, None)
         ledger.take_over(shared)
-
-
-def tls_warning(server: Server) -> str | None:
-    address = server.address()
-    is_local = not address.ip or ipaddress.ip_address(address.ip).is_loopback
-    return None if address.encrypted or is_local else msg("shared.no_tls", server=server.name)
 
 
 def _check_server(server: Server) -> None:

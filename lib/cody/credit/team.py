@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from cody.core.errors import CodyError
-from cody.credit.membership import tls_warning
 from cody.credit.shared import SharedLedger
 from cody.credit.spending import add_correction
 from cody.messages import msg
@@ -28,16 +27,15 @@ def allow(ledger: SharedLedger, name: str, cap: int | None) -> str:
         return member
 
 
-def check_server(ledger: SharedLedger) -> tuple[str, str | None]:
-    """What was found, and a warning if any. Raises if the ledger cannot be used."""
+def check_server(ledger: SharedLedger) -> str:
+    """What was found. Raises if the ledger cannot be used."""
     with ledger.deciding(publish=False) as rows:
         server, lacking = rows.server, rows.lacking_rights()
         if lacking:
             refusal = msg("shared.no_rights", server=server.name, cause=", ".join(lacking))
             raise CodyError(refusal, code="ledger_rights")
         facts = {"member": rows.member, "version": server.address().version}
-        found = msg("shared.found", server=server.name, format=len(MIGRATIONS), **facts)
-        return found, tls_warning(server)
+        return msg("shared.found", server=server.name, format=len(MIGRATIONS), **facts)
 
 
 def release(ledger: SharedLedger, run_id: str, actual: int | None) -> int | None:

@@ -16,13 +16,13 @@ from pathlib import Path
 from cody.config.gauntlet import Gauntlet
 from cody.config.project import ProjectSettings
 from cody.config.work import Copy
+from cody.confine.environment import without_secrets
+from cody.confine.shell import WHOLE_OUTPUT, Finished, Shell
 from cody.core.suites import SuiteResult
 from cody.gauntlet.copies import copy_again, present
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.tools import find_tool, how_to_get, search_path
 from cody.messages import msg
-from cody.process.environment import without_secrets
-from cody.process.shell import WHOLE_OUTPUT, Finished, Shell
 from cody.suites.executed import Watched
 from cody.workspace.copy import CopyOptions, Workspace, create_workspace
 from cody.workspace.dependencies import import_paths
@@ -67,7 +67,7 @@ class GateContext:
             command, self.started + limit - time.monotonic()
         )
         if finished.exit_code is None:
-            reason = msg("gauntlet.timed_out", limit=limit)
+            reason = finished.passed_limit or msg("gauntlet.timed_out", limit=limit)
             raise CannotJudge(reason, finished.output)
         if finished.could_not_start:
             raise CannotJudge(msg("gauntlet.program_missing"), finished.output)

@@ -9,11 +9,12 @@ import contextlib
 import difflib
 from collections.abc import Sequence
 
+from cody.core.text import as_text
 from cody.gauntlet.context import GateContext
 from cody.gauntlet.coverage import Coverage
 from cody.gauntlet.crap import Score, score_of
 from cody.gauntlet.functions import Function, functions_in
-from cody.gauntlet.reading import SOURCE_LIMIT, as_text, read_plain
+from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.reports import Reports
 from cody.gauntlet.suite import judge_tests

@@ -11,8 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from cody.config.gauntlet import Gauntlet
+from cody.core.text import as_text
 from cody.gauntlet.functions import Function, functions_in
-from cody.gauntlet.reading import SOURCE_LIMIT, as_text, read_plain
+from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
 from cody.workspace.changes import FileChange
 from cody.workspace.entries import is_plain_file
 

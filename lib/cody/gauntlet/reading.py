@@ -9,6 +9,7 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 from cody.core.files import MB, size_label
+from cody.core.text import as_text
 from cody.gauntlet.report import CannotJudge
 from cody.messages import msg
 from cody.workspace.entries import is_plain_file
@@ -24,10 +25,6 @@ def read_plain(folder: Path, name: str, limit: int = REPORT_LIMIT) -> str:
         if os.fstat(file.fileno()).st_size > limit:
             raise CannotJudge(msg("gauntlet.too_large", name=name, limit=size_label(limit)))
         return as_text(file.read(limit))
-
-
-def as_text(data: bytes | None) -> str:
-    return (data or b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
 def relative(name: str, root: Path) -> str:

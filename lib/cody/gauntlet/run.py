@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from cody.config.gauntlet import Gauntlet
+from cody.confine.shell import Shell
 from cody.core.errors import CodyError
 from cody.core.suites import SuiteResult
 from cody.core.text import one_line
@@ -21,7 +22,6 @@ from cody.gauntlet.reports import Reports
 from cody.gauntlet.scope import Scope, find_scope
 from cody.gauntlet.suite import judge_earlier_tests, judge_tests
 from cody.messages import joined, msg
-from cody.process.shell import Shell
 from cody.suites.executed import Watched
 from cody.workspace.changes import FileChange
 from cody.workspace.copy import Workspace

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cody.core.text import as_text
 from cody.gauntlet.context import GateContext
 from cody.gauntlet.functions import Function, functions_in
 from cody.gauntlet.layout import is_source, is_stray
-from cody.gauntlet.reading import SOURCE_LIMIT, as_text, read_plain
+from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.weakening import opt_outs, weakened_test
 from cody.messages import msg

@@ -6,12 +6,12 @@ import re
 from dataclasses import replace
 
 from cody.config.gauntlet import Gauntlet
+from cody.confine.shell import Finished, quoted_for_shell
 from cody.gauntlet.context import GateContext
 from cody.gauntlet.report import CannotJudge, Verdict, last_lines
 from cody.gauntlet.reports import JUNIT, Reports
 from cody.gauntlet.tools import how_to_get
 from cody.messages import msg
-from cody.process.shell import Finished, quoted_for_shell
 from cody.suites.counts import Counts, counts_in_output
 from cody.suites.reporters import prepare_reporters
 from cody.suites.running import read_run

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cody.config.gauntlet import Gauntlet
 from cody.core.findings import ADVISED, BLOCKED, Finding
+from cody.core.text import as_text
 from cody.gauntlet.functions import functions_in, is_code
 from cody.gauntlet.layout import is_test
-from cody.gauntlet.reading import as_text
 from cody.messages import msg
 from cody.policy.globs import matches
 from cody.suites.layout import is_test_file

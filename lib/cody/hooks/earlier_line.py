@@ -9,8 +9,8 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+from cody.confine import tree_mark
 from cody.hooks.launch import full_python
-from cody.process import tree_mark
 
 TIME_LIMIT_S = 5
 
@@ -32,7 +32,7 @@ if sys.platform == "win32":
         full_python()
         from pathlib import Path
 
-        from cody.process.tree import process_tree
+        from cody.confine.tree import process_tree
 
         git_bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or os.environ.get("SHELL")
         shell = [git_bash, "-c"] if git_bash else ["powershell", "-NoProfile", "-Command"]
@@ -64,7 +64,7 @@ else:
             yield process
         except BaseException:
             full_python()
-            from cody.process.tree import end_tree
+            from cody.confine.tree import end_tree
 
             end_tree(tree, process)
             raise

@@ -3,7 +3,7 @@
 `/cody-setup` installs an environment with its own copy of the plugin, and every hook then runs
 from that copy. So code and environment always match, also after the plugin is updated.
 
-This runs on whatever `python3` is, from 3.9.
+This runs on whatever Python `launch.sh` has found, from 3.9.
 """
 
 from __future__ import annotations

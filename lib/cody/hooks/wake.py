@@ -92,7 +92,7 @@ def _watch_new_runs(session: Session) -> None:
 
 
 def _wait_for_news(session: Session) -> list[str]:
-    from cody.process.tree import watch_parent
+    from cody.confine.tree import watch_parent
 
     host_lives, seen = watch_parent(), None
     while (watched := _listed(session, "watch")) and host_lives():

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cody.confine.shell import quoted_for_shell
 from cody.core.errors import CodyError
 from cody.core.files import MB, read_text, write_atomically
 from cody.core.paths import Folders
 from cody.messages import msg
-from cody.process.shell import quoted_for_shell
 
 LAUNCHER = Path(__file__).with_name("standalone.py")
 FILES = {

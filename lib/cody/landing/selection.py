@@ -115,12 +115,9 @@ class Selection:
         seen = self._trials.result(series, criteria)
         if not seen or not series[1:]:
             return []
-        parents = {name for candidate in series for name in candidate.run.parent_legs}
-        settled = {it.test for candidate in series for it in candidate.run.expectations}
-        settled |= {*seen.result.passes, *seen.flaky}
-        runs = (it.run for it in series if is_held_to(it, criteria) and it.run.id not in parents)
-        evidence = (found for run in runs for found in run.current_evidence)
-        return [name for found in evidence for name in found.proven_by if name not in settled]
+        settled = {*seen.result.passes, *seen.flaky}
+        settled |= {it.test for candidate in series for it in candidate.run.expectations}
+        return [name for name in _proofs_of(series, criteria) if name not in settled]
 
     def _unaccepted(self, series: Series, criteria: Criteria) -> list[str]:
         """The changed expectations of the merged patches that the user has not accepted."""
@@ -150,6 +147,13 @@ class Selection:
                 owners = (it for it in series if is_held_to(it, criteria))
                 return {it: _on_red_tree(it.run.id, names, acceptable) for it in owners}
         return {}
+
+
+def _proofs_of(series: Series, criteria: Criteria) -> list[str]:
+    """A patch that another builds on is left out, since that one may rename its tests."""
+    parents = {name for candidate in series for name in candidate.run.parent_legs}
+    runs = (it.run for it in series if is_held_to(it, criteria) and it.run.id not in parents)
+    return [name for run in runs for found in run.current_evidence for name in found.proven_by]
 
 
 def _changing_expectations(candidate: Candidate, names: list[str], options: LandOptions) -> Left:

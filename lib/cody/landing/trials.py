@@ -96,18 +96,21 @@ class Trials:
     def _prove(self, subject: Subject) -> list[Evidence]:
         """A run's own baseline spares one of today's tree, as long as nothing speaks against it."""
         key = ("", subject.criteria.test_line or "")
-        kept = (Baselines.of(self._folder.path.parent / it.run.id) for it in self._candidates)
-        known = [it for it in kept if key[1] in it.observed]
-        same = [it for it in known if it.start == self.workspace.start.commit]
+        known = self._nearest_baselines(key[1])
         if key in self._observed or not (known and subject.patch.changes):
             return prove(subject)
-        self._observed[key] = (same or known)[0].observed[key[1]]
+        self._observed[key] = known.observed[key[1]]
         evidence = prove(subject)
-        if same:
+        if known.start == self.workspace.start.commit:
             return evidence
         del self._observed[key]
         is_clean = all(it.passed and not it.expectations for it in evidence)
         return evidence if is_clean else prove(replace(subject))
+
+    def _nearest_baselines(self, command: str) -> Baselines | None:
+        kept = (Baselines.of(self._folder.path.parent / it.run.id) for it in self._candidates)
+        known = (it for it in kept if command in it.observed)
+        return min(known, key=lambda it: it.start != self.workspace.start.commit, default=None)
 
     def _runner(self, series: Series, criteria: Criteria) -> TreeRunner:
         """On the copy, which is then the start plus the series and no more."""

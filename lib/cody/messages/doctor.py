@@ -21,7 +21,6 @@ MESSAGES = {
         "{why}. Without one, the worker's code runs with your rights.",
         "{why}. 샌드박스가 없으면 워커의 코드가 사용자의 권한으로 실행됩니다.",
     ),
-    "sandbox": ("for the worker and the tests", "워커와 테스트에 적용됩니다"),
     "no_key": (
         "There is no key in {file}. Give it with `cody key set`.",
         "{file}에 키가 없습니다. `cody key set`으로 입력하세요.",
@@ -62,13 +61,6 @@ MESSAGES = {
         "The worker's shell does not work: {output}. {fix}",
         "워커의 셸이 동작하지 않습니다: {output}. {fix}",
     ),
-    "mend_sandbox": (
-        "Upgrade Claude Code, and on Linux allow nested user namespaces (Ubuntu 24.04 needs an "
-        "AppArmor profile for bwrap). To do without: `cody config set worker.sandbox off`.",
-        "Claude Code를 업그레이드하고, Linux에서는 중첩된 사용자 네임스페이스를 허용하세요(Ubuntu "
-        "24.04는 bwrap용 AppArmor 프로필이 필요합니다). 샌드박스 없이 쓰려면 "
-        "`cody config set worker.sandbox off`를 실행하세요.",
-    ),
     "mend_shell": (
         "Install bash, which on Windows comes with Git for Windows.",
         "bash를 설치하세요. Windows에서는 Git for Windows에 들어 있습니다.",
@@ -93,5 +85,10 @@ MESSAGES = {
     "live": (
         "the API answered, for {cost}; compare that with the Console's Usage page",
         "API가 응답했고 비용은 {cost}입니다. Console의 Usage 페이지와 비교해 보세요",
+    ),
+    "sandbox": (
+        "{backend}, for the worker and the tests; a probe could not read, write or connect",
+        "{backend}, 워커와 테스트에 적용됩니다. 시험 명령이 읽기, 쓰기, 연결을 모두 하지 "
+        "못했습니다",
     ),
 }

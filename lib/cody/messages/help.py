@@ -439,5 +439,9 @@ KOREAN = {
     "Have an independent reviewer judge the patch. Queued tasks get one by default.": (
         "패치를 독립 리뷰어에게 판정받습니다. 대기열의 작업은 기본으로 받습니다."
     ),
+    "Count today's earlier tasks against --total too.": (
+        "오늘 앞서 실행한 작업도 --total에 포함합니다."
+    ),
+    "The most that one day's tasks may spend.": ("하루의 작업이 쓸 수 있는 최대 금액입니다."),
 }
 MESSAGES = {english: (english, korean) for english, korean in KOREAN.items()}

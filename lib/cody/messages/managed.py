@@ -19,14 +19,6 @@ MESSAGES = {
         "Claude Code가 cody의 훅을 실행하지 않아 첫 요청 전에 워커를 멈췄습니다. 관리형 설정이 "
         "자체 훅만 허용할 수 있으니 Claude Code 관리자에게 문의하세요.",
     ),
-    "sandbox_off": (
-        "Claude Code did not switch on the sandbox that cody asked for. Managed settings may "
-        "forbid it: ask whoever manages Claude Code here, or run `cody config set worker.sandbox "
-        "off` to work with the shell's allowlist.",
-        "Claude Code가 cody가 요청한 샌드박스를 켜지 않았습니다. 관리형 설정이 막고 있을 수 있으니 "
-        "Claude Code 관리자에게 문의하거나, `cody config set worker.sandbox off`로 셸 허용 목록을 "
-        "사용하세요.",
-    ),
     "unmetered_reply": (
         "Claude Code got a reply that did not pass cody's meter, and was stopped. That reply's "
         "cost is not in the ledger. Managed settings may name another base URL: ask whoever "
@@ -34,5 +26,15 @@ MESSAGES = {
         "Claude Code가 cody의 미터를 거치지 않은 응답을 받아 중지했습니다. 그 응답의 비용은 원장에 "
         "없습니다. 관리형 설정이 다른 기본 URL을 지정했을 수 있으니 Claude Code 관리자에게 "
         "문의하세요.",
+    ),
+    "source": (
+        "A managed setting of Claude Code",
+        "Claude Code의 관리형 설정",
+    ),
+    "no_settings": (
+        "Claude Code did not say which settings are in force, so it got no prompt. Upgrade it "
+        "with `claude update`.",
+        "Claude Code가 적용 중인 설정을 알려 주지 않아 프롬프트를 보내지 않았습니다. `claude "
+        "update`로 업그레이드하세요.",
     ),
 }

@@ -204,4 +204,12 @@ MESSAGES = {
         "대기열 작업의 `when`은 now나 spare, 우선순위는 ±{most:,} 이내여야 하며 비상 사용은 할 "
         "수 없습니다.",
     ),
+    "needs_daily_total": (
+        "A schedule needs a limit. Add --total USD, the most that it may spend in a day.",
+        "예약 실행에는 한도가 필요합니다. 하루에 쓸 최대 금액을 --total USD로 지정하세요.",
+    ),
+    "ask_daily_total": (
+        "The most that it may spend in a day, in dollars",
+        "하루에 쓸 최대 금액(달러)",
+    ),
 }

@@ -76,12 +76,6 @@ MESSAGES = {
         "공유 원장에는 PostgreSQL 드라이버가 필요합니다. `{line}` 명령으로 설치하세요.",
     ),
     "offline": ("It is not asked from here.", "여기서는 서버에 접속하지 않습니다."),
-    "no_tls": (
-        "The connection to {server} is not encrypted. Turn on TLS there, and connect again with "
-        "?sslmode=require at the end of the URL.",
-        "서버({server})와의 연결이 암호화되지 않았습니다. 서버에서 TLS를 켜고, URL 끝에 "
-        "?sslmode=require를 붙여 다시 연결하세요.",
-    ),
     "found": (
         "shared at {server} as {member}; PostgreSQL {version}, format {format}",
         "{server}에서 공유 중, 멤버 {member}; PostgreSQL {version}, 형식 {format}",
@@ -183,5 +177,11 @@ MESSAGES = {
     "not_set_up": (
         "The first machine gives the shared ledger its grant and floor. Run `cody setup` first.",
         "첫 컴퓨터가 공유 원장의 크레딧과 하한을 정합니다. 먼저 `cody setup`을 실행하세요.",
+    ),
+    "no_tls": (
+        "{server} did not prove its name over TLS ({cause}). Add ?sslrootcert=FILE to the URL for "
+        "your own certificate authority, or ?sslmode=disable on a network that you trust.",
+        "{server}이(가) TLS로 자신을 증명하지 못했습니다({cause}). 자체 인증 기관을 쓴다면 URL에 "
+        "?sslrootcert=FILE을, 믿을 수 있는 네트워크라면 ?sslmode=disable을 붙이세요.",
     ),
 }

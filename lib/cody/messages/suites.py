@@ -79,10 +79,6 @@ MESSAGES = {
         "{n:test|tests} fewer ran than before",
         "전보다 테스트가 {n:,}개 적게 실행되었습니다",
     ),
-    "noticed": (
-        "The patch's tests fail on the old source, so they notice the change.",
-        "패치의 테스트가 이전 소스에서는 실패하므로 이 변경을 감지합니다.",
-    ),
     "unnoticed": (
         "The patch's tests pass on the old source too, so they do not notice the change.",
         "패치의 테스트가 이전 소스에서도 통과하므로 이 변경을 감지하지 못합니다.",

@@ -1,12 +1,6 @@
 """The review page."""
 
 MESSAGES = {
-    "listening": (
-        "The review page is at {url}\nWhoever has this address can apply patches and spend. Ctrl-C"
-        " closes it.",
-        "검토 페이지 주소: {url}\n이 주소를 아는 사람은 패치를 적용하고 크레딧을 쓸 수 있습니다."
-        " Ctrl-C로 종료합니다.",
-    ),
     "port_taken": (
         "Cannot listen on port {port}. Give another with --port, or leave it out.",
         "{port} 포트를 열 수 없습니다. --port로 다른 포트를 지정하거나 이 옵션을 빼세요.",
@@ -22,10 +16,6 @@ MESSAGES = {
     "changed_since": (
         "Run {run} has changed since you read it, so nothing was done. Read it again.",
         "실행 {run}의 내용이 읽은 뒤에 바뀌어 아무것도 하지 않았습니다. 다시 읽어 주세요.",
-    ),
-    "offline": (
-        "cody no longer answers. Run `cody ui`, and open its new address.",
-        "cody가 응답하지 않습니다. `cody ui`를 실행하고 새 주소를 여세요.",
     ),
     "changed": (
         "This run has changed since you opened it.",
@@ -101,4 +91,19 @@ MESSAGES = {
     "key_write": ("Write to the worker", "워커에게 쓰기"),
     "key_send": ("Send it", "보내기"),
     "key_leave": ("Leave the text, or close a message", "입력 칸에서 나가기, 알림 닫기"),
+    "listening": (
+        "The review page is at {url}\nThe address works once, and that browser then keeps its "
+        "access. Ctrl-C closes the page.",
+        "검토 페이지 주소: {url}\n이 주소는 한 번만 쓸 수 있고, 그 브라우저는 계속 접근할 수 "
+        "있습니다. Ctrl-C로 종료합니다.",
+    ),
+    "offline": (
+        "cody no longer answers, or this address has been used. Run `cody ui`, and open its new "
+        "address.",
+        "cody가 응답하지 않거나 이미 사용한 주소입니다. `cody ui`를 실행하고 새 주소를 여세요.",
+    ),
+    "have_read": (
+        "I have read this patch",
+        "이 패치를 읽었습니다",
+    ),
 }

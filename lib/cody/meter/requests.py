@@ -12,9 +12,13 @@ from cody.messages import msg
 from cody.meter.input_bound import Measured, measure
 
 LEAST_THINKING = 1024  # the API's lowest `thinking.budget_tokens`
-# Each adds input or further model calls that the request does not show.
-_UNBOUNDED = ("thread", "mcp_servers", "fallbacks", "compaction", "container", "resumption")
-_AT_LIST_PRICE = (None, "", "custom", "standard", "global")
+# Any other field may add input or model calls that the request does not show, as `thread` does.
+_BOUNDED = {
+    *("model", "messages", "system", "tools", "tool_choice", "max_tokens", "stream", "metadata"),
+    *("thinking", "output_config", "output_format", "context_management", "cache_control"),
+    *("temperature", "top_p", "top_k", "stop_sequences", "speed", "inference_geo", "service_tier"),
+}
+_AT_LIST_PRICE = (None, "", "custom", "standard", "standard_only", "global")
 
 
 class Unpriced(CodyError):
@@ -58,9 +62,9 @@ class Request:
 
 def _unpriced_features(fields: dict[str, Any]) -> Iterator[str]:
     """What runs at the API, or makes its service dearer."""
-    yield from filter(fields.get, _UNBOUNDED)
+    yield from (name for name in fields if name not in _BOUNDED and fields[name])
     choices = [tool.get("type") for tool in fields.get("tools") or []]
-    choices += [fields.get("speed"), fields.get("inference_geo")]
+    choices += [fields.get("speed"), fields.get("inference_geo"), fields.get("service_tier")]
     yield from (str(choice) for choice in choices if choice not in _AT_LIST_PRICE)
     for edit in (fields.get("context_management") or {}).get("edits") or []:
         if not edit["type"].startswith("clear_"):

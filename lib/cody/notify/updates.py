@@ -56,9 +56,9 @@ def _due_notices(services: Services, ended: Run | None) -> list[int]:
 def _start_sender(services: Services, notices: list[int]) -> None:
     from subprocess import DEVNULL
 
-    from cody.process.environment import without_secrets
-    from cody.process.python import python_command
-    from cody.process.tree import start
+    from cody.confine.environment import without_secrets
+    from cody.confine.python import python_command
+    from cody.confine.tree import start
 
     folders = services.folders
     command = python_command(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from cody.core.files import MB
+from cody.core.text import as_text
 from cody.policy.places import absolute, relative
 
 TYPE_CHECKING = False
@@ -148,10 +149,6 @@ def _text(value: object) -> str:
 
 def _plain(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def as_text(data: bytes) -> str:
-    return _plain(data.decode(errors="replace"))
 
 
 def text_now(path: str) -> str | None:

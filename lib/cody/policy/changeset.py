@@ -8,9 +8,9 @@ from pathlib import Path
 
 from cody.core.paths import Folders
 from cody.core.roots import project_roots
+from cody.core.text import as_text
 from cody.messages import msg
 from cody.policy import protected
-from cody.policy.calls import as_text
 from cody.policy.disciplines import Change, Observed, judge_disciplines
 from cody.policy.findings import BLOCKED, Finding, binding, distinct
 from cody.policy.layers import compile_policy, without_faults

@@ -66,6 +66,14 @@ class Results:
         old = self.old_judge
         return _minus(self.missing, old.passes, old.failed) if self._old_judge_ran_all else []
 
+    @property
+    def fewer(self) -> int:
+        """How many fewer tests ran, as far as the runner counts them."""
+        before, after = self.start.ran, self.patched.ran
+        if before is None or after is None or not self.patched.names_all_failures:
+            return 0
+        return max(before - after, 0)
+
     @cached_property
     def new_passes(self) -> list[str]:
         return _minus(self.patched.passes, self.start.passes, self.start.failed)

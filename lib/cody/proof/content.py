@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from cody.config.work import ContentRule
 from cody.core.findings import ADVISED, Finding
 from cody.core.secrets import SECRET
-from cody.gauntlet.reading import as_text
+from cody.core.text import as_text
 from cody.gauntlet.weakening import lost_tests
 from cody.messages import msg
 from cody.policy.globs import matches

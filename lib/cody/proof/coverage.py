@@ -16,12 +16,7 @@ def prove_coverage(subject: Subject) -> Evidence | None:
     measured = subject.observe_tests(subject.patched).unexecuted
     unexecuted = {path: lines for path, lines in measured.items() if lines}
     unmeasured = [file.path for file in subject.watched if file.path not in measured]
-    unmeasured += [
-        change.path
-        for change in subject.changes
-        if change.path in subject.split.source and change.added_lines()
-        if is_code(change.path) and not can_measure(change.path)
-    ]
+    unmeasured += _in_other_languages(subject)
     reasons = []
     if unexecuted:
         places = [f"{path}:{line_ranges(lines)}" for path, lines in unexecuted.items()]
@@ -32,6 +27,11 @@ def prove_coverage(subject: Subject) -> Evidence | None:
     return Evidence(
         kind="coverage", reasons=reasons, unexecuted=unexecuted if is_measured else None
     )
+
+
+def _in_other_languages(subject: Subject) -> list[str]:
+    source = (it for it in subject.changes if it.path in subject.split.source and it.added_lines())
+    return [it.path for it in source if is_code(it.path) and not can_measure(it.path)]
 
 
 def line_ranges(lines: Sequence[int]) -> str:

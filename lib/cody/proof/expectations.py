@@ -8,7 +8,7 @@ from typing import Literal
 
 from cody.core.secrets import mask
 from cody.core.suites import Expectation
-from cody.gauntlet.reading import as_text
+from cody.core.text import as_text
 from cody.proof.comparison import parts_of
 from cody.workspace.changes import FileChange
 

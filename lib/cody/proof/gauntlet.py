@@ -21,19 +21,23 @@ def prove_gauntlet(subject: Subject) -> Evidence | None:
     if not criteria.gauntlet:
         return None
     start = _known_failures(subject)
-    if start and not criteria.gauntlet_runs_tests:
-        own = subject.observe_tests(subject.patched).result
-        if not (own.ok or own.fails_only_as(start)):
-            return None
-    report = _run(subject, criteria.gauntlet, start)
-    if (
-        report.result
-        and not report.result.ok
-        and not (start and report.result.fails_only_as(start))
+    if not criteria.gauntlet_runs_tests and _is_worse(
+        subject.observe_tests(subject.patched).result, start
     ):
+        return None
+    report = _run(subject, criteria.gauntlet, start)
+    if report.result and _is_worse(report.result, start):
         report = _run(subject, criteria.gauntlet, start)  # a test may be flaky
+    return _evidence(subject, report)
+
+
+def _is_worse(result: SuiteResult, start: SuiteResult | None) -> bool:
+    return not result.ok and not (start and result.fails_only_as(start))
+
+
+def _evidence(subject: Subject, report: Report) -> Evidence:
     failed = [GATE + it.gate for it in report.verdicts if it.status == "fail"]
-    if criteria.gauntlet_runs_tests and report.result and not report.result.ok:
+    if subject.criteria.gauntlet_runs_tests and report.result and not report.result.ok:
         if subject.observe_tests(subject.patched).result.ok and failed == [GATE + "tests"]:
             waited = [reason("gates-waited", "read")]
             return Evidence(kind="gauntlet", reasons=waited, text=report.message())

@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from cody.config.project import ProofSettings
-from cody.core.text import folded
-from cody.gauntlet.reading import as_text
+from cody.core.text import as_text, folded
 from cody.policy.globs import matches
 from cody.proof.scripts import Reader, named_files
 from cody.suites.layout import is_test_file, is_tool_setting
@@ -40,22 +39,21 @@ def split_patch(
     test_names: Iterable[str] = (),
 ) -> Split:
     """`read` gives the files of the start, and `test_names` the tests that ran there."""
-    named = {folded(name) for name in named_files(commands, read)}
-    packages = tuple(name for name in named if name.endswith("/"))
+    named, paths = named_files(commands, read), {*paths}
+    source = {path for path in paths if matches(path, corrections.source)}
+    source |= {change.path for change in changes if _only_adds_crates(change)}
+    settings = {path for path in paths - source if _is_setting(path, named)}
     holding_tests = {*filter(None, map(file_of_python_test, test_names))}
-    only_dependencies = {change.path for change in changes if _only_adds_crates(change)}
-    tests, settings, source = set(), set(), set()
-    for path in paths:
-        is_named = folded(path) in named or folded(path).startswith(packages)
-        if matches(path, corrections.source) or path in only_dependencies:
-            source.add(path)
-        elif is_tool_setting(path) or is_named or path.endswith("conftest.py"):
-            settings.add(path)
-        elif is_test_file(path) or path in holding_tests or matches(path, corrections.judge):
-            tests.add(path)
-        else:
-            source.add(path)
-    return Split(frozenset(tests), frozenset(settings), frozenset(source))
+    tests = {path for path in paths if is_test_file(path) or matches(path, corrections.judge)}
+    tests = (tests | (paths & holding_tests)) - source - settings
+    return Split(frozenset(tests), frozenset(settings), frozenset(paths - tests - settings))
+
+
+def _is_setting(path: str, named: Collection[str]) -> bool:
+    names = {*map(folded, named)}
+    packages = tuple(name for name in names if name.endswith("/"))
+    is_named = folded(path) in names or folded(path).startswith(packages)
+    return is_named or is_tool_setting(path) or path.endswith("conftest.py")
 
 
 def file_of_python_test(name: str) -> str | None:

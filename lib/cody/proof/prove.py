@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
+from cody.core.text import as_text
 from cody.gauntlet.functions import is_code
-from cody.gauntlet.reading import as_text
 from cody.proof.checks import prove_checks
 from cody.proof.coverage import prove_coverage
 from cody.proof.gauntlet import prove_gauntlet

@@ -61,26 +61,42 @@ def _followed(
     folder: str, argv: Sequence[str], read: Reader
 ) -> tuple[list[str], list[tuple[str, str]]]:
     """The files that one command names, and the command lines that it runs, with their folders."""
-    program = program_name(argv[0])
-    operands = [word for word in argv[1:] if not word.startswith("-")]
+    program, operands = program_name(argv[0]), _operands(argv)
     if program in ("make", "just"):
-        folder = _place(folder, next(iter(_values(argv, ["-C"])), "."))
-    names = [*_TASK_FILES.get(program, ()), *_values(argv, _NAMES_A_SETTING)]
-    files, lines = [_place(folder, name) for name in names], []
-    if program in ("make", "just"):
-        main = "\n".join(filter(None, map(read, files)))
-        files += [_place(folder, it) for it in re.findall(r"(?m)^-?include +(\S+)", main)]
-        lines = _recipes("\n".join(filter(None, map(read, files))), operands)
-    elif program in ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"):
+        return _of_make(_place(folder, next(iter(_values(argv, ["-C"])), ".")), argv, read)
+    files, lines = _settings_of(folder, argv), []
+    if program in ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"):
         lines = _package_scripts(read(_place(folder, "package.json")), operands)
     elif "-m" in argv[1:-1] and _INTERPRETER.fullmatch(program):
         files += _hiding(_values(argv, ["-m"])[0], read)
-    else:
-        is_interpreter = _INTERPRETER.fullmatch(program) and "-c" not in argv
-        scripts = [_place(folder, it) for it in (operands[:1] if is_interpreter else argv[:1])]
-        files += scripts
-        lines = [text for it in scripts if (text := read(it)) and _is_shell_script(it, text)]
+    elif script := _script_of(argv):
+        files.append(path := _place(folder, script))
+        lines = [text] if (text := read(path)) and _is_shell_script(path, text) else []
     return files, [(folder, line) for line in lines]
+
+
+def _of_make(
+    folder: str, argv: Sequence[str], read: Reader
+) -> tuple[list[str], list[tuple[str, str]]]:
+    files = _settings_of(folder, argv)
+    main = "\n".join(filter(None, map(read, files)))
+    files += [_place(folder, name) for name in re.findall(r"(?m)^-?include +(\S+)", main)]
+    lines = _recipes("\n".join(filter(None, map(read, files))), _operands(argv))
+    return files, [(folder, line) for line in lines]
+
+
+def _settings_of(folder: str, argv: Sequence[str]) -> list[str]:
+    names = [*_TASK_FILES.get(program_name(argv[0]), ()), *_values(argv, _NAMES_A_SETTING)]
+    return [_place(folder, name) for name in names]
+
+
+def _script_of(argv: Sequence[str]) -> str | None:
+    is_interpreter = _INTERPRETER.fullmatch(program_name(argv[0])) and "-c" not in argv
+    return next(iter(_operands(argv)), None) if is_interpreter else argv[0]
+
+
+def _operands(argv: Sequence[str]) -> list[str]:
+    return [word for word in argv[1:] if not word.startswith("-") and "=" not in word]
 
 
 def _place(folder: str, name: str) -> str:
@@ -108,7 +124,7 @@ def _recipes(text: str, targets: Sequence[str]) -> list[str]:
     """The lines of these targets, or else of the first, and of all that they depend on."""
     rules = [(it[1].split(), it[2].split(), it[3]) for it in _RULE.finditer(text)]
     first = next((names[:1] for names, _, _ in rules if not names[0].startswith(".")), [])
-    wanted = [target for target in targets if "=" not in target] or first
+    wanted = [*targets] or first
     variables = {"MAKE": "make", **dict(re.findall(r"(?m)^(\w+) *[:?]?= *(.*)", text))}
     lines: list[str] = []
     for target in wanted:

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from cody.config.gauntlet import Gauntlet
 from cody.config.project import Project, ProofSettings
-from cody.core.text import one_line
-from cody.gauntlet.reading import SOURCE_LIMIT, as_text
+from cody.core.text import as_text, one_line
+from cody.gauntlet.reading import SOURCE_LIMIT
 from cody.gauntlet.suite import instrumented
 from cody.messages import joined, msg
 from cody.proof.judge import Split, split_patch

@@ -13,6 +13,7 @@ from cody.proof.flakiness import without
 from cody.proof.judge import changes_inner_tests
 from cody.proof.subject import MOST_NAMES, Subject, reason
 from cody.store.evidence import Evidence, Reason
+from cody.workspace.changes import FileChange
 
 EXPECTATIONS_WITH_LINES = 50
 
@@ -34,6 +35,8 @@ def prove_tests(subject: Subject) -> Evidence | None:
     )
     if evidence.passed or only_old:
         evidence = _with_findings(subject, results, evidence)
+    for hint in subject.observe_tests(subject.patched).hints:
+        evidence.reasons.append(Reason(code="confined", verdict=None, message=hint))
     if flaky:
         evidence.reasons.append(reason("flaky", None, flaky))
     return evidence
@@ -56,22 +59,31 @@ def _name(subject: Subject) -> str:
 
 
 def _compare(subject: Subject, results: Results) -> Comparison:
-    start, patched, command = results.start, results.patched, _name(subject)
-    fixed, broken, old = results.fixed, results.broken, results.still_failing
-    if not patched.ok and not broken and not old:
-        broken, old = ([command], []) if start.ok else ([], [command])
-    if not start.ok and patched.ok and results.old_judge.ok and not patched.has_names:
-        fixed = [] if start.has_names else [command]
-    is_counted = start.ran is not None and patched.ran is not None and patched.names_all_failures
-    has_inner_tests = any(any(it) for it in _inner_tests(subject).values())
+    start, patched = results.start, results.patched
+    fixed, broken, old = _changes(results, _name(subject))
+    has_inner_tests = any(map(any, _inner_tests(subject).values()))
     return Comparison(
         fixed=tuple(fixed[:MOST_NAMES]),
         broken=tuple(broken),
         still_failing=tuple(old),
-        lost=max((start.ran or 0) - (patched.ran or 0), 0) if is_counted else 0,
+        lost=results.fewer,
         doubt=patched.doubt or (None if patched.ok or start.names_all_failures else start.doubt),
         vanished=() if has_inner_tests else tuple(results.lost_by_source()[1][:MOST_NAMES]),
     )
+
+
+def _changes(results: Results, command: str) -> tuple[list[str], list[str], list[str]]:
+    """The fixed, the broken and the still failing. Without names, the command stands for them."""
+    start, patched = results.start, results.patched
+    if not (patched.ok or results.broken or results.still_failing):
+        return (results.fixed, [command], []) if start.ok else (results.fixed, [], [command])
+    if (
+        results.old_judge.ok
+        and patched.ok
+        and not (start.ok or start.has_names or patched.has_names)
+    ):
+        return [command], [], []
+    return results.fixed, results.broken, results.still_failing
 
 
 def _faults(results: Results, comparison: Comparison, command: str) -> Iterator[Reason]:
@@ -149,15 +161,7 @@ def _expectations(subject: Subject, results: Results, comparison: Comparison) ->
     changed = [*results.overruled, *_whole_command(subject, results, comparison)]
     if any(lost_lines for lost_lines, _ in shared.values()):
         changed += comparison.fixed  # the start's form of these tests cannot be run apart
-    by_source = {*results.stopped_by_source}
-    kept, skipped = {*results.old_judge.passes}, {*results.patched.skipped}
-    gone = [
-        name
-        for name in results.missing
-        if name not in by_source
-        and (name in skipped or name not in kept or not is_renamed(name, results.new_passes, judge))
-    ]
-    gone += [name for names in results.lost_by_source() for name in names]
+    gone, skipped = _gone(results, judge), {*results.patched.skipped}
     found = []
     for at, name in enumerate([*dict.fromkeys([*changed, *gone])][:MOST_NAMES]):
         files = judge if at < EXPECTATIONS_WITH_LINES else ()
@@ -166,6 +170,19 @@ def _expectations(subject: Subject, results: Results, comparison: Comparison) ->
         else:
             found.append(expectation(name, "skipped" if name in skipped else "removed", files))
     return found
+
+
+def _gone(results: Results, judge: Sequence[FileChange]) -> list[str]:
+    """The tests that the patch removes or skips. One that only moves or is renamed is not gone."""
+    by_source = {*results.stopped_by_source}
+    may_move = {*results.old_judge.passes} - {*results.patched.skipped}
+    by_judge = [
+        name
+        for name in results.missing
+        if name not in by_source
+        and not (name in may_move and is_renamed(name, results.new_passes, judge))
+    ]
+    return [*by_judge, *(name for names in results.lost_by_source() for name in names)]
 
 
 def _whole_command(subject: Subject, results: Results, comparison: Comparison) -> list[str]:

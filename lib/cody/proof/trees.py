@@ -8,11 +8,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from cody.confine.closed import closed_paths
+from cody.confine.environment import own_folders
+from cody.confine.shell import Shell
 from cody.core.files import write_atomically
 from cody.core.suites import SuiteResult
 from cody.messages import joined, msg
-from cody.process.environment import own_folders
-from cody.process.shell import Shell
 from cody.proof.findings import finding_lines
 from cody.proof.flakiness import steady_result
 from cody.store.fields import Record, StoredText
@@ -32,6 +33,7 @@ class Observation(Record):
     result: SuiteResult
     exit_code: int | None
     text: StoredText
+    hints: list[StoredText] = []  # what of cody's own doing may have failed it
     findings: list[str] = []  # the lines of a failing command that name a file
     unexecuted: dict[str, list[int]] = {}
     flaky: tuple[str, ...] = ()
@@ -98,13 +100,16 @@ class TreeRunner:
     def record(self, tree: Tree, command: str, run: SuiteRun) -> None:
         """Add a run to what is known of the tree."""
         finished, earlier = run.finished, self.observed.get((tree.key, command))
-        ending = msg("runs.command_exited", code=str(finished.exit_code))
+        ending: str = msg("runs.command_exited", code=str(finished.exit_code))
         if finished.exit_code is None:
-            ending = msg("runs.command_ended", seconds=f"{self.timeout:g}")
+            timed_out = msg("runs.command_ended", seconds=f"{self.timeout:g}")
+            ending = finished.passed_limit or timed_out
+        hints = [] if run.result.ok else closed_paths(finished.output, self.shell.confinement)
         seen = Observation(
             result=run.result,
             exit_code=finished.exit_code,
-            text=joined("\n", [finished.output[-OUTPUT_KEPT:].strip(), ending]),
+            text=joined("\n", [finished.output[-OUTPUT_KEPT:].strip(), ending, *hints]),
+            hints=[*filter(None, [finished.passed_limit]), *hints],
             findings=[] if finished.ok else finding_lines(finished.output, self.shell.cwd),
             unexecuted=run.unexecuted,
         )

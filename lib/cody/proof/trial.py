@@ -13,12 +13,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cody.config.gauntlet import Gauntlet
+from cody.confine.shell import Finished, Shell
 from cody.core.errors import CodyError
 from cody.core.suites import SuiteResult
 from cody.core.text import colourless, one_line
 from cody.gauntlet.tools import find_tool, how_to_get
 from cody.messages import msg
-from cody.process.shell import Finished, Shell
 from cody.proof.subject import Subject
 from cody.suites.running import run_suite
 
@@ -49,6 +49,8 @@ def try_out(subject: Subject) -> None:
         _try_gates(subject, criteria.gauntlet)
     if line := criteria.test_line:
         run, workspace = runner.run(subject.start, line), runner.workspace
+        if (hints := runner.observe(subject.start, line).hints) and not run.result.passed:
+            raise _stop(hints[0])
         require_start(line, run.finished)
         require_environment(line, run.finished, run.result, workspace.copy, workspace.root)
         runner.confirm(subject.start, line)

@@ -48,23 +48,19 @@ def tests_view(run: Run) -> TestsView | None:
 
 
 def comparison_lines(tests: Evidence, *, is_brief: bool = False) -> list[str]:
+    """A brief form leaves out what a verdict says itself."""
     if not (compared := tests.comparison):
         return []
-    groups = {"fixed": compared.fixed, "broken": compared.broken, "old": compared.still_failing}
-    if is_brief:
-        groups = {"fixed": compared.fixed}
-    lines = [
-        line
-        for group, names in groups.items()
-        if names != (tests.command,) or group == "old"
-        for line in _group(group, names)
-    ]
+    lines = _group("fixed", [name for name in compared.fixed if name != tests.command])
+    if not is_brief:
+        lines += _group("broken", [name for name in compared.broken if name != tests.command])
+        lines += _group("old", compared.still_failing)
     if compared.lost:
         lines.append(msg("suites.lost", n=compared.lost))
     if compared.doubt and compared.still_failing:
         lines.append(msg(f"suites.doubt_{compared.doubt}"))
-    if tests.notice_change is False or (tests.notice_change and not is_brief):
-        lines.append(msg("suites.noticed") if tests.notice_change else msg("suites.unnoticed"))
+    if tests.notice_change is False:
+        lines.append(msg("suites.unnoticed"))
     return lines
 
 

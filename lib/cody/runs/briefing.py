@@ -46,9 +46,6 @@ _SETUP = """\
 The dependencies were built with `{command}`. Whatever you change in its output is put back. If you
 need another package, add it to the project's manifest and say so in your summary: only the user can
 have it installed."""
-_PORTS = """\
-cody's run of the tests can reach these ports of the user's machine: {ports}. Your shell may not,
-so tests that need them may fail for you alone."""
 MOVED_ON = """\
 The project has changed since you last saw it. The copy now holds today's files with your work
 merged in, so read a file again before you edit it."""
@@ -84,7 +81,7 @@ def _environment(environment: Environment) -> str:
     if environment.domains:
         notes.append(f"As an exception, your shell can reach {', '.join(environment.domains)}.")
     if environment.ports:
-        notes.append(_PORTS.format(ports=", ".join(map(str, environment.ports))))
+        notes.append(f"These ports of the user's machine are open: {environment.ports}.")
     return "\n".join(notes)
 
 

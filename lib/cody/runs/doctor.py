@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,21 +15,18 @@ from cody.config.user import Config
 from cody.core.errors import CodyError
 from cody.core.money import brief_usd, usd
 from cody.core.route import RouteClosed
-from cody.core.text import one_line, shell_path
+from cody.core.text import shell_path
 from cody.credit.team import check_server
 from cody.gauntlet.propose import missing_tools
 from cody.messages import joined, msg
 from cody.meter.upstream import Upstream
 from cody.policy.layers import policy_of
-from cody.process.environment import system_environment
-from cody.process.shell import Shell
 from cody.runs.rule_files import required_rules
-from cody.runs.sandbox import available_sandboxes
+from cody.runs.sandbox import chosen_backend
+from cody.runs.versions import require_recent_claude, require_recent_git
 from cody.services import Services
-from cody.worker.claude import OLDEST_VERSION, TESTED_VERSION, find_claude
+from cody.worker.claude import TESTED_VERSION, find_claude
 from cody.workspace.listing import find_root
-
-OLDEST_GIT = "2.33"  # 2.31 lists ignored files differently, so a copy lacks some
 
 
 class Caution(CodyError):
@@ -67,46 +62,21 @@ def diagnose(config: Config) -> Iterator[Outcome]:
         yield attempt(test.__name__.lstrip("_"), partial(test, config))
 
 
-def _version(program: str, fix: str) -> str:
-    env = system_environment() | {"HOME": os.devnull}
-    finished = Shell(Path(sys.prefix), env).run([program, "--version"], 30)
-    if not finished.ok:
-        raise CodyError(
-            msg("doctor.does_not_start", program=program, output=one_line(finished.output), fix=fix)
-        )
-    return one_line(finished.output)
-
-
-def is_older(version: str, oldest: str) -> bool:
-    """Whether what `--version` printed is below `oldest`. Text without a number is not."""
-    found = re.search(r"\d+(\.\d+)+", version)
-    return found is not None and _numbers(found[0]) < _numbers(oldest)
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]
-
-
 def _git(config: Config) -> str:
-    version = _version("git", msg("doctor.install_git"))
-    if is_older(version, OLDEST_GIT):
-        raise CodyError(msg("doctor.old_git", version=version, oldest=OLDEST_GIT))
-    return version
+    return require_recent_git(Path(config.folders.state))
 
 
 def _claude(config: Config) -> str:
     program = find_claude(config)
-    version = _version(str(program), msg("doctor.install_claude"))
-    if is_older(version, OLDEST_VERSION):
-        raise CodyError(msg("doctor.old_claude", version=version, oldest=OLDEST_VERSION))
+    version = require_recent_claude(program, Path(config.folders.state))
     tested = msg("doctor.tested_with", version=TESTED_VERSION)
     return joined("; ", [f"{version}, {program}", "" if TESTED_VERSION in version else tested])
 
 
 def _sandbox(config: Config) -> str:
-    if why_not := available_sandboxes(config).why_not:
-        raise Caution(msg("doctor.no_sandbox", why=why_not))
-    return msg("doctor.sandbox")
+    if not (backend := chosen_backend(config)):
+        raise Caution(msg("doctor.no_sandbox", why=msg("sandbox.off")))
+    return msg("doctor.sandbox", backend=backend)
 
 
 def _key(config: Config) -> str:
@@ -124,10 +94,7 @@ def _ledger(config: Config) -> str:
     with Services(config) as services:
         if not (shared := services.shared_ledger()):
             return config.folders.ledger
-        found, warning = check_server(shared)
-    if warning:
-        raise Caution(warning)
-    return found
+        return check_server(shared)
 
 
 def _credit(config: Config) -> str:

@@ -6,7 +6,7 @@ import contextlib
 import secrets
 from pathlib import Path
 
-from cody.process.tree import end_tree
+from cody.confine.tree import end_tree
 from cody.runs.folder import Busy, RunFolder
 from cody.runs.recovery import journals_folder
 from cody.services import Services

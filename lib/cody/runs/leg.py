@@ -25,7 +25,7 @@ from cody.runs.recovery import settle
 from cody.services import Services
 from cody.store.money_types import Labels
 from cody.store.records import Emergency, Question, Run, StopReason
-from cody.worker.claude import CannotStart, Launch, drive
+from cody.worker.claude import CannotStart, Launch, LimitPassed, drive
 from cody.worker.launch import Conversation
 from cody.worker.managed import Unguarded, Unmetered, refuse_overrides
 from cody.worker.stream import Observed
@@ -170,27 +170,29 @@ class Leg:
         self.stop_if_cancelled()
         started = time.monotonic()
         due: CutShort | None = None
-        observed.sandboxed = launch.sandboxed
 
         def why_stop(last_line: float) -> str | None:
             nonlocal due
             on_time_left(self._time_left - (time.monotonic() - started))
-            due = _escape(launch, observed, meter) or self._due_stop(started, last_line, meter)
+            due = _escape(observed, meter) or self._due_stop(started, last_line, meter)
             return due.why if due else None
 
         warm_up = meter.warm_up if meter else lambda: None
-        drive(
-            launch,
-            prompt,
-            observed,
-            tree=self.run.id,
-            why_stop=why_stop,
-            once_started=warm_up,
-            messages=messages,
-        )
+        try:
+            drive(
+                launch,
+                prompt,
+                observed,
+                tree=self.run.id,
+                why_stop=why_stop,
+                once_started=warm_up,
+                messages=messages,
+            )
+        except (LimitPassed, Unmetered, Unguarded) as error:
+            raise CutShort(_stop_reason(error), str(error)) from None
         self._time_left -= time.monotonic() - started
         reached("leg.worker_ended")
-        if cut := due or _escape(launch, observed, meter):
+        if cut := due or _escape(observed, meter):
             raise cut
         if not observed.completed:
             raise _why_incomplete(observed, meter)
@@ -214,12 +216,10 @@ class Leg:
         self.watcher.on_step(step)
 
 
-def _escape(launch: Launch, observed: Observed, meter: Meter | None) -> CutShort | None:
-    """The stop for a `claude` that turns out to work past the meter or outside its sandbox."""
+def _escape(observed: Observed, meter: Meter | None) -> CutShort | None:
+    """The stop for a `claude` that turns out to work past the meter."""
     if meter and observed.last_reply and not meter.has_relayed(observed.last_reply):
         return CutShort("unmetered", msg("managed.unmetered_reply"))
-    if launch.sandboxed and not observed.sandboxed:
-        return CutShort("unguarded", msg("managed.sandbox_off"))
     return None
 
 
@@ -235,6 +235,10 @@ def _why_incomplete(observed: Observed, meter: Meter | None) -> Exception:
 
 
 def _stop_reason(refusal: CodyError) -> StopReason:
+    if isinstance(refusal, LimitPassed):
+        return "resource_limit"
+    if isinstance(refusal, Unmetered):
+        return "unmetered"
     if isinstance(refusal, Unguarded):
         return "unguarded"
     if isinstance(refusal, RouteClosed | NotCovered):

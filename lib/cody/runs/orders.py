@@ -101,6 +101,7 @@ class QueueOrder(Record):
     verb: Literal["queue"] = "queue"
     jobs: int
     total: int | None
+    per_day: bool = False
     max_unreviewed: int
     watch: bool
     session: str = Field(default_factory=_session)

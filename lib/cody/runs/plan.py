@@ -20,7 +20,8 @@ from cody.runs.context import chosen_language, trusted_servers
 from cody.runs.escalation import choose_ladder
 from cody.runs.orders import Task
 from cody.runs.roles import Role, load_reviewer, load_roles
-from cody.runs.sandbox import available_sandboxes
+from cody.runs.sandbox import chosen_backend
+from cody.runs.versions import require_recent_claude, require_recent_git
 from cody.store.records import Run
 from cody.worker.claude import find_claude
 from cody.worker.instructions import require_readable
@@ -44,16 +45,19 @@ class Plan:
 
 
 def plan_leg(config: Config, run: Run) -> Plan:
-    available_sandboxes(config)
+    chosen_backend(config)
     refuse_overrides(needs_hooks=True)
     project = load_project(Path(run.root), config.folders)
     roles = load_roles(run.roles, project, config.folders)
     require_readable(project.root, run.started_in)
+    claude, state = find_claude(config), Path(config.folders.state)
+    require_recent_claude(claude, state)
+    require_recent_git(state)
     return Plan(
         project,
         [role.for_reading() for role in roles] if run.read_only else roles,
         load_reviewer(project, config.folders) if run.wants_review else Role(),
-        find_claude(config),
+        claude,
         trusted_servers(config, project, run),
         [] if run.needs_review else users_allow_rules(config),
         chosen_language(config),

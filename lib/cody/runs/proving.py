@@ -58,6 +58,6 @@ def prove_again(config: Config, run: Run, sandbox: Sandbox) -> None:
     """Prove a patch whose start, command or dependencies have changed. No worker takes part."""
     project = load_project(sandbox.workspace.root, config.folders)
     runner = tree_runner(config, sandbox, lambda: False)
-    run.tests_sandboxed = sandbox.sandboxes.tests
+    run.tests_sandboxed = sandbox.backend is not None
     prove_run(run, Criteria.of(project, run.test_command, run.focus), runner)
     run.findings = content_findings(config, project, sandbox.workspace).findings

@@ -80,7 +80,7 @@ def _was_recorded(services: Services, run_id: str, action: str) -> bool:
 
 
 def _take_over(services: Services, run_id: str) -> None:
-    from cody.process.tree import end_tree
+    from cody.confine.tree import end_tree
     from cody.runs.folder import Busy, RunFolder
 
     folder = RunFolder(services.folders, run_id)

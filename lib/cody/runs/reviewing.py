@@ -22,11 +22,7 @@ _FINDING = re.compile(r"^[\W\d]*?([\w./-]+\.\w+):(\d{1,9})[\W\d]*(.+)", re.M)
 
 def review_of(run: Run, answer: Answer) -> Review:
     """The verdict may stand in its own field or in the text. A rejection in either counts."""
-    passed = None
-    if answer.verdict == "do_not_apply" or _REJECTION.search(answer.summary):
-        passed = False
-    elif not answer.questions and (answer.verdict == "apply" or _APPROVAL.search(answer.summary)):
-        passed = True
+    passed = _verdict(answer)
     places = [(it.path, it.line, it.message) for it in answer.findings]
     places = places or [(it[1], int(it[2]), it[3]) for it in _FINDING.finditer(answer.summary)]
     findings = [
@@ -35,3 +31,10 @@ def review_of(run: Run, answer: Answer) -> Review:
     ]
     text = answer.summary or ("" if passed is not None else msg("proof.no_verdict"))
     return Review(patch_hash=run.patch_hash or "", passed=passed, text=text, findings=findings)
+
+
+def _verdict(answer: Answer) -> bool | None:
+    if answer.verdict == "do_not_apply" or _REJECTION.search(answer.summary):
+        return False
+    approves = answer.verdict == "apply" or _APPROVAL.search(answer.summary)
+    return True if approves and not answer.questions else None

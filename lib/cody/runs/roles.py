@@ -76,14 +76,17 @@ def _parse(name: str, text: str) -> Role:
     granted, denied = (_tools_in(fields.get(key)) for key in ("tools", "disallowedtools"))
     if fields.get("tools") is None or "*" in granted:
         granted = {tool: [""] for tool in ALL_TOOLS}
-    # A rule that denies some of a tool's uses is kept for the shell. Any other tool goes whole.
-    gone = {tool for tool, uses in denied.items() if tool != "Bash" or "" in uses}
-    tools = tuple(tool for tool in ALL_TOOLS if tool in granted and tool not in gone)
+    tools = tuple(tool for tool in ALL_TOOLS if tool in granted and not _is_denied(tool, denied))
     if not tools:
         raise CodyError(msg("roles.no_tools", name=name, tools=", ".join(ALL_TOOLS)))
     only = granted.get("Bash", [""])
     shell: ShellLimits = {"only": None if "" in only else only, "never": denied.get("Bash", [])}
     return Role(name, text[head.end() if head else 0 :].strip(), tools, shell)
+
+
+def _is_denied(tool: str, denied: dict[str, list[str]]) -> bool:
+    """A rule that denies some uses is kept for the shell. Any other tool goes whole."""
+    return tool in denied and (tool != "Bash" or "" in denied[tool])
 
 
 def _fields(name: str, front_matter: str) -> dict[str, object]:

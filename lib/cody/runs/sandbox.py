@@ -6,25 +6,29 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from cody.config.key import outside_secrets, read_key
 from cody.config.openings import openings, setup_command
 from cody.config.project import load_project
 from cody.config.user import Config
+from cody.confine.access import BackendName, Confinement, credential_files, own_python_folders
+from cody.confine.backends import usual_backends
+from cody.confine.environment import isolated_environment
+from cody.confine.limits import Limits, machine_memory_mb
+from cody.confine.mirrors import certificate_variables, local_mirrors
+from cody.confine.probe import NoSandbox, working_backend
+from cody.confine.shell import Shell
+from cody.confine.toolchains import logins_in, toolchain_paths
 from cody.core.errors import CodyError
-from cody.core.files import write_atomically
-from cody.core.text import shell_word
+from cody.core.files import MB
 from cody.messages import msg
-from cody.process.environment import isolated_environment
-from cody.process.mirrors import certificate_variables
-from cody.process.sandbox import Confinement, credential_files, why_no_sandbox
-from cody.process.shell import Shell
+from cody.proof.subject import Criteria
 from cody.runs.dependencies import Dependencies
 from cody.runs.folder import RunFolder
 from cody.runs.setup import Setup, needs_setup, package_cache, stores_in
@@ -34,32 +38,24 @@ from cody.workspace.copy import Workspace
 from cody.workspace.history import history_objects
 from cody.workspace.mirror import make_mirror, mirror_folder
 from cody.workspace.patch import load_patch
+from cody.workspace.venvs import PROGRAMS, venvs_in
 
 # Each linked folder is a mount. bubblewrap takes 9,000 arguments, three for each.
 MOUNT_LIMIT = 2_500
+MOST_DISK_MB = 50_000
+_WORD = re.compile(r""""[^"]+"|'[^']+'|[^\s"';&|]+""")
 
 
-@dataclass(frozen=True)
-class Sandboxes:
-    """The worker has Claude Code's sandbox, and the tests have cody's."""
-
-    worker: bool
-    tests: bool
-    why_not: str | None
-
-
-def available_sandboxes(config: Config) -> Sandboxes:
-    wish = config.settings.worker.sandbox
-    why_not = msg("sandbox.off") if wish == "off" else why_no_sandbox()
-    tests = why_not is None
-    if tests and sys.platform == "linux" and not shutil.which("socat"):
-        why_not = msg("sandbox.no_socat")
-    if why_not and wish == "required":
-        raise CodyError(msg("sandbox.required", cause=why_not), code="no_sandbox")
-    if why_not and (names := ", ".join(outside_secrets(config.key_file))):
-        refusal = msg("shared.needs_sandbox", names=names, why=why_not, file=config.key_file)
-        raise CodyError(refusal, code="no_sandbox")
-    return Sandboxes(why_not is None, tests, why_not)
+def chosen_backend(config: Config) -> BackendName | None:
+    """None if the user has switched the sandbox off. Raises if none works."""
+    worker = config.settings.worker
+    if worker.sandbox == "required":
+        candidates = [worker.sandbox_backend] if worker.sandbox_backend else usual_backends()
+        return working_backend(candidates, Path(config.folders.state))
+    if names := ", ".join(outside_secrets(config.key_file)):
+        why = msg("sandbox.off")
+        raise NoSandbox(msg("shared.needs_sandbox", names=names, why=why, file=config.key_file))
+    return None
 
 
 class Sandbox:
@@ -73,7 +69,7 @@ class Sandbox:
         temp: Path,
         run: Run | None = None,
     ) -> None:
-        self.sandboxes = available_sandboxes(config)
+        self.backend = chosen_backend(config)
         self.workspace, self.temp = workspace, temp
         self._config, self._folder = config, folder
         folder.home.mkdir(exist_ok=True)
@@ -82,9 +78,10 @@ class Sandbox:
         self._cache = package_cache(config.folders, workspace.root)
         self._record = record = run.environment if run else Environment()
         self._test_command = (run.test_command if run else project.test) or ""
-        has_checks = project.trusted and (project.settings.gauntlet or project.settings.checks)
-        self._has_tests = bool(self._test_command or has_checks)
+        criteria = Criteria.of(project, self._test_command)
+        self._has_tests = bool(criteria.commands)
         record.setup = record.given_setup or setup_command(config, project)
+        self._commands = [*criteria.commands, record.setup or ""]
         if run and run.read_only:
             record.setup, self._has_tests = None, False
         record.ports, record.domains = list(self._open.ports), list(self._open.domains)
@@ -111,8 +108,7 @@ class Sandbox:
         self.restore()
         if self._has_tests:
             self.dependencies.require_certainty(self._test_command, mirrored=self._is_mirrored)
-        env = self._with_programs(self._environment())
-        return Shell(self.workspace.copy, env, self._test_walls(), self._folder.id, should_stop)
+        return self._shell(self.env, self.confinement(), should_stop)
 
     def restore(self) -> None:
         """Undo what a worker or a test has done to the dependencies. `shell` does so itself."""
@@ -122,24 +118,68 @@ class Sandbox:
 
     @property
     def env(self) -> dict[str, str]:
-        """The worker's environment."""
-        env, folders = self._environment(), self.dependencies.program_folders()
-        if not self.sandboxes.worker:
-            return self._with_programs(env)
-        # `claude` itself runs outside the sandbox, so its PATH must hold no folder of the copy.
-        if folders:
-            script = self._folder.private / "shell.sh"
-            first = shell_word(os.pathsep.join(map(str, folders)))
-            write_atomically(script, os.fsencode(f'export PATH={first}:"$PATH"\n'))
-            env["CLAUDE_ENV_FILE"] = str(script)
-        return env
+        """For the worker's shell and for the tests."""
+        env = self._environment()
+        folders = [*map(str, self.dependencies.program_folders()), env.get("PATH", os.defpath)]
+        return {**env, "PATH": os.pathsep.join(folders)}
 
-    def worker_walls(self, claude: Path) -> Confinement | None:
-        return self._walls(claude.resolve().parent) if self.sandboxes.worker else None
+    @property
+    def limits(self) -> Limits:
+        given, folders = self._config.settings.limits, self._writable
+        free_mb = min(shutil.disk_usage(folder).free for folder in folders) // MB
+        return Limits(
+            memory_mb=given.memory_mb or machine_memory_mb() * 3 // 4,
+            processes=given.processes,
+            disk_mb=given.disk_mb or min(free_mb // 2, MOST_DISK_MB),
+            folders=folders,
+        )
+
+    @property
+    def readable_folders(self) -> list[Path]:
+        """Those of `sandbox.read`."""
+        return [folder for folder in self._open.read if folder.is_dir()]
+
+    def confinement(self) -> Confinement | None:
+        """The original is hidden even inside what is open: it has files that the copy lacks."""
+        if not self.backend:
+            return None
+        config, workspace = self._config, self.workspace
+        own = [Path(config.folders.state), Path(config.folders.config), config.key_file]
+        given = [
+            self._folder.rules,
+            history_objects(workspace),
+            *map(Path, self._stores().values()),
+        ]
+        readable = [*self._borrowed(), *given, *self._open.read]
+        withheld = [workspace.root / name for name in workspace.withheld]
+        exposed = [path for path in _existing(withheld) if _is_inside(path, _existing(readable))]
+        hidden = _existing([*own, *credential_files(), workspace.root, *exposed])
+        tools = [it for it in self._toolchains if workspace.root not in (it, *it.parents)]
+        return Confinement(
+            self.backend,
+            writable=self._writable,
+            readable=[*readable, *tools, *own_python_folders()],
+            hidden=[*hidden, *logins_in(tools)],
+            stand_ins={workspace.root: mirror_folder(workspace)} if self._is_mirrored else {},
+            ports=self._open.ports,
+            domains=self._open.domains,
+        )
+
+    @property
+    def _writable(self) -> list[Path]:
+        return _existing([self.workspace.copy, self._folder.home, self.temp])
+
+    @cached_property
+    def _toolchains(self) -> list[Path]:
+        root, users = self.workspace.root, self.dependencies.users_venv
+        venvs = [*venvs_in(root, self.dependencies.linked), *([users] if users else [])]
+        named = [Path(word.strip("\"'")) for word in _WORD.findall(" ".join(self._commands))]
+        programs = [*(venv / PROGRAMS / "python" for venv in venvs), *filter(_is_program, named)]
+        return [*venvs, *toolchain_paths(self._isolated() | certificate_variables(), programs)]
 
     @property
     def _is_mirrored(self) -> bool:
-        return self.sandboxes.tests and sys.platform == "linux"
+        return self.backend == "bubblewrap"
 
     def _is_allowed(self) -> bool:
         """Whether the user has let `setup` run on the patch as it is now."""
@@ -147,18 +187,29 @@ class Sandbox:
         return allowed is not None and allowed == load_patch(self.workspace).hash
 
     def _mirror(self) -> None:
-        if self._is_mirrored:
-            walls = self._walls()
-            make_mirror(self.workspace, [*walls.readable, *walls.hidden])
+        if self._is_mirrored and (confinement := self.confinement()):
+            make_mirror(self.workspace, confinement.rights())
 
     def _setup_shell(self, should_stop: Callable[[], object]) -> Shell:
         self._mirror()
-        if walls := self._test_walls():
-            readable = [path for path in walls.readable if self._cache not in path.parents]
-            writable = [*walls.writable, self._cache]
-            walls = replace(walls, writable=writable, readable=readable, network=True)
-        env = self._isolated()
-        return Shell(self.workspace.copy, env, walls, self._folder.id, should_stop)
+        if confinement := self.confinement():
+            readable = [path for path in confinement.readable if self._cache not in path.parents]
+            confinement = replace(
+                confinement,
+                writable=[*confinement.writable, self._cache],
+                readable=[*readable, *local_mirrors()],
+                network=True,
+            )
+        return self._shell(self._isolated(), confinement, should_stop)
+
+    def _shell(
+        self,
+        env: dict[str, str],
+        confinement: Confinement | None,
+        should_stop: Callable[[], object],
+    ) -> Shell:
+        copy, tree = self.workspace.copy, self._folder.id
+        return Shell(copy, env, confinement, tree, should_stop, limits=self.limits)
 
     def _isolated(self) -> dict[str, str]:
         passed = self._config.settings.worker.pass_env
@@ -177,31 +228,8 @@ class Sandbox:
         # Each check gets a new home, in which Go would build its whole library again.
         return {**env, **variables, "GOCACHE": str(self._folder.home / ".cache" / "go-build")}
 
-    def _with_programs(self, env: dict[str, str]) -> dict[str, str]:
-        folders = [*map(str, self.dependencies.program_folders()), env.get("PATH", os.defpath)]
-        return {**env, "PATH": os.pathsep.join(folders)}
-
     def _stores(self) -> dict[str, str]:
         return stores_in(self._cache) if self._setup else {}
-
-    def _test_walls(self) -> Confinement | None:
-        if not self.sandboxes.tests:
-            return None
-        stand_ins = {self.workspace.root: mirror_folder(self.workspace)}
-        return replace(self._walls(), stand_ins=stand_ins, ports=self._open.ports)
-
-    def _walls(self, *programs: Path) -> Confinement:
-        """The original is hidden too: it holds the `.env` files that the copy lacks."""
-        config, workspace, folder = self._config, self.workspace, self._folder
-        own = [Path(config.folders.state), Path(config.folders.config), config.key_file]
-        withheld = [workspace.root / name for name in workspace.withheld]
-        given = [folder.rules, history_objects(workspace)]
-        readable = _existing([*self._borrowed(), *map(Path, self._stores().values()), *given])
-        exposed = [path for path in _existing(withheld) if _is_inside(path, readable)]
-        hidden = _existing([*own, *credential_files(), workspace.root, *exposed])
-        readable += [path for path in programs if _is_inside(path, hidden)]
-        writable = _existing([workspace.copy, folder.home, self.temp])
-        return Confinement(writable, hidden, readable, domains=self._open.domains)
 
     def _borrowed(self) -> list[Path]:
         """The folders of the user's tree that are linked, or that hold the programs in use."""
@@ -213,9 +241,9 @@ class Sandbox:
             said = msg("setup.too_many_links", n=len(linked), limit=MOUNT_LIMIT)
             raise CodyError(said, code="needs_setup")
         inside = [venv] if venv and root in venv.parents else []
-        return [*(root / name for name in linked), *inside, *self._toolchains()]
+        return [*(root / name for name in linked), *inside, *self._tools_in_root()]
 
-    def _toolchains(self) -> Iterator[Path]:
+    def _tools_in_root(self) -> Iterator[Path]:
         """Ignored folders of the original that the environment points into, like an active venv."""
         root, copy, shared = self.workspace.root, self.workspace.copy, self.workspace.shared
         for value in self._isolated().values():
@@ -225,6 +253,10 @@ class Sandbox:
                     steps = (at.as_posix() for at in (*reversed(below.parents), below))
                     ignored = [at for at in steps if at in shared or not os.path.lexists(copy / at)]
                     yield from (root / at for at in ignored[:1])
+
+
+def _is_program(path: Path) -> bool:
+    return path.is_absolute() and os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 def _existing(paths: Iterable[Path]) -> list[Path]:

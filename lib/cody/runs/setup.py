@@ -14,13 +14,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from cody.confine.closed import closed_paths
+from cody.confine.mirrors import copy_mirror_files, mirror_variables
+from cody.confine.shell import Shell
 from cody.core.errors import CodyError
 from cody.core.faults import reached
 from cody.core.files import MB
 from cody.core.paths import Folders
 from cody.messages import joined, msg
-from cody.process.mirrors import copy_mirror_files, mirror_variables
-from cody.process.shell import Shell
 from cody.runs.dependencies import TOX_WHEELS, Dependencies
 from cody.store.environment import Environment
 from cody.workspace.built import Built, built_names, forget_built, keep_built, load_built
@@ -199,8 +200,10 @@ class Setup:
         if finished.ok:
             return
         shown = command if isinstance(command, str) else " ".join(command)
-        said = msg("setup.failed", command=shown, code=str(finished.exit_code))
+        said: str = msg("setup.failed", command=shown, code=str(finished.exit_code))
         if finished.exit_code is None:
-            said = msg("setup.too_slow", command=shown, seconds=f"{timeout:g}")
+            too_slow = msg("setup.too_slow", command=shown, seconds=f"{timeout:g}")
+            said = finished.passed_limit or too_slow
         last_lines = [line[:300] for line in finished.output.strip().splitlines()[-12:]]
-        raise CodyError(joined("\n", [said, *last_lines]), code="setup_failed")
+        hints = closed_paths(finished.output, shell.confinement)
+        raise CodyError(joined("\n", [said, *last_lines, *hints]), code="setup_failed")

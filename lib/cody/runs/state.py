@@ -47,6 +47,7 @@ _STOPS: dict[StopReason, Event] = {
     "cancelled": "cancel",
     "time_limit": "stop",
     "stalled": "stop",
+    "resource_limit": "stop",
     "budget": "stop",
     "route_closed": "stop",
     "supervisor_died": "die",

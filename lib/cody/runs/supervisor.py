@@ -70,7 +70,7 @@ class Supervisor:
     def __init__(self, leg: Leg, plan: Plan, sandbox: Sandbox) -> None:
         self.leg, self.run, self.plan, self.sandbox = leg, leg.run, plan, sandbox
         self.settings = leg.services.config.settings.worker
-        self.allowlist = self.run.needs_review or self.run.read_only or not sandbox.sandboxes.worker
+        self.allowlist = self.run.needs_review or self.run.read_only or not sandbox.backend
         self.runner = _set_up(leg, sandbox)
         self.criteria = Criteria.of(plan.project, self.run.test_command, self.run.focus)
         self.policy = leg.folder.policy
@@ -151,8 +151,8 @@ class Supervisor:
             )
         withdraw_warnings(run, "steer.wrapped_up", "context.missing_rules", "context.server_failed")
         run.mcp_servers = sorted({*run.mcp_servers, *self.plan.servers})
-        run.tests_sandboxed = sandbox.sandboxes.tests
-        if sandbox.dependencies.linked and not sandbox.sandboxes.worker:
+        run.tests_sandboxed = run.worker_sandboxed = sandbox.backend is not None
+        if sandbox.dependencies.linked and not sandbox.backend:
             names = ", ".join(sandbox.dependencies.linked[:10])
             run.warn(msg("runs.shared_writable", names=names))
         if run.wants_review:
@@ -263,18 +263,19 @@ class Supervisor:
         folder = self.leg.folder
         return Workplace(
             self.sandbox.workspace.copy,
+            self.sandbox.temp,
             self.sandbox.env,
             folder.rules if folder.rules.exists() else None,
             hook_settings(self.policy),
-            self.sandbox.worker_walls(self.plan.claude),
+            self.sandbox.confinement(),
+            self.sandbox.limits,
+            readable=self.sandbox.readable_folders,
             skills=folder.skills if folder.skills.exists() else None,
             servers=servers,
         )
 
     def _take_evidence(self, observed: Observed) -> None:
         run, copy = self.run, self.sandbox.workspace.copy
-        if observed.started:
-            run.worker_sandboxed = observed.sandboxed
         read = {Path(copy, path).resolve() for path in observed.read_whole}
         rules = self.leg.folder.rules.resolve()
         run.rules_seen += [name for name in run.unread_rules if rules / name in read]

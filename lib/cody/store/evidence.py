@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
 from cody.core.suites import Comparison, Expectation, SuiteResult
@@ -53,3 +54,20 @@ class Baseline(Record):
     command: str
     result: SuiteResult
     text: StoredText
+
+
+def standing_review(reviews: Sequence[Review], patch_hash: str | None) -> Review | None:
+    """The review that decides.
+
+    No approval outweighs a rejection of the same patch. A rejection also stands for later
+    patches, until one of them gets a verdict.
+    """
+
+    def last(patch: str | None, passed: bool | None) -> Review | None:
+        fitting = (it for it in reversed(reviews) if (it.patch_hash, it.passed) == (patch, passed))
+        return next(fitting, None)
+
+    decided = [review.patch_hash for review in reviews if review.passed is not None]
+    earlier_rejection = last(decided[-1], False) if decided else None
+    own = last(patch_hash, False) or last(patch_hash, True)
+    return own or earlier_rejection or last(patch_hash, None)

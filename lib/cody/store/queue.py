@@ -123,3 +123,9 @@ class QueueRows:
     def started_in(self, batch: int) -> list[str]:
         sql = "SELECT run_id FROM queue WHERE batch = ? AND NOT is_queued ORDER BY id"
         return [row[0] for row in self._db.rows(sql, batch)]
+
+    def started_since(self, moment: float) -> list[str]:
+        """The tasks that a runner has started, and that have been at work since then."""
+        sql = """SELECT run_id FROM queue JOIN runs ON runs.id = run_id WHERE batch IS NOT NULL
+                 AND NOT is_queued AND coalesce(json_extract(record, '$.ended_at'), ?1) >= ?1"""
+        return [row[0] for row in self._db.rows(sql, moment)]

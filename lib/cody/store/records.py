@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
 from cody.config.work import REVIEWED_TIERS
 from cody.core.suites import Expectation
 from cody.store.environment import Environment
-from cody.store.evidence import Baseline, Evidence, Review
+from cody.store.evidence import Baseline, Evidence, Review, standing_review
 from cody.store.fields import Record, StoredFinding, StoredText
 
 Status = Literal[
@@ -35,6 +35,7 @@ StopReason = Literal[
     "cancelled",
     "time_limit",
     "stalled",
+    "resource_limit",  # of memory, processes or disk
     "budget",
     "route_closed",
     "supervisor_died",
@@ -110,6 +111,13 @@ class Attempt(Rung):
     summary: str
     failure: str  # what the first check that failed said
     patch: str | None
+
+
+def _with_evidence_list(fields: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 and 2 had one field each for the tests, the gauntlet and the review."""
+    kinds = (kind for kind in ("tests", "gauntlet") if fields.get(kind))
+    evidence = [{**fields[kind], "kind": kind} for kind in kinds]
+    return {**fields, "evidence": evidence, "reviews": [*filter(None, [fields.get("review")])]}
 
 
 class Run(Record):
@@ -201,11 +209,7 @@ class Run(Record):
     def load(cls, stored: str) -> Run:
         """Read a record of any format."""
         fields = json.loads(stored)
-        if "evidence" not in fields:  # formats 1 and 2
-            kinds = (kind for kind in ("tests", "gauntlet") if fields.get(kind))
-            fields["evidence"] = [{**fields[kind], "kind": kind} for kind in kinds]
-            fields["reviews"] = [fields["review"]] if fields.get("review") else []
-        run = cls.model_validate(fields)
+        run = cls.model_validate(fields if "evidence" in fields else _with_evidence_list(fields))
         if run.kind == "ask" and run.status == "no_changes":
             run = run.model_copy(update={"status": "answered"})
         if run.commit and not run.commits:
@@ -290,18 +294,7 @@ class Run(Record):
 
     @property
     def standing_review(self) -> Review | None:
-        """The review that decides.
-
-        No approval outweighs a rejection of the same patch. A rejection also stands for later
-        patches, until one of them gets a verdict.
-        """
-        decided = [it for it in self.reviews if it.passed is not None]
-        own = [it for it in self.reviews if it.patch_hash == self.patch_hash]
-        last = decided[-1].patch_hash if decided else None
-        patch = self.patch_hash if any(it.passed is not None for it in own) else last
-        rejections = [it for it in decided if it.patch_hash == patch and not it.passed]
-        candidates = rejections or [it for it in own if it.passed] or own
-        return candidates[-1] if candidates else None
+        return standing_review(self.reviews, self.patch_hash)
 
     @property
     def review_passed(self) -> bool | None:

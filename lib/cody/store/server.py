@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import os
 import re
 import threading
 import time
@@ -17,9 +18,10 @@ from concurrent.futures import TimeoutError as NoReply
 from functools import partial
 from typing import Any, NamedTuple
 
+import certifi
 import psycopg
 from psycopg import errors
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.types.numeric import IntLoader
 
 from cody.core.secrets import mask
@@ -41,14 +43,13 @@ _WRITING = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS}; SET LOCAL lock
 _NO_LEDGER = (errors.UndefinedTable, errors.UndefinedFunction, errors.InvalidSchemaName)
 
 
-class Address(NamedTuple):
-    """Where the connection really goes."""
+_THIS_MACHINE = re.compile(r"|[/@].*|localhost|127(\.\d+){3}|::1", re.IGNORECASE)
 
+
+class Address(NamedTuple):
     version: int
     encoding: str
     user: str
-    ip: str  # empty for a Unix socket
-    encrypted: bool
 
 
 class Row(tuple[Any, ...]):
@@ -92,8 +93,8 @@ class Server(Sql):
         with self.lock:
             user, encoding = self.row("SELECT current_user, current_setting('server_encoding')")
             assert self._connection
-            info, encrypted = self._connection.info, self._connection.pgconn.ssl_in_use
-            return Address(info.server_version // 10_000, encoding, user, info.hostaddr, encrypted)
+            info = self._connection.info
+            return Address(info.server_version // 10_000, encoding, user)
 
     def rows(self, sql: str, /, *values: object, **named: object) -> list[Any]:
         with self.lock:
@@ -219,6 +220,9 @@ class Server(Sql):
         if isinstance(error, errors.InsufficientPrivilege):
             refusal = msg("shared.no_rights", server=self.name, cause=cause)
             return ServerUnusable(refusal, code="ledger_rights")
+        if re.search(r"SSL was required|certificate", str(error)):
+            refusal = msg("shared.no_tls", server=self.name, cause=cause)
+            return ServerUnusable(refusal, code="ledger_tls")
         if isinstance(error, _NO_LEDGER):
             return ServerUnusable(msg("shared.no_ledger", server=self.name), code="ledger_missing")
         if isinstance(error, psycopg.OperationalError | errors.IdleInTransactionSessionTimeout):
@@ -227,9 +231,20 @@ class Server(Sql):
         return ServerUnusable(refusal, code="ledger_refused")
 
 
+def _tls_by_default(url: str) -> dict[str, str]:
+    """A server on another host must prove its name, unless the URL itself says otherwise."""
+    parts = conninfo_to_dict(url)
+    places = (parts.get(key) or os.environ.get(f"PG{key.upper()}") for key in ("host", "hostaddr"))
+    hosts = [host for place in filter(None, places) for host in str(place).split(",")]
+    if "sslmode" in parts or all(map(_THIS_MACHINE.fullmatch, hosts)):
+        return {}
+    roots = os.environ.get("PGSSLROOTCERT") or os.environ.get("SSL_CERT_FILE") or certifi.where()
+    return {"sslmode": "verify-full", "sslrootcert": str(parts.get("sslrootcert") or roots)}
+
+
 def _connect(url: str) -> psycopg.Connection[Any]:
     connection = psycopg.connect(
-        url,
+        make_conninfo(url, **_tls_by_default(url)),
         autocommit=True,
         cursor_factory=psycopg.ClientCursor,
         prepare_threshold=None,

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from cody.confine.shell import WHOLE_OUTPUT, Finished
 from cody.core.secrets import mask
 from cody.core.suites import Doubt, SuiteResult
 from cody.core.text import colourless
-from cody.process.shell import WHOLE_OUTPUT, Finished
 from cody.suites.counts import Counts, counts_in_output, counts_of
 from cody.suites.printed import printed_cases, printed_failures
 from cody.suites.reports import Case
@@ -41,8 +41,6 @@ def read_result(
     failed = _names(cases, root, "failed", "unloaded")
     passes = _names(cases, root, "passed")
     counts = counts_of(cases) if passes else _printed_counts(text)
-    is_cut = len(finished.output) > WHOLE_OUTPUT * 0.9
-    is_named = not is_cut and (counts.failed if counts else 0) <= len(failed) <= MOST_FAILURES
     ok = finished.ok and not failed
     stopped = finished.exit_code is None or _stopped_early(command, text)
     return SuiteResult(
@@ -50,7 +48,7 @@ def read_result(
         failed=failed[:MOST_FAILURES],
         passed=counts.passed if counts else 0,
         ran=counts.passed + counts.failed if counts else None,
-        doubt=None if ok else _doubt(stopped, is_named and bool(failed), counts),
+        doubt=None if ok else _doubt(stopped, _names_all(failed, counts, finished), counts),
         passes=passes,
         skipped=_names(cases, root, "skipped"),
         unloaded=_names(cases, root, "unloaded"),
@@ -63,6 +61,11 @@ def _names(cases: Sequence[Case], root: Path, *outcomes: str) -> tuple[str, ...]
     names = (case.name for case in cases if case.outcome in outcomes)
     relative = (name.replace(f"{root}{os.sep}", "").removeprefix(f".{os.sep}") for name in names)
     return tuple(mask(name[:LINE_READ]) for name in relative)
+
+
+def _names_all(failed: Sequence[str], counts: Counts | None, finished: Finished) -> bool:
+    is_whole = len(finished.output) < WHOLE_OUTPUT * 0.9
+    return is_whole and max(counts.failed if counts else 0, 1) <= len(failed) <= MOST_FAILURES
 
 
 def _printed_counts(text: str) -> Counts | None:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
+from cody.confine.shell import WHOLE_OUTPUT, Finished, Shell
 from cody.core.files import MB
 from cody.core.suites import SuiteResult
-from cody.process.shell import WHOLE_OUTPUT, Finished, Shell
 from cody.suites.executed import Watched, unexecuted_lines
 from cody.suites.reporters import Reporters, prepare_reporters
 from cody.suites.reports import Case, jest_cases, junit_cases

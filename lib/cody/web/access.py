@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Collection
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
@@ -24,13 +25,16 @@ _HEADERS = {
 
 
 class Access:
-    """Every request brings the token in its address.
+    """The address holds a ticket, which the first browser to bring it trades for a credential.
 
-    A cookie would also go to every other program on this machine's loopback, whatever its port.
+    That travels in a header. A cookie would also go to every other program on this machine's
+    loopback, whatever its port. The empty page and its assets hold nothing, and need neither.
     """
 
-    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
-        self._app, self._token = app, token.encode()
+    def __init__(self, app: ASGIApp, port: int, ticket: str, public: Collection[str]) -> None:
+        self._app, self._public = app, public
+        self._ticket: str | None = ticket
+        self._credential = secrets.token_hex(16)
         self._hosts = {f"{HOST}:{port}", f"localhost:{port}"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,9 +51,16 @@ class Access:
             await refusal(scope, receive, send_with_headers)
 
     def _admits(self, request: Request) -> bool:
-        host, token = request.headers.get("host"), request.query_params.get("token", "")
-        return (
-            host in self._hosts
-            and request.headers.get("origin") in (None, f"http://{host}")
-            and secrets.compare_digest(token.encode(errors="replace"), self._token)
-        )
+        host = request.headers.get("host")
+        if host not in self._hosts or request.headers.get("origin") not in (None, f"http://{host}"):
+            return False
+        if request.url.path == "/" and _same(request.query_params.get("token"), self._ticket):
+            self._ticket, request.scope["credential"] = None, self._credential
+        given = request.headers.get("authorization", "").removeprefix("Bearer ")
+        return request.url.path in self._public or _same(given, self._credential)
+
+
+def _same(given: str | None, secret: str | None) -> bool:
+    if not (given and secret):
+        return False
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())

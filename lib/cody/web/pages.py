@@ -29,6 +29,7 @@ _ASSETS = {
     "page.js": ("text/javascript", [_OWN / f"{name}.js" for name in _SCRIPTS]),
     "icon.svg": ("image/svg+xml", [_OWN / "icon.svg"]),
 }
+PUBLIC = ("/", *(f"/{name}" for name in _ASSETS))
 _BODY_LIMIT = 2 * PROMPT_LIMIT  # JSON's escapes make a text longer
 
 
@@ -55,7 +56,9 @@ class Pages:
         ]
 
     def _shell(self, request: Request) -> Response:
-        return self._render("shell", token=request.query_params["token"])
+        credential = request.scope.get("credential", "")
+        is_used_up = "token" in request.query_params and not credential
+        return self._render("shell", 403 if is_used_up else 200, credential=credential)
 
     def _version(self, request: Request) -> Response:
         news = {"version": self._client.version(), "progress": mask(localized(self._progress))}

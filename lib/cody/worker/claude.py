@@ -13,14 +13,15 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TypeVar, cast
+from typing import IO, Any, TypeVar, cast
 
 from cody.config.user import Config
+from cody.confine.limits import Limits, watch_limits
+from cody.confine.programs import find_program
+from cody.confine.tree import process_tree
 from cody.core.errors import CodyError
 from cody.core.files import MB
 from cody.messages import msg
-from cody.process.programs import find_program
-from cody.process.tree import process_tree
 from cody.worker.stream import Observed
 
 TESTED_VERSION = "2.1.358"
@@ -30,7 +31,16 @@ _PROGRAM = "claude.exe" if sys.platform == "win32" else "claude"
 _NPM_BUILDS = f"node_modules/@anthropic-ai/claude-code-*/{_PROGRAM}"
 _EXIT_PATIENCE = 5  # seconds after the result, in which it saves the conversation
 _STREAMED_INPUT = ("--input-format", "stream-json", "--replay-user-messages")
+_ASK_FOR_SETTINGS = {
+    "type": "control_request",
+    "request_id": "settings",
+    "request": {"subtype": "get_settings"},
+}
 R = TypeVar("R")
+
+
+class LimitPassed(CodyError):
+    """The worker has used more memory, processes or disk than it may."""
 
 
 class CannotStart(CodyError):
@@ -42,7 +52,8 @@ class Launch:
     command: Sequence[str]
     cwd: Path
     env: Mapping[str, str]
-    sandboxed: bool = False  # its settings demand the sandbox, or else it does not start
+    check_settings: Callable[[Mapping[str, Any]], None] | None = None  # raises before the prompt
+    limits: Limits | None = None
 
 
 def find_claude(config: Config) -> Path:
@@ -84,7 +95,7 @@ def drive(
     `why_stop` gets the time of the last output. `messages` gives the texts to pass on while it
     works, by their ids; each is sent once.
     """
-    command = [*launch.command, *(_STREAMED_INPUT if messages else ())]
+    command = [*launch.command, *_STREAMED_INPUT]
     with contextlib.ExitStack() as running:
         try:
             process = running.enter_context(
@@ -95,15 +106,21 @@ def drive(
         except OSError as error:
             reason = msg("worker.cannot_start", program=command[0], reason=error.strerror)
             raise CannotStart(reason) from None
-        writer = _Writer(cast(IO[bytes], process.stdin), observed, prompt, messages)
+        writer = _Writer(cast(IO[bytes], process.stdin), observed, messages)
         reader = _Reader(cast(IO[bytes], process.stdout), observed, when_over=writer.close)
         running.callback(writer.close)
         reader.start()
         writer.start()
         once_started()
-        stopped = None
+        passed_limit = watch_limits(launch.limits, process.pid)
+        stopped = _check_settings(launch, writer, reader, observed, why_stop)
+        if not stopped and reader.is_alive():
+            # Claude Code takes a leading slash for a command, and then sends nothing.
+            writer.pass_on_messages(" " + prompt if prompt.startswith("/") else prompt)
         while reader.is_alive() and not stopped:
             reader.join(0.05)
+            if limit := passed_limit():
+                raise LimitPassed(limit)
             if not observed.result:
                 stopped = why_stop(reader.last_line)
                 writer.pass_on_messages()
@@ -113,6 +130,26 @@ def drive(
     return stopped
 
 
+def _check_settings(
+    launch: Launch,
+    writer: _Writer,
+    reader: _Reader,
+    observed: Observed,
+    why_stop: Callable[[float], R | None],
+) -> R | None:
+    """Have `claude` say which settings are in force. Returns why it was stopped meanwhile."""
+    if not launch.check_settings:
+        return None
+    writer.send(_ASK_FOR_SETTINGS)
+    while not observed.has_settings.wait(0.05):
+        if (stopped := why_stop(reader.last_line)) or not reader.is_alive():
+            return stopped
+    if observed.settings is None:
+        raise CannotStart(msg("managed.no_settings"))
+    launch.check_settings(observed.settings)
+    return None
+
+
 class _Writer(threading.Thread):
     """Feeds stdin from a thread of its own, since a long text fills the pipe."""
 
@@ -120,7 +157,6 @@ class _Writer(threading.Thread):
         self,
         stdin: IO[bytes],
         observed: Observed,
-        prompt: str,
         messages: Callable[[], Mapping[str, str]] | None,
     ) -> None:
         super().__init__(daemon=True)
@@ -128,13 +164,6 @@ class _Writer(threading.Thread):
         self._texts: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._sent: set[str] = set()
         self._closed = False
-        # Claude Code takes a leading slash for a command, and then sends nothing.
-        prompt = " " + prompt if prompt.startswith("/") else prompt
-        if messages:
-            self.pass_on_messages(prompt)
-        else:
-            self._texts.put(prompt)
-            self.close()
 
     def pass_on_messages(self, prompt: str = "") -> None:
         """Those that wait at the start go with the prompt, or they would start a second turn."""
@@ -149,7 +178,10 @@ class _Writer(threading.Thread):
                 "uuid": line_id,
                 "message": {"role": "user", "content": content},
             }
-            self._texts.put(json.dumps(line, ensure_ascii=False) + "\n")
+            self.send(line)
+
+    def send(self, line: Mapping[str, Any]) -> None:
+        self._texts.put(json.dumps(line, ensure_ascii=False) + "\n")
 
     def close(self) -> None:
         self._closed = True

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cody.config.work import RUN_MAX_TOKENS
+from cody.confine.access import Confinement, bare_python
+from cody.confine.environment import inherited, own_folders, system_environment, without_secrets
+from cody.confine.limits import Limits
 from cody.core.files import write_atomically
 from cody.core.route import ENTRYPOINT_VARIABLE
-from cody.core.text import shell_word
+from cody.core.text import shell_path, shell_word
 from cody.meter.meter import Meter
-from cody.process.environment import inherited, without_secrets
-from cody.process.sandbox import Confinement
 from cody.worker.claude import Launch
-from cody.worker.managed import HookProof
+from cody.worker.managed import HookProof, refuse_effective
 from cody.worker.stream import ANSWER_SCHEMA
 
 ALL_TOOLS = ("Read", "Edit", "Write", "Glob", "Grep", "Bash")
@@ -112,10 +115,13 @@ class Workplace:
     """Where a worker works, and what holds it there."""
 
     copy: Path
-    env: Mapping[str, str]
+    temp: Path
+    env: Mapping[str, str]  # of its shell
     rules: Path | None
     hooks: Mapping[str, Any]
     confinement: Confinement | None
+    limits: Limits
+    readable: Sequence[Path] = ()  # more folders for its file tools
     skills: Path | None = None  # a plugin that holds the project's skills, inside `rules`
     servers: Mapping[str, Any] = field(default_factory=dict)  # MCP definitions, by name
 
@@ -124,26 +130,51 @@ def worker_launch(
     conversation: Conversation, meter: Meter, place: Workplace, system: str, tools: Sequence[str]
 ) -> Launch:
     """A worker's start. The meter lets none of its requests leave until a hook has run."""
-    helper, env = conversation.metered(meter, place.env)
-    env["CLAUDE_CODE_TMPDIR"] = env["TMPDIR"]
+    helper, env = conversation.metered(meter, _own_environment(conversation, place))
     proof = HookProof(conversation.private / "hook-ran")
     meter.before_request = proof.require
     settings: dict[str, Any] = {"apiKeyHelper": helper, "hooks": proof.added_to(place.hooks)}
-    if place.confinement:
-        settings["sandbox"] = _sandbox(place.confinement, place.rules)
-    if place.rules:
-        settings["permissions"] = {"deny": [f"Edit({_absolute_pattern(place.rules)}/**)"]}
+    folders = [*filter(None, [place.rules]), *place.readable]
+    if folders:
+        settings["permissions"] = {"deny": [f"Edit({_absolute_pattern(it)}/**)" for it in folders]}
     if place.skills:
         settings |= _PROJECTS_SKILLS_ONLY
     command = [
         *conversation.command(settings),
         *_tool_options(conversation, place, tools),
         *("--permission-mode", "acceptEdits"),
-        *(("--add-dir", str(place.rules)) if place.rules else ()),
+        *(word for folder in folders for word in ("--add-dir", str(folder))),
         *("--append-system-prompt-file", conversation.keep("system.md", system)),
         *("--json-schema", json.dumps(ANSWER_SCHEMA)),
     ]
-    return Launch(command, place.copy, env, sandboxed=place.confinement is not None)
+    check = partial(refuse_effective, key_helper=helper, needs_hooks=True)
+    return Launch(command, place.copy, env, check, place.limits)
+
+
+def _own_environment(conversation: Conversation, place: Workplace) -> dict[str, str]:
+    """For `claude` itself. It is not confined, so it must load nothing of the worker's."""
+    servers = [[it["command"], *it["args"]] for it in place.servers.values() if "command" in it]
+    confinement = place.confinement and {
+        **vars(place.confinement),
+        "stand_ins": [*place.confinement.stand_ins.items()],
+    }
+    orders = {"env": dict(place.env), "confinement": confinement, "servers": servers}
+    file = conversation.keep("shell.json", json.dumps(orders, default=str))
+    words = bare_python(str(Path(__file__).with_name("shell_prefix.py")), file)
+    prefix = conversation.private / "shell.sh"
+    script = f'#!/bin/sh\nexec {" ".join(map(shell_path, words))} "$@"\n'
+    write_atomically(prefix, os.fsencode(script), mode=0o700)
+    (home := conversation.private / "home").mkdir(exist_ok=True)
+    return {
+        **system_environment(),
+        **own_folders(home, place.temp),
+        "LANG": place.env["LANG"],
+        "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
+        "GIT_DIR": os.devnull,  # the config of the copy's repository could name a program
+        "CLAUDE_CODE_TMPDIR": str(place.temp),
+        # Claude Code takes what follows the last " -" for options.
+        "CLAUDE_CODE_SHELL_PREFIX": f"{prefix.as_posix()} -c",
+    }
 
 
 def _tool_options(conversation: Conversation, place: Workplace, tools: Sequence[str]) -> list[str]:
@@ -164,21 +195,6 @@ def _absolute_pattern(folder: Path) -> str:
     """Permission rules write `/a` as `//a`, and `C:\\a` as `//c/a`."""
     drive = "/" + folder.drive[0].lower() if folder.drive else ""
     return "/" + drive + folder.as_posix().removeprefix(folder.drive)
-
-
-def _sandbox(confinement: Confinement, rules: Path | None) -> dict[str, Any]:
-    return {
-        "enabled": True,
-        "failIfUnavailable": True,
-        "allowUnsandboxedCommands": False,
-        "network": {"allowedDomains": list(confinement.domains)},
-        "filesystem": {
-            "denyRead": [str(path) for path in confinement.hidden],
-            "allowRead": [str(path) for path in (*confinement.readable, *confinement.writable)],
-            "allowWrite": [str(path) for path in confinement.writable],
-            "denyWrite": [str(rules)] if rules else [],
-        },
-    }
 
 
 def text_launch(
@@ -202,4 +218,5 @@ def text_launch(
         *("--system-prompt-file", conversation.keep("system.md", system)),
         *(() if saved else ("--no-session-persistence",)),
     ]
-    return Launch(command, cwd, env)
+    check = partial(refuse_effective, key_helper=settings.get("apiKeyHelper"), needs_hooks=False)
+    return Launch(command, cwd, env, check if metered else None)

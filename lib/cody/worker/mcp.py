@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from cody.config.mcp import Server
+from cody.confine.environment import inherited, isolated_environment
 from cody.core.errors import CodyError
 from cody.core.files import write_atomically
 from cody.messages import msg
-from cody.process.environment import inherited, isolated_environment
 from cody.worker.launch import MCP_CONFIG
 
 _STARTS = "mcp-starts.json"

@@ -9,8 +9,8 @@ from pathlib import Path
 from cody.config.openings import openings
 from cody.config.project import Project
 from cody.config.user import Config
+from cody.confine.access import credential_files
 from cody.policy.globs import matches
-from cody.process.sandbox import credential_files
 from cody.worker.limits import SECRETS
 from cody.workspace.selection import withheld_part
 

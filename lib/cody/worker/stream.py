@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -95,7 +96,8 @@ class Observed:
     on_step: Callable[[str, str], None] = lambda kind, text: None
     on_taken: Callable[[str], None] = lambda message_id: None
     started: bool = False
-    sandboxed: bool = False  # an older `claude` does not say, which leaves this as it was given
+    has_settings: threading.Event = field(default_factory=threading.Event)
+    settings: dict[str, Any] | None = None  # those in force, if it could say
     last_reply: str | None = None  # the API's id for it
     refusal_category: str = ""
     at_limit: bool = False
@@ -171,13 +173,17 @@ class Observed:
 
     def _on_system(self, event: dict[str, Any]) -> None:
         if event["subtype"] == "init":
-            self.started, self.sandboxed = True, event.get("sandbox_enabled", self.sandboxed)
+            self.started = True
             servers = event.get("mcp_servers") or []
             self.failed_servers = [it["name"] for it in servers if it["status"] != "connected"]
         elif event["subtype"] == "model_refusal_no_fallback":
             self.refusal_category = event.get("api_refusal_category") or ""
         elif event["subtype"] == "api_retry":
             self.on_step("retry", f"{event.get('error_status') or ''} {event.get('error')}".strip())
+
+    def _on_control_response(self, event: dict[str, Any]) -> None:
+        self.settings = (event["response"].get("response") or {}).get("effective")
+        self.has_settings.set()
 
     def _on_assistant(self, event: dict[str, Any]) -> None:
         while self._echoed and not event.get("error"):

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from cody.confine.environment import inherited
 from cody.core.errors import CodyError
 from cody.core.files import MB, size_label
 from cody.messages import msg
-from cody.process.environment import inherited
 from cody.workspace.entries import LINK, chunks, length, mode_of, open_content, status_within
 from cody.workspace.git import Git, current_head, empty_tree, repository_of, users_git
-from cody.workspace.lines import Lines, compare_lines, is_binary
+from cody.workspace.lines import Lines, compare_lines, is_text
 from cody.workspace.listing import project_files
 from cody.workspace.objects import read_blobs
 from cody.workspace.stored import explained
@@ -93,7 +93,7 @@ def content_from(pieces: Iterator[bytes]) -> bytes:
     """Takes all the pieces, but keeps only the first of a binary file."""
     content = bytearray(first := next(pieces, b""))
     for piece in pieces:
-        if not is_binary(first):
+        if is_text(first):
             content += piece
         if len(content) > TEXT_LIMIT:
             raise CodyError(msg("workspace.text_too_large", limit=size_label(TEXT_LIMIT)))

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import platformdirs
 
-from cody.process.environment import without_secrets
-from cody.process.programs import find_program
+from cody.confine.environment import without_secrets
+from cody.confine.programs import find_program
 from cody.workspace.copy import Workspace
 from cody.workspace.installs import Doubt, Installs, site_folders
 from cody.workspace.venvs import is_venv, venvs_in

@@ -12,14 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from cody.confine.environment import system_environment, without_secrets
+from cody.confine.programs import find_program
 from cody.core.errors import CodyError
 from cody.core.files import MB
 from cody.core.roots import repository_root
 from cody.core.secrets import mask
 from cody.core.text import one_line, printable
 from cody.messages import msg
-from cody.process.environment import system_environment, without_secrets
-from cody.process.programs import find_program
 
 # Other GIT_ variables, such as those that a git hook inherits, would point at another repository.
 _USERS_OWN = ("GIT_CONFIG", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_EXEC_PATH")

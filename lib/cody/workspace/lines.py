@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from cody.core.text import as_text
+
 Lines = list[tuple[int, str]]  # each with its number, from 1
 _MOST_PAIRS = 200_000  # of equal lines; aligning takes time in their number, and more
 
@@ -13,6 +15,11 @@ _MOST_PAIRS = 200_000  # of equal lines; aligning takes time in their number, an
 def is_binary(content: bytes) -> bool:
     """By git's own rule."""
     return b"\0" in content[:8000]
+
+
+def is_text(content: bytes) -> bool:
+    """Unlike git, it takes UTF-16 for text."""
+    return "\0" not in as_text(content[:8000])
 
 
 def compare_lines(before: bytes | None, after: bytes | None) -> tuple[Lines, Lines]:
@@ -34,10 +41,7 @@ def compare_lines(before: bytes | None, after: bytes | None) -> tuple[Lines, Lin
 
 
 def _split(content: bytes | None) -> list[str]:
-    if not content or is_binary(content):
-        return []
-    text = content.decode("utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    return as_text(content).removesuffix("\n").split("\n") if content and is_text(content) else []
 
 
 def _common_start(one: Sequence[str], other: Sequence[str]) -> int:

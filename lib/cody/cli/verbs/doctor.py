@@ -18,7 +18,7 @@ from cody.core.money import USD, dollars, fine_usd, usd
 from cody.core.text import one_line
 from cody.messages import localized, msg
 from cody.runs.doctor import Outcome, attempt, diagnose
-from cody.runs.sandbox import available_sandboxes
+from cody.runs.sandbox import chosen_backend
 from cody.testing import sample
 
 LIVE_BUDGET = 4 * USD // 100
@@ -67,13 +67,13 @@ def _scripted_run(config: Config) -> str:
         cause = result.get("error") or result.get("reason") or result.get("test_output")
         cause = cause or done.stderr[-300:].decode(errors="replace")
         raise CodyError(msg("doctor.scripted_failed", cause=cause))
-    return _judge_shell(stage.api.tool_results()[0], sandboxed=available_sandboxes(config).worker)
+    return _judge_shell(stage.api.tool_results()[0], sandboxed=chosen_backend(config) is not None)
 
 
 def _judge_shell(output: str, *, sandboxed: bool) -> str:
     """A sandbox can start, and still fail each command that Claude Code runs in it."""
     if sample.SHELL_WORD not in output.splitlines():
-        fix = msg("doctor.mend_sandbox") if sandboxed else msg("doctor.mend_shell")
+        fix = msg("doctor.mend_shell")
         raise CodyError(msg("doctor.shell_failed", output=one_line(output, 200), fix=fix))
     return msg("doctor.scripted_sandboxed") if sandboxed else msg("doctor.scripted")
 

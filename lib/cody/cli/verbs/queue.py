@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import click
@@ -15,7 +16,7 @@ from cody.client.supervising import signals_cancel
 from cody.core.errors import CodyError
 from cody.core.money import brief_usd, from_dollars
 from cody.core.text import one_line
-from cody.messages import joined, msg
+from cody.messages import joined, localized, msg
 from cody.report.digest import run_row
 from cody.report.views import Row
 
@@ -77,6 +78,7 @@ def add(text: str | None, file: str | None, as_json: bool, **options: Any) -> No
     help="How many run at once (2).",
 )
 @click.option("--total", type=budget, metavar="USD", help="The most that all its runs may spend.")
+@click.option("--per-day", is_flag=True, help="Count today's earlier tasks against --total too.")
 @click.option(
     "--max-unreviewed",
     type=click.IntRange(0),
@@ -206,11 +208,16 @@ def suggest(adding: bool, as_json: bool) -> None:
 @command.command()
 @click.option("--install", is_flag=True, help="Add the entry to your scheduler.")
 @click.option("--remove", is_flag=True, help="Take it out again.")
+@click.option(
+    "--total", type=budget, metavar="USD", help="The most that one day's tasks may spend."
+)
 @json_option
-def schedule(install: bool, remove: bool, as_json: bool) -> None:
+def schedule(install: bool, remove: bool, total: float | None, as_json: bool) -> None:
     """Print an hourly `cody queue run` for cron, launchd or the Task Scheduler."""
+    if install and total is None and sys.stdin.isatty():
+        total = click.prompt(localized(msg("queue.ask_daily_total")), value_proc=budget)
     with open_client() as client:
-        planned = client.queue_schedule(install=install, remove=remove)
+        planned = client.queue_schedule(install=install, remove=remove, total=total)
     if as_json:
         return print_json(planned.as_json())
     if not remove:

@@ -69,7 +69,10 @@ def _table(found: RunList) -> None:
         ]
         for run in found.runs
     ]
-    table(header, rows, right={_COLUMNS.index("cost")})
+    if not any(run.verdict for run in found.runs):
+        at = _COLUMNS.index("verdict")
+        header, rows = header[:at] + header[at + 1 :], [row[:at] + row[at + 1 :] for row in rows]
+    table(header, rows, right={header.index(msg("cli.column_cost"))})
 
 
 def _patch_costs(costs: list[PatchCost]) -> None:

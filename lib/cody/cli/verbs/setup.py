@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+import subprocess
 import sys
 from datetime import date, datetime, timezone
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import click
 
 from cody.cli.options import amount, json_option
-from cody.cli.output import say
+from cody.cli.output import say, warn
 from cody.cli.results import open_client
 from cody.cli.settings import ask_for_key, change_settings, reopen_route
 from cody.config.base import validate
@@ -70,7 +71,23 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
     if given["balance"] is not None:
         with open_client() as client:
             client.anchor(given["balance"])
+    _offer_sandbox(_config(), asks=asks)
     _say_saved(_config(), as_json)
+
+
+def _offer_sandbox(config: Config, *, asks: bool) -> None:
+    from cody.confine.probe import NoSandbox
+    from cody.runs.sandbox import chosen_backend
+
+    try:
+        chosen_backend(config)
+    except NoSandbox as missing:
+        command = missing.details.get("fix")
+        if asks and command and click.confirm(localized(msg("sandbox.offer", command=command))):
+            subprocess.run(str(command), shell=True, check=False)
+            _offer_sandbox(config, asks=False)
+        else:
+            warn(str(missing))
 
 
 def _say_saved(config: Config, as_json: bool) -> None:

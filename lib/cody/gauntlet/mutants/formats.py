@@ -6,12 +6,12 @@ import json
 from pathlib import Path
 from typing import Any
 
+from cody.confine.shell import Finished
 from cody.core.text import one_line
 from cody.gauntlet.mutants.mutant import Fate, Mutant
 from cody.gauntlet.reading import parsing, read_plain, relative
 from cody.gauntlet.report import CannotJudge, last_error
 from cody.messages import msg
-from cody.process.shell import Finished
 from cody.workspace.entries import is_plain_file
 
 REPORT = "mutants.json"

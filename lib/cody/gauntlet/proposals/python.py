@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from cody.config.base import parse_toml
+from cody.confine.environment import without_secrets
+from cody.confine.shell import Shell
 from cody.gauntlet.proposals import Toolchain, text_of
 from cody.gauntlet.tools import INSTALL, find_tool
-from cody.process.environment import without_secrets
-from cody.process.shell import Shell
 from cody.workspace.dependencies import VENV_NAMES, users_venv
 from cody.workspace.installs import Installs, site_folders
 from cody.workspace.venvs import PROGRAMS, is_venv

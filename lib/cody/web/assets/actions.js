@@ -5,6 +5,7 @@ const ticked = new Map();
 
 const seen = ({ id, patch, leg }) => ({ id, patch, leg: Number(leg) });
 const openedAs = (id) => panes.get(`runs/${id}`)?.querySelector(".head[data-settled]")?.dataset;
+const isRead = (id) => Boolean(panes.get(`runs/${id}`)?.querySelector(".read:checked"));
 
 function showOutcome(html) {
   one("#outcome > div").replaceChildren(parsed(html));
@@ -13,11 +14,11 @@ function showOutcome(html) {
 
 function aboutWhat(button) {
   const place = button.closest("[data-id]");
-  if (place) return { runs: [seen(place.dataset)], reviewed: place.matches(".head") };
+  if (place) return { runs: [seen(place.dataset)], reviewed: isRead(place.dataset.id) };
   const items = all(".pick :checked", button.form).map((box) => box.closest(".item").dataset);
   return {
     runs: items.map(({ id }) => seen(openedAs(id) ?? ticked.get(id))),
-    reviewed: items.every((item) => !("needsReview" in item) || openedAs(item.id)),
+    reviewed: items.every((item) => !("needsReview" in item) || isRead(item.id)),
   };
 }
 

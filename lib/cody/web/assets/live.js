@@ -1,7 +1,10 @@
 // What is on the screen, and keeping it current.
 
 const POLL_MS = 1000;
-const token = new URLSearchParams(location.search).get("token");
+// This port's storage alone holds the credential, for a reload and for other tabs.
+const granted = one("meta[name=credential]").content;
+if (granted) localStorage.setItem("credential", granted);
+history.replaceState(null, "", `/${location.hash}`);
 const detail = one("#detail");
 // A pane outlives its turn on the screen, with its comments, its text and its place.
 const panes = new Map();
@@ -10,8 +13,9 @@ let updates = Promise.resolve();
 let boardTime = 0;
 
 async function ask(path, query = {}, options = {}) {
-  const reply = await fetch(`/${path}?${new URLSearchParams({ ...query, token })}`, options);
-  if (reply.status === 403) throw new TypeError("The token is an earlier server's.");
+  const headers = { authorization: `Bearer ${localStorage.getItem("credential")}` };
+  const reply = await fetch(`/${path}?${new URLSearchParams(query)}`, { ...options, headers });
+  if (reply.status === 403) throw new TypeError("The credential is not this server's.");
   return { ok: reply.ok, text: await reply.text() };
 }
 

@@ -15,12 +15,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
+from cody.confine.access import Confinement, Wrapped
+from cody.confine.backends import backend_of
+from cody.confine.limits import Limits, watch_limits
+from cody.confine.tree import process_tree
 from cody.core.files import KB, MB
 from cody.core.secrets import mask
 from cody.core.text import shell_word
-from cody.process.gateway import confined
-from cody.process.sandbox import Confinement
-from cody.process.tree import process_tree
 
 OUTPUT_KEPT = 256 * KB
 WHOLE_OUTPUT = 32 * MB  # for a command whose output names its tests
@@ -31,6 +32,7 @@ class Finished:
     exit_code: int | None  # None if it was ended from outside
     output: str  # the end of stdout and stderr, with secrets masked
     seconds: float
+    passed_limit: str | None = None  # the line that names it
 
     @property
     def ok(self) -> bool:
@@ -52,45 +54,50 @@ class Shell:
     tree: str = field(default_factory=lambda: uuid.uuid4().hex)
     should_stop: Callable[[], object] = lambda: False
     output_kept: int = OUTPUT_KEPT
+    limits: Limits | None = None
 
     def run(self, command: Sequence[str] | str, timeout: float) -> Finished:
         """A `command` given as one string is a line for the system's shell."""
-        if not self.confinement:
-            return self._run(command, self.env, (), timeout)
-        words = ["/bin/sh", "-c", command] if isinstance(command, str) else command
-        with confined(words, self.confinement, self.cwd) as inside:
-            return self._run(inside.command, {**self.env, **inside.env}, inside.inherited, timeout)
-
-    def _run(
-        self,
-        command: Sequence[str] | str,
-        env: Mapping[str, str],
-        inherited: Sequence[int],
-        timeout: float,
-    ) -> Finished:
-        started = time.monotonic()
-        tail = bytearray()
-        env = {"PYTHONIOENCODING": "utf-8", **env} if sys.platform == "win32" else env
+        env = {"PYTHONIOENCODING": "utf-8", **self.env} if sys.platform == "win32" else self.env
         try:
-            with process_tree(
-                command, name=self.tree, cwd=self.cwd, env=env, pass_fds=inherited
-            ) as process:
-                reader = threading.Thread(
-                    target=_keep_tail, args=(process, tail, self.output_kept), daemon=True
-                )
-                reader.start()
-                exit_code = self._wait(process, started + timeout)
+            if not self.confinement:
+                return self._run(Wrapped(command, env), timeout)
+            backend = backend_of(self.confinement)
+            with backend.wrap(command, self.confinement, self.cwd, env) as wrapped:
+                return self._run(wrapped, timeout)
         except OSError as error:
             return Finished(127, str(error), 0)
+
+    def _run(self, wrapped: Wrapped, timeout: float) -> Finished:
+        started = time.monotonic()
+        tail = bytearray()
+        with process_tree(
+            wrapped.command,
+            name=self.tree,
+            cwd=self.cwd,
+            env=wrapped.env,
+            pass_fds=wrapped.inherited,
+        ) as process:
+            reader = threading.Thread(
+                target=_keep_tail, args=(process, tail, self.output_kept), daemon=True
+            )
+            reader.start()
+            exit_code, limit = self._wait(process, started + timeout)
         reader.join(2)
         output = tail.decode(errors="replace").replace("\r\n", "\n")
-        return Finished(exit_code, mask(output), time.monotonic() - started)
+        return Finished(exit_code, mask(output), time.monotonic() - started, limit)
 
-    def _wait(self, process: subprocess.Popen[bytes], deadline: float) -> int | None:
+    def _wait(
+        self, process: subprocess.Popen[bytes], deadline: float
+    ) -> tuple[int | None, str | None]:
+        """The exit code, or else the limit that was passed, if any."""
+        passed_limit = watch_limits(self.limits, process.pid)
         while time.monotonic() < deadline and not self.should_stop():
             with contextlib.suppress(subprocess.TimeoutExpired):
-                return process.wait(0.05)
-        return None
+                return process.wait(0.05), None
+            if limit := passed_limit():
+                return None, limit
+        return None, None
 
 
 def quoted_for_shell(word: str | Path) -> str:

@@ -20,6 +20,7 @@ _MIRROR = re.compile(
 _LOGIN_NAME = re.compile(r"(?i)token|password|_auth|secret")
 # A line that takes its value from a variable holds no secret itself.
 _LOGIN_LINE = re.compile(rb"(?im)^.*(token|password|_auth|authident)[\"']?\s*[=: ](?!.*\$\{).*$")
+_LOCAL_PATH = re.compile(r"""(?:^|[\s="']|file://)(/[^/\s"']+/[^\s"']+)""")
 _IN_HOME = (".npmrc", ".yarnrc", ".yarnrc.yml", ".pip/pip.conf", "pip/pip.ini", ".bunfig.toml")
 _IN_CONFIG = (
     *("pip/pip.conf", "pip/pip.ini", "uv/uv.toml", "pypoetry/config.toml", "pdm/config.toml"),
@@ -66,3 +67,12 @@ def _config_folders(mine: Path, home: Path) -> list[tuple[Path, Path]]:
     elif sys.platform == "darwin":
         folders.append((mine / "Library/Application Support", home / "Library/Application Support"))
     return folders
+
+
+def local_mirrors() -> list[Path]:
+    """The folders and files that the mirror settings name, such as a directory of wheels."""
+    files = (source for source, _ in _config_files(Path()) if os.path.isfile(source))
+    texts = [*mirror_variables().values(), *(it.read_text("utf-8", "replace") for it in files)]
+    return [
+        Path(path) for text in texts for path in _LOCAL_PATH.findall(text) if os.path.exists(path)
+    ]

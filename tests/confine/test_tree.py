@@ -7,22 +7,22 @@ import uuid
 import psutil
 import pytest
 
-from cody.process.tree import end_tree, process_tree, start
-from tests.process.programs import SLEEP, WINDOWS, is_alive, parent_of_a_sleeper, python
+from cody.confine.tree import end_tree, process_tree, start
+from tests.confine.programs import SLEEP, WINDOWS, is_alive, parent_of_a_sleeper, python
 from tests.support import posix_only, until
 
 OWN_GROUP = "creationflags=subprocess.DETACHED_PROCESS" if WINDOWS else "start_new_session=True"
 NO_MARK = "env={k: v for k, v in os.environ.items() if 'CODY_TREE' not in k}"
 OWNER = """
 import os, sys, time
-from cody.process.tree import process_tree
+from cody.confine.tree import process_tree
 with process_tree(sys.argv[2:], name=sys.argv[1], cwd=".", env=os.environ) as process:
     print(os.getpid(), int(process.stdout.readline()), flush=True)
     time.sleep(120)
 """
 WATCHER = """
 import time
-from cody.process.tree import watch_parent
+from cody.confine.tree import watch_parent
 lives = watch_parent()
 print(lives(), flush=True)
 for _ in range(3000):
@@ -62,7 +62,7 @@ def test_ctrl_c_at_the_moment_of_the_start_leaves_nothing(user, monkeypatch):
         until(lambda: psutil.Process(started[0].pid).environ())
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("cody.process.tree.start", interrupted)
+    monkeypatch.setattr("cody.confine.tree.start", interrupted)
     with pytest.raises(KeyboardInterrupt), tree(python(SLEEP), user):
         pass
     with started[0] as process:
@@ -84,7 +84,7 @@ def test_a_killed_owner_leaves_nothing_once_its_tree_is_ended_by_name(user):
 
 def test_a_process_outside_a_tree_outlives_its_caller(user):
     code = (
-        "import os, sys; from cody.process.tree import start;"
+        "import os, sys; from cody.confine.tree import start;"
         "print(start(sys.argv[1:], cwd=os.path.dirname(sys.executable), env=os.environ).pid)"
     )
     pid = int(user.run(sys.executable, "-I", "-c", code, *python(SLEEP)).stdout)
@@ -122,5 +122,5 @@ def test_a_stranger_that_got_the_id_of_a_finished_root_is_spared(user):
 
 
 def test_a_process_inside_a_tree_does_not_end_itself(user):
-    code = "from cody.process.tree import end_tree; end_tree('own'); print('alive')"
+    code = "from cody.confine.tree import end_tree; end_tree('own'); print('alive')"
     assert user.run(sys.executable, "-c", code, env={"CODY_TREE_OWN": "1"}).stdout == "alive\n"

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from cody.config.user import load_config
-from cody.process.programs import find_program
+from cody.confine.programs import find_program
 from cody.worker.claude import CannotStart, find_claude
-from tests.process.programs import windows_only
+from tests.confine.programs import windows_only
 from tests.support import EXE, write_files
 
 SCOPE = "node_modules/@anthropic-ai"

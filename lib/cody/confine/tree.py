@@ -19,10 +19,10 @@ from typing import IO, Any
 
 import psutil
 
-from cody.process import tree_mark
+from cody.confine import tree_mark
 
 if sys.platform == "win32":
-    from cody.process.job import CREATE_SUSPENDED, job_around
+    from cody.confine.job import CREATE_SUSPENDED, job_around
 
 Stream = int | IO[Any]
 

@@ -3,11 +3,11 @@ import sys
 
 import pytest
 
+from cody.confine.environment import isolated_environment
+from cody.confine.python import python_command
+from cody.confine.shell import OUTPUT_KEPT, Shell, quoted_for_shell
 from cody.hooks.wiring import _shell_line
-from cody.process.environment import isolated_environment
-from cody.process.python import python_command
-from cody.process.shell import OUTPUT_KEPT, Shell, quoted_for_shell
-from tests.process.programs import SLEEP, is_alive, parent_of_a_sleeper, python
+from tests.confine.programs import SLEEP, is_alive, parent_of_a_sleeper, python
 from tests.support import KEY, write_files
 
 WORDS = ["a b", "한글", "R&D (x86)", "it's", "a;b^c", "100%", "%PATH%", "a\\%PATH%"]

@@ -5,15 +5,15 @@ import http.server
 import json
 import os
 import re
-import sys
 import threading
 
 import pytest
 
-from cody.process import proxy
-from cody.process.mirrors import copy_mirror_files, mirror_variables
-from cody.process.sandbox import Confinement, seatbelt_profile
-from cody.process.shell import Shell
+from cody.confine import proxy, seatbelt
+from cody.confine.access import Confinement, bare_python, own_python_folders
+from cody.confine.backends import usual_backends
+from cody.confine.mirrors import copy_mirror_files, mirror_variables
+from cody.confine.shell import Shell
 from tests.support import posix_only, require_sandbox, write_files
 
 FETCH = """
@@ -55,23 +55,28 @@ def echo_port():
         server.shutdown()
 
 
-def fetched(user, urls, **opened):
-    require_sandbox()
-    shell = Shell(user.home, user.env, Confinement([user.home], **opened))
-    finished = shell.run([sys.executable, "-c", FETCH, *urls], 60)
+def fetched(user, backend, urls, **opened):
+    shell = Shell(
+        user.home,
+        user.env,
+        Confinement(require_sandbox(backend), [user.home], own_python_folders(), **opened),
+    )
+    finished = shell.run(bare_python("-c", FETCH, *urls), 60)
     assert finished.ok, finished.output
     return json.loads(finished.output)
 
 
-def test_only_the_named_ports_are_reached(user):
+@pytest.mark.parametrize("backend", usual_backends())
+def test_only_the_named_ports_are_reached(user, backend):
     with echo_port() as named, echo_port() as other:
         urls = [f"http://localhost:{named}/a", f"http://127.0.0.1:{other}/b"]
-        reached, closed = fetched(user, urls, ports=[named])
+        reached, closed = fetched(user, backend, urls, ports=[named])
         assert reached == "/a" and "refused" in closed
-        assert fetched(user, urls, network=True) == ["/a", "/b"]
+        assert fetched(user, backend, urls, network=True) == ["/a", "/b"]
 
 
-def test_only_the_named_hosts_are_reached_and_never_this_machine(user, monkeypatch):
+@pytest.mark.parametrize("backend", usual_backends())
+def test_only_the_named_hosts_are_reached_and_never_this_machine(user, backend, monkeypatch):
     resolve = proxy.socket.getaddrinfo
     monkeypatch.setattr(
         proxy.socket, "getaddrinfo", lambda _, *rest, **how: resolve("127.0.0.1", *rest, **how)
@@ -79,10 +84,12 @@ def test_only_the_named_hosts_are_reached_and_never_this_machine(user, monkeypat
     with echo_port() as port:
         urls = [f"http://a.cdn.example:{port}/a?b=1", f"tunnel:a.cdn.example:{port}"]
         urls += [f"http://other.example:{port}/", f"tunnel:cdn.example:{port}"]
-        assert all("403" in text for text in fetched(user, urls, domains=["*.cdn.example"]))
+        assert all(
+            "403" in text for text in fetched(user, backend, urls, domains=["*.cdn.example"])
+        )
 
         monkeypatch.setattr(proxy, "is_local", lambda address: False)  # as if it were elsewhere
-        plain, tunnelled, *unlisted = fetched(user, urls, domains=["*.cdn.example"])
+        plain, tunnelled, *unlisted = fetched(user, backend, urls, domains=["*.cdn.example"])
     assert (plain, tunnelled) == ("/a?b=1", "/tunnelled")
     assert all("403" in text for text in unlisted)
 
@@ -92,11 +99,13 @@ def test_every_spelling_of_this_machine_is_local(address):
     assert proxy.is_local(address) and not proxy.is_local("192.0.2.1")
 
 
-def test_seatbelt_opens_loopback_and_no_other_address():
-    profile = seatbelt_profile(Confinement([], ports=[5432]))
-    assert re.findall(r'\((local|remote) ip "(.*?)"', profile) == [
-        ("local", "localhost:*"),
-        ("remote", "localhost:*"),
+def test_seatbelt_opens_the_loopback_but_for_the_servers_that_run_already():
+    netstat = "tcp4  0  0  127.0.0.1.5432  *.*  LISTEN\n"
+    netstat += "tcp4  0  0  10.0.0.2.50000  10.0.0.1.443  ESTABLISHED"
+    profile = seatbelt.profile(Confinement("seatbelt", []), seatbelt.listening_ports(netstat))
+    assert re.findall(r'\((allow|deny) network-outbound \(remote ip "(.*?)"', profile) == [
+        ("allow", "localhost:*"),
+        ("deny", "localhost:5432"),
     ]
 
 

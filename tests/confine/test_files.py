@@ -17,7 +17,7 @@ from cody.core.locks import is_held
 from cody.core.logs import append_line
 from cody.workspace.links import link_shared
 from cody.workspace.removal import folder_size, remove_folder
-from tests.process.programs import SLEEP, windows_only
+from tests.confine.programs import SLEEP, windows_only
 from tests.support import junctions_required, until, write_files
 
 HOLDER = f"""
