@@ -33,9 +33,9 @@ SHIPPED = (
 FACTS = """
 import json, os
 from cody import __version__
-from cody.config.user import user_folders
-from cody.core.paths import PACKAGE
-from cody.worker.claude import TESTED_VERSION
+from cody.base.config.user import user_folders
+from cody.base.core.paths import PACKAGE
+from cody.workers.claude.process import TESTED_VERSION
 state = user_folders().state
 os.environ.pop("CODY_AGENT_STATE", None)
 usual = user_folders()

@@ -16,11 +16,11 @@ from unittest import mock
 import psutil
 
 from benchmarks.scenarios import new_scenario
-from cody.core.money import USD
+from cody.base.core.money import USD
 from cody.testing.api import Turn
 from tests.backlog.simulation import Backlog, month
 from tests.backlog.workers import writer
-from tests.credit.account import Account, account_of
+from tests.money.credit.account import Account, account_of
 from tests.runs.scenario import billed, ending
 from tests.support import ROOT, User, until
 

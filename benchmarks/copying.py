@@ -11,8 +11,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from cody.confine.environment import system_environment
-from cody.workspace.copy import CopyOptions, create_workspace
+from cody.confine.variables import system_environment
+from cody.workspace.copy.create import CopyOptions, create_workspace
 
 ROUNDS = {4_000: 5, 40_000: 3}
 WORDS = [f"name_{number}" for number in range(3_000)] + ["return", "self", "if", "=", "("] * 300

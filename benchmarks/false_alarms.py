@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from cody.proof.content import judge_content
-from cody.workspace.changes import range_changes
+from cody.workspace.git.changes import range_changes
 
 
 def main(root: Path) -> None:

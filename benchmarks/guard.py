@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.hooks import BARE, ROUNDS, cpu_seconds
-from cody.core.files import MB
+from cody.base.core.files import MB
 from tests.support import ROOT, User
 
 LINE = "cd src && A=1 tool7 build --fast 2>&1 | tee build.log; git -C .. push origin main"

@@ -8,9 +8,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.copying import edit, git, make_repository, seconds
-from cody.confine.environment import system_environment
-from cody.workspace.copy import CopyOptions, Workspace, create_workspace
-from cody.workspace.history import share_history
+from cody.confine.variables import system_environment
+from cody.workspace.copy.create import CopyOptions, Workspace, create_workspace
+from cody.workspace.copy.history import share_history
 
 FILES, COMMITS, ROUNDS = 4_000, 10_000, 7
 

@@ -17,8 +17,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cody.core.clock import now
-from cody.core.files import MB
+from cody.base.core.clock import now
+from cody.base.core.files import MB
 from tests.hooks.host import ATTENDED, LAUNCHER, PAYLOADS, Host, recorded
 from tests.run import npm_tools
 from tests.support import ROOT, TOOLS, User

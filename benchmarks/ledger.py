@@ -13,14 +13,14 @@ import time
 from datetime import date, timedelta
 from pathlib import Path
 
-from cody.config.user import load_config
-from cody.core.clock import DAY, now
-from cody.core.money import USD
-from cody.credit.pricing import Quote
-from cody.credit.spending import Spender
-from cody.services import Services
-from cody.store.ledger_rows import Usage
-from cody.store.records import Run
+from cody.base.config.user import load_config
+from cody.base.core.clock import DAY, now
+from cody.base.core.money import USD
+from cody.base.store.money_types import Usage
+from cody.base.store.records import Run
+from cody.money.credit.pricing import Quote
+from cody.money.credit.spending import Spender
+from cody.runs.services import Services
 from tests.support import User
 
 ROUNDS = 200
@@ -37,7 +37,7 @@ def used_ledger(user: User, charges: int) -> Services:
     user.configure(credit=f'grant_usd = 200\ntimezone = "Asia/Kolkata"\ncycle = {cycle}')
     services = Services(load_config(user.folders))
     ledger = services.ledger
-    record = Run(id="", status="applied", tier="L2", model=MODEL, title="A task").model_dump_json()
+    record = Run.from_fields(id="", status="applied", tier="L2", model=MODEL, title="A task").dump()
     runs, at = charges // CHARGES_OF_A_RUN, f"{now() - DAYS * DAY} + i * {DAYS * DAY}.0 / ?1"
     hold, run_id = f"(i - 1) / {CHARGES_OF_A_RUN} + 1", "printf('%08x', i)"
     rows = (

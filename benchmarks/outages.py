@@ -11,8 +11,8 @@ import sys
 import time
 
 from benchmarks.scenarios import new_scenario
-from tests.credit.postgres import Postgres
-from tests.credit.team import Team
+from tests.money.credit.postgres import Postgres
+from tests.money.credit.team import Team
 from tests.runs.outages import STEPS, assert_equals_the_bill, run_through_an_outage
 
 

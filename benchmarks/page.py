@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from unittest import mock
 
 from benchmarks.scenarios import new_scenario
+from tests.app.report.chromium import Tab, started_chromium
 from tests.landing.project import Project
-from tests.report.chromium import Tab, started_chromium
 from tests.web.served import served
 
 LINE = "def function_{0}(value):  # one of many\n    return [value * {0} for _ in 'ab']\n"

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from unittest import mock
 
-from cody.report.run_view import RunView
+from cody.app.report.run_view import RunView
 from cody.suites.layout import is_test_file
 from tests.landing.project import Project
 from tests.support import User

@@ -14,17 +14,17 @@ from types import SimpleNamespace
 import psutil
 
 from benchmarks.scenarios import new_scenario
-from cody.config.user import load_config
+from cody.base.config.user import load_config
+from cody.base.core.files import MB
+from cody.base.core.money import USD
 from cody.confine.access import Confinement
 from cody.confine.backends import usual_backends
-from cody.confine.toolchains import toolchain_paths
-from cody.core.files import MB
-from cody.core.money import USD
-from cody.credit.spending import Spender
-from cody.meter.meter import Meter
-from cody.services import Services
+from cody.environment.toolchains import toolchain_paths
+from cody.money.credit.spending import Spender
+from cody.money.meter.meter import Meter
+from cody.runs.services import Services
 from cody.testing.api import Turn
-from cody.worker.launch import ALL_TOOLS, Conversation, Workplace, worker_launch
+from cody.workers.claude.launch import ALL_TOOLS, Conversation, Workplace, worker_launch
 from tests.runs.scenario import MEND, Scenario, billed, tool
 from tests.support import KEY, done, pinned_claude, write_files
 

@@ -15,10 +15,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.running import LOOK, Row
 from benchmarks.scenarios import new_scenario
-from cody.core.clock import DAY, now
-from cody.core.money import USD
-from tests.credit.postgres import Postgres, Wire
-from tests.credit.team import Machine, Team
+from cody.base.core.clock import DAY, now
+from cody.base.core.money import USD
+from tests.money.credit.postgres import Postgres, Wire
+from tests.money.credit.team import Machine, Team
 from tests.runs.scenario import MEND, Scenario
 from tests.support import done
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cody.testing.api import MockAPI
-from tests.credit.account import account_of
-from tests.credit.postgres import Postgres
-from tests.credit.team import Team
+from tests.app.report.chromium import started_chromium
 from tests.landing.project import Project
-from tests.report.chromium import started_chromium
+from tests.money.credit.account import account_of
+from tests.money.credit.postgres import Postgres
+from tests.money.credit.team import Team
 from tests.runs.scenario import Scenario
 from tests.support import User
 

@@ -1,10 +1,10 @@
-"""Faults at the named points of `cody.core.faults`. A test fails if its point is never reached."""
+"""Faults at the named points of `core.faults`. A test fails if its point is never reached."""
 
 import os
 from contextlib import contextmanager
 from unittest import mock
 
-from cody.core import faults
+from cody.base.core import faults
 from tests.support import until
 
 

@@ -6,12 +6,12 @@ import pkgutil
 
 import coverage
 
+from cody.base.config.project import ProjectSettings
+from cody.base.config.user import Settings
+from cody.base.store.records import Run
 from cody.cli import verbs
-from cody.config.project import ProjectSettings
-from cody.config.user import Settings
-from cody.store.records import Run
 
-for name in ("tests.forking", "cody.cli.main", "cody.runs.start", "cody.landing.land", "httpx"):
+for name in ("tests.forking", "cody.cli.main", "cody.runs.flow", "cody.landing.land", "httpx"):
     importlib.import_module(name)
 for verb in pkgutil.iter_modules(verbs.__path__, f"{verbs.__name__}."):
     importlib.import_module(verb.name)

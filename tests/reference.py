@@ -6,9 +6,9 @@ import click
 import tomlkit
 from pydantic import BaseModel
 
+from cody.base.config.project import ProjectSettings
+from cody.base.config.user import Settings
 from cody.cli.main import cody
-from cody.config.project import ProjectSettings
-from cody.config.user import Settings
 from tests.support import ROOT
 
 PAGE = ROOT / "docs" / "reference.md"

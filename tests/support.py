@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
+from cody.base.core.paths import Folders
 from cody.confine.backends import usual_backends
 from cody.confine.probe import why_it_fails
-from cody.core.paths import Folders
 from cody.testing.api import Turn
 from tests.forking import can_fork, forked_cody
 

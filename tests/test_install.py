@@ -150,7 +150,7 @@ def test_pip_gives_a_cody_that_needs_no_checkout(user, serve, kind):
     programs = borrowing_environment(user.folder / "venv")
     user.run(programs / "python", "-m", "pip", "install", package, env=OFFLINE)
     shutil.rmtree(source)
-    where = "from cody.core.paths import shipped; print(shipped('agents'))"
+    where = "from cody.base.core.paths import shipped; print(shipped('agents'))"
     agents = Path(user.run(programs / "python", "-c", where).stdout.strip())
     assert programs.parent in agents.parents
     assert (agents / "coder.md").is_file()

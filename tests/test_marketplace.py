@@ -10,8 +10,8 @@ import pytest
 
 import install as installer
 from cody.testing.api import Turn
+from tests.guards.project import GUARDED
 from tests.hooks.installing import OFFLINE, GitServer, borrowing_environment
-from tests.policy.project import GUARDED
 from tests.support import (
     ROOT,
     SESSION_KEY,

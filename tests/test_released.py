@@ -14,9 +14,9 @@ import time
 import click
 import pytest
 
+from cody.base.config.project import ProjectSettings
+from cody.base.config.user import Settings
 from cody.cli.main import cody
-from cody.config.project import ProjectSettings
-from cody.config.user import Settings
 from cody.testing.api import Turn
 from tests import reference
 from tests.runs.scenario import MEND, MENDED, WHICH, write

@@ -50,7 +50,7 @@ jobs:
         with:
           node-version: 20
       - name: Processes, locks, ledger and config
-        run: python tests/run.py tests/confine tests/credit tests/config
+        run: python tests/run.py tests/confine tests/money/credit tests/base/config
       # See docs/platforms.md. Without CI, a test whose tool is missing skips.
       - name: The whole suite, for information
         continue-on-error: true

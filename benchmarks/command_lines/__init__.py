@@ -12,10 +12,10 @@ import math
 import tempfile
 from pathlib import Path
 
-from cody.core.paths import Folders
-from cody.policy.calls import read_call
-from cody.policy.judge import Judgement
-from cody.policy.layers import policy_at, without_faults
+from cody.base.core.paths import Folders
+from cody.guards.calls import read_call
+from cody.guards.judge import Judgement
+from cody.guards.layers import policy_at, without_faults
 from tests.support import write_files
 
 HERE = Path(__file__).parent

@@ -14,7 +14,7 @@ import platformdirs
 from filelock import FileLock
 
 from benchmarks.projects.catalogue import Project
-from cody.confine.mirrors import copy_mirror_files, mirror_variables
+from cody.environment.mirrors import copy_mirror_files, mirror_variables
 from tests.support import User, write_files
 
 CACHE = Path(platformdirs.user_cache_dir("cody-benchmarks"))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from cody.asking.ask import AskResult
-from cody.client import Client
-from cody.core.errors import CodyError
-from cody.report.run_view import RunView
-from cody.report.status_view import StatusView
+from cody.app.client import Client
+from cody.app.report.run_view import RunView
+from cody.app.report.status_view import StatusView
+from cody.base.core.errors import CodyError
+from cody.runs.ask import AskResult
 
 __all__ = ["AskResult", "Client", "CodyError", "RunView", "StatusView", "ask"]
 

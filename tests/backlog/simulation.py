@@ -1,19 +1,20 @@
 """The real queue, scheduler and ledger, with runs that only hold, spend and end."""
 
 import contextlib
+import json
 import random
 
-from cody.backlog.scheduler import Limits, Scheduler
-from cody.core.clock import HOUR
-from cody.core.money import USD
-from cody.core.route import RouteClosed
+from cody.backlog.scheduler import RunnerLimits, Scheduler
+from cody.base.core.clock import HOUR
+from cody.base.core.money import USD
+from cody.base.core.route import RouteClosed
+from cody.base.store.money_types import Usage
+from cody.base.store.queue import Entry
+from cody.base.store.records import ChangedFile, Run
 from cody.runs import state
+from cody.runs.leg import settle
 from cody.runs.orders import Task
-from cody.runs.recovery import settle
-from cody.store.money_types import Usage
-from cody.store.queue import Entry
-from cody.store.records import ChangedFile
-from tests.credit.account import MONTHLY, nano, request_for, seoul
+from tests.money.credit.account import MONTHLY, nano, request_for, seoul
 
 A_PATCH = {"patch": __file__, "files": [ChangedFile(path="a.py", kind="modified")]}
 
@@ -22,7 +23,7 @@ class Backlog:
     def __init__(self, account, **limits):
         self.account, self.services = account, account.services
         self.spenders, self.tasks = {}, {}
-        self.scheduler = Scheduler(self.services, Limits(**limits), self._start)
+        self.scheduler = Scheduler(self.services, RunnerLimits(**limits), self._start)
 
     def add(self, run_id, budget=5, *, priority=0, spare=False, after=(), root="/", branch=None):
         self.account.record(run_id, status="queued", budget=nano(budget))
@@ -48,7 +49,9 @@ class Backlog:
         spender = self.spenders.pop(run_id)
         if amount := min(nano(dollars), spender.hold.amount):
             spender.charge(spender.reserve(request_for(amount)), Usage(output_tokens=amount))
-        run = self.services.runs.find(run_id).model_copy(update=A_PATCH | fields)
+        run = Run.from_fields(
+            **json.loads(self.services.runs.find(run_id).dump()) | A_PATCH | fields
+        )
         state.move(run, event)
         settle(self.services, run)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cody.backlog.lists import read_items
-from cody.core.errors import CodyError
+from cody.base.core.errors import CodyError
 
 PIECES = st.sampled_from(
     [

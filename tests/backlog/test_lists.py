@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import cody
 from cody.backlog.lists import MOST_TASKS, read_items
-from cody.core.errors import CodyError
+from cody.base.core.errors import CodyError
 from tests.support import KEY
 
 CHECKLIST = """\

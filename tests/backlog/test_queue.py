@@ -3,9 +3,9 @@
 import json
 
 import cody
-from cody.core.locks import is_held
+from cody.base.core.files import is_held
+from tests.app.notify.service import Service
 from tests.backlog.workers import writer
-from tests.notify.service import Service
 from tests.points import fault
 from tests.runs.scenario import TESTS, billed, text_of
 from tests.support import done, until, write_files

@@ -1,10 +1,10 @@
 import pytest
 
-from cody.core.clock import DAY
-from cody.core.errors import CodyError
-from cody.core.money import USD
+from cody.base.core.clock import DAY
+from cody.base.core.errors import CodyError
+from cody.base.core.money import USD
 from tests.backlog.simulation import Backlog, month
-from tests.credit.account import FIXED, nano
+from tests.money.credit.account import FIXED, nano
 
 
 @pytest.fixture

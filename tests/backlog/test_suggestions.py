@@ -5,8 +5,8 @@ import os
 import pytest
 
 from cody.backlog.suggestions import suggest
-from cody.config.project import load_project
-from cody.core.errors import CodyError
+from cody.base.config.project import load_project
+from cody.base.core.errors import CodyError
 from cody.gauntlet.focus import focus_of_test
 from tests.gauntlet import shop
 from tests.support import write_files

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cody.backlog.system_schedule import Cron, Launchd, TaskScheduler
-from cody.core.errors import CodyError
+from cody.base.core.errors import CodyError
 from tests.support import posix_only
 
 WORDS = ["queue", "run"]

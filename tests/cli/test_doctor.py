@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from cody.runs.doctor import is_older
+from cody.app.doctor import is_older
 from tests.runs.scenario import MEND, billed
 from tests.support import done, pinned_claude, posix_only, require_sandbox, write_files
 

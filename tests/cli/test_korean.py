@@ -3,11 +3,11 @@ import re
 import click
 import pytest
 
+from cody.base.core.text import width
+from cody.base.messages import use_language
+from cody.base.messages.help import KOREAN
 from cody.cli.help import HelpFormatter
 from cody.cli.main import cody
-from cody.core.text import width
-from cody.messages import use_language
-from cody.messages.help import KOREAN
 
 ENGLISH = re.compile(r"\b[A-Za-z]+ (the|a|is|of|to|not|be|and|with|it)\b")
 

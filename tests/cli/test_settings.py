@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from cody.config.key import read_key, typed_key
-from cody.config.user import load_config, parse_settings
-from cody.core.errors import CodyError
-from cody.core.money import parse_usd
+from cody.base.config.key import read_key, typed_key
+from cody.base.config.user import load_config, parse_settings
+from cody.base.core.errors import CodyError
+from cody.base.core.money import parse_usd
 from tests.support import KEY, posix_only, write_files
 
 

@@ -14,7 +14,7 @@ from cody.confine import landlock
 from cody.confine.access import Confinement, bare_python, own_python_folders
 from cody.confine.limits import Limits
 from cody.confine.shell import Shell
-from cody.confine.toolchains import logins_in, toolchain_paths
+from cody.environment.toolchains import logins_in, toolchain_paths
 from tests.support import TOOLS, require_sandbox, write_files
 from tests.workspace.trees import Link, Program, edit
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cody.confine import seatbelt
 from cody.confine.access import Confinement
-from cody.confine.environment import isolated_environment, without_secrets
+from cody.confine.variables import isolated_environment, without_secrets
 from tests.confine.programs import python
 from tests.support import KEY
 
@@ -45,10 +45,10 @@ def test_in_the_seatbelt_profile_the_deepest_path_comes_last(user):
     copy = user.state / "copy"
     rules = copy / "rules (v1)"
     rules.mkdir(parents=True)
-    walls = Confinement(
+    confinement = Confinement(
         "seatbelt", writable=[copy], hidden=[user.home / "gone", user.state], readable=[rules]
     )
-    first, *_ = lines = seatbelt.profile(walls, ()).splitlines()
+    first, *_ = lines = seatbelt.profile(confinement, ()).splitlines()
     assert "(deny network*) (deny file-write*)" in first
     assert [line.replace("\\\\", "\\") for line in lines[4:]] == [
         f'(deny file-read-data file-write* (subpath "{user.state}"))',

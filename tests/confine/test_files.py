@@ -12,11 +12,10 @@ import filelock
 import psutil
 import pytest
 
-from cody.core.files import any_length, remove, stamp, write_atomically
-from cody.core.locks import is_held
-from cody.core.logs import append_line
-from cody.workspace.links import link_shared
-from cody.workspace.removal import folder_size, remove_folder
+from cody.base.core.files import any_length, is_held, remove, stamp, write_atomically
+from cody.base.core.logs import append_line
+from cody.environment.links import link_shared
+from cody.workspace.copy.removal import folder_size, remove_folder
 from tests.confine.programs import SLEEP, windows_only
 from tests.support import junctions_required, until, write_files
 

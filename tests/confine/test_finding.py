@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from cody.config.user import load_config
+from cody.base.config.user import load_config
 from cody.confine.programs import find_program
-from cody.worker.claude import CannotStart, find_claude
+from cody.workers.claude.process import CannotStart, find_claude
 from tests.confine.programs import windows_only
 from tests.support import EXE, write_files
 

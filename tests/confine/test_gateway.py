@@ -9,11 +9,12 @@ import threading
 
 import pytest
 
-from cody.confine import proxy, seatbelt
+from cody.confine import gateway as proxy
+from cody.confine import seatbelt
 from cody.confine.access import Confinement, bare_python, own_python_folders
 from cody.confine.backends import usual_backends
-from cody.confine.mirrors import copy_mirror_files, mirror_variables
 from cody.confine.shell import Shell
+from cody.environment.mirrors import copy_mirror_files, mirror_variables
 from tests.support import posix_only, require_sandbox, write_files
 
 FETCH = """

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from cody.confine.environment import isolated_environment
-from cody.confine.python import python_command
+from cody.confine.programs import python_command
 from cody.confine.shell import OUTPUT_KEPT, Shell, quoted_for_shell
+from cody.confine.variables import isolated_environment
 from cody.hooks.wiring import _shell_line
 from tests.confine.programs import SLEEP, is_alive, parent_of_a_sleeper, python
 from tests.support import KEY, write_files

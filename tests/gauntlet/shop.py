@@ -6,11 +6,11 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from cody.config.gauntlet import Gauntlet
-from cody.config.project import load_project, trust
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.config.project import load_project, trust
 from cody.confine.shell import Shell
 from cody.gauntlet.run import run_gauntlet
-from cody.workspace.changes import changes_since
+from cody.workspace.git.changes import changes_since
 from tests.support import TOOLS, require, write_files
 
 SAMPLES = Path(__file__).with_name("samples")

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from cody.config.gauntlet import Gauntlet
+from cody.base.config.gauntlet import Gauntlet
 from cody.confine.access import Confinement
 from cody.confine.shell import Shell
-from cody.confine.toolchains import toolchain_paths
+from cody.environment.toolchains import toolchain_paths
 from cody.gauntlet.run import run_gauntlet
-from cody.workspace.copy import CopyOptions, create_workspace
-from cody.workspace.patch import freeze, patch_changes
+from cody.workspace.copy.create import CopyOptions, create_workspace
+from cody.workspace.patch.frozen import freeze, patch_changes
 from tests.gauntlet import shop
 from tests.support import KEY, require_sandbox, tree_bytes, write_files
 
@@ -29,8 +29,10 @@ def workspace(user):
 def judge(user, workspace, test, **gates):
     scratch = user.folder / "scratch"
     scratch.mkdir()
-    walls = Confinement(require_sandbox(), [workspace.copy, scratch], toolchain_paths(user.env))
-    shell = Shell(workspace.copy, {**user.env, "TMPDIR": str(scratch)}, walls)
+    confinement = Confinement(
+        require_sandbox(), [workspace.copy, scratch], toolchain_paths(user.env)
+    )
+    shell = Shell(workspace.copy, {**user.env, "TMPDIR": str(scratch)}, confinement)
     changes = patch_changes(workspace, freeze(workspace))
     settings = Gauntlet(**gates)
     return run_gauntlet(settings, test, shell, changes, scratch=scratch, workspace=workspace)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cody.config.project import load_project, trust
+from cody.base.config.project import load_project, trust
 from cody.gauntlet.crap import Score
 from cody.gauntlet.functions import Function
 from tests.support import write_files

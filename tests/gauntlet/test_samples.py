@@ -2,8 +2,8 @@
 
 import pytest
 
-from cody.config.project import load_project, trust
-from cody.gauntlet.propose import proposed_settings
+from cody.app.proposals.settings import proposed_settings
+from cody.base.config.project import load_project, trust
 from tests.gauntlet import shop
 from tests.support import tree_bytes, write_files
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from cody.config.gauntlet import Gauntlet
+from cody.base.config.gauntlet import Gauntlet
 from cody.gauntlet.weakening import weakened_test
-from cody.workspace.changes import FileChange
+from cody.workspace.git.changes import FileChange
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS, failure, gate, judge
 from tests.support import posix_only, write_files

@@ -8,10 +8,10 @@ import sys
 import psutil
 import pytest
 
-from cody.config.gauntlet import Gauntlet
-from cody.config.project import parse_project
-from cody.core.errors import CodyError
-from cody.gauntlet.propose import missing_tools, proposed_settings
+from cody.app.proposals.settings import missing_tools, proposed_settings
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.config.project import parse_project
+from cody.base.core.errors import CodyError
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS
 from tests.support import ROOT, posix_only, until, write_files

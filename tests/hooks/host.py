@@ -6,17 +6,18 @@ import sys
 from datetime import datetime, timezone
 from pathlib import Path
 
-from cody.config.user import load_config
-from cody.core.clock import now
-from cody.core.money import parse_usd
-from cody.services import Services
-from cody.store.ledger_rows import NO_USAGE
+from cody.base.config.user import load_config
+from cody.base.core.clock import now
+from cody.base.core.money import parse_usd
+from cody.base.store.money_types import NO_USAGE
+from cody.runs.services import Services
 from tests.support import ROOT, write_files
 
 PAYLOADS = Path(__file__).with_name("payloads")
 LAUNCHER = (sys.executable, "-I", "-S", str(ROOT / "hooks" / "launch.py"))
 ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_CODE_ENTRYPOINT": "cli"}
 HEADLESS = {"CLAUDE_CODE_SESSION_ATTENDED": "0", "CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
+BY_EVENTS = ("gate", "tail", "consent")  # they have no process of their own
 
 
 def recorded(name):
@@ -67,7 +68,7 @@ class Host:
 
     def start(self, hook, payload, *arguments, env=None):
         return subprocess.run(
-            [*LAUNCHER, hook, *map(str, arguments)],
+            [*LAUNCHER, "events" if hook in BY_EVENTS else hook, *map(str, arguments)],
             input=payload,
             env={**self.user.env, **ATTENDED, **(env or {})},
             capture_output=True,

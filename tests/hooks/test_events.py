@@ -3,8 +3,8 @@
 import pytest
 
 from cody.hooks import consent, events
+from tests.guards.project import FILES, RULES, Project
 from tests.hooks.host import ATTENDED, LAUNCHER
-from tests.policy.project import FILES, RULES, Project
 from tests.support import write_files
 
 AGENT = {"tool_input": {"subagent_type": "cody:worker-sonnet-high", "prompt": "Fix it."}}

@@ -4,7 +4,7 @@ import sys
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cody.core import fastjson
+from cody.base.core import fastjson
 from tests.support import ROOT
 
 VALUES = st.recursive(
@@ -25,7 +25,7 @@ def test_bad_input_is_a_value_error_in_a_process_without_the_json_module(user):
     script = f"""
 import sys
 sys.path.insert(0, {str(ROOT / "lib")!r})
-from cody.core.fastjson import loads
+from cody.base.core.fastjson import loads
 for text in (b"", b"[1", b'{{"a" 1}}', b"1 2", b'"\\xff"', b"[" * 500_000):
     try:
         loads(text)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cody.config.project import load_project, trust
+from cody.base.config.project import load_project, trust
 from cody.hooks.launch import LOG_LIMIT
 from cody.testing.api import Turn
 from tests.hooks.host import HEADLESS, expiring

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from cody.config.project import load_project, trust
-from cody.policy.globs import matches
-from cody.policy.shell.effects import EFFECTS, INTERPRETERS
-from cody.policy.shell.runners import RUNNERS, SHORTHANDS
-from cody.policy.shell.wrappers import PREFIXES
-from tests.policy.project import FILES, GUARDED, NO_PUSH, RULES, Project
+from cody.base.config.project import load_project, trust
+from cody.base.core.globs import matches
+from cody.guards.shell.effects import EFFECTS, INTERPRETERS
+from cody.guards.shell.runners import RUNNERS, SHORTHANDS
+from cody.guards.shell.wrappers import PREFIXES
+from tests.guards.project import FILES, GUARDED, NO_PUSH, RULES, Project
 from tests.support import posix_only, write_files
 
 

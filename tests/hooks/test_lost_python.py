@@ -8,8 +8,8 @@ import pytest
 
 import install as installer
 from cody.testing.api import Turn
+from tests.guards.project import GUARDED, Project
 from tests.hooks.test_hosts import run_claude
-from tests.policy.project import GUARDED, Project
 from tests.support import ROOT, bash, posix_only, tool_results
 
 

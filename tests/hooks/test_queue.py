@@ -1,8 +1,8 @@
 import filelock
 
+from cody.base.store.queue import Entry
+from cody.base.store.records import Run
 from cody.hooks.consent import is_covered, loosening
-from cody.store.queue import Entry
-from cody.store.records import Run
 from tests.hooks.test_wake import wake
 
 
@@ -27,12 +27,12 @@ def test_a_batch_wakes_its_session_once_and_is_counted_in_the_status_line(host):
     queue, runs = host.services.queue, host.services.runs
     batch, started = queue.open_batch(host.id), {"command": "cody queue run --detach"}
     for name in ("one", "two", "later"):
-        runs.save(Run(id=name, status="queued"))
+        runs.save(Run.from_fields(id=name, status="queued"))
         queue.add(Entry(name, 0, False, 1, "/", None, []), name, "{}")
     for name in ("one", "two"):
         queue.set_batch(name, batch)
         done = {"patch": __file__, "files": [{"path": "a", "kind": "added"}], "finished": True}
-        runs.save(Run(id=name, status="ready", **done))
+        runs.save(Run.from_fields(id=name, status="ready", **done))
     queue.close_batch(batch, "total")
 
     with filelock.FileLock(host.user.folders.queue_lock):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from cody.core.clock import now
+from cody.base.core.clock import now
+from cody.base.store.records import Question, Run
 from cody.hooks.slash import split_options
-from cody.store.records import Question, Run
 from tests.landing.project import Project
 from tests.support import write_files
 
@@ -54,7 +54,7 @@ def test_apply_takes_this_projects_latest_run_and_its_reason_stays_text(host):
     host.configure()
     for number, root in enumerate([host.project, host.project, host.user.home]):
         host.services.runs.save(
-            Run(id=f"run{number}", status="ready", root=str(root), created_at=number)
+            Run.from_fields(id=f"run{number}", status="ready", root=str(root), created_at=number)
         )
     note = host.slash("cody-apply", '--force-check "a $(touch x); b"')["additionalContext"]
     assert note.endswith("\ncody apply run1 --force-check 'a $(touch x); b'")
@@ -68,7 +68,7 @@ def test_questions_fit_the_dialog_and_a_run_resumes_once_all_of_its_own_are_answ
     many = Question(question="Which?", options=list("abcdef"), recommended="c")
     for number, asked in enumerate([[many, Question(question="Why?")], [many]]):
         waits = {"status": "waiting", "answer_by": now() + 999, "created_at": number}
-        host.services.runs.save(Run(id=f"run{number}", questions=asked, **waits))
+        host.services.runs.save(Run.from_fields(id=f"run{number}", questions=asked, **waits))
     lines = host.slash("cody-questions")["additionalContext"].split("\n")[1:]
     first, open_ended, other = forms = [json.loads(line) for line in lines]
     assert [option["label"] for option in first["options"]] == list("cabd")
@@ -90,7 +90,7 @@ def test_questions_fit_the_dialog_and_a_run_resumes_once_all_of_its_own_are_answ
 
 def test_steer_reaches_the_named_or_the_latest_run_and_says_when_it_is_too_late(host):
     host.configure()
-    host.services.runs.save(Run(id="0123abcd", status="ready", root=str(host.project)))
+    host.services.runs.save(Run.from_fields(id="0123abcd", status="ready", root=str(host.project)))
     for typed in ("face the facts", "0123ABCD face the facts"):
         answer = host.slash("cody-steer", typed)
         assert answer["continue"] is False

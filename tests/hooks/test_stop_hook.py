@@ -7,7 +7,7 @@ import pytest
 
 from cody.testing.api import Turn
 from tests.gauntlet import shop
-from tests.policy.codex import run_codex, shell
+from tests.guards.codex import run_codex, shell
 from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, posix_only, write_files
 
 LAUNCHER = (sys.executable, "-I", "-S", ROOT / "hooks" / "launch.py", "gauntlet_stop")

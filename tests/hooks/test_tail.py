@@ -6,9 +6,9 @@ import filelock
 import psutil
 import pytest
 
-from cody.core.clock import now
-from cody.core.files import MB
-from cody.store.records import Question, Run
+from cody.base.core.clock import now
+from cody.base.core.files import MB
+from cody.base.store.records import Question, Run
 from tests.hooks.host import HEADLESS, LAUNCHER, PAYLOADS, expiring, recorded, reply_row
 from tests.support import posix_only, until
 
@@ -64,10 +64,12 @@ def test_spending_emergencies_runs_and_questions(host):
     host.spend("0.40", "manual")
     asked = [Question(question="Which?")] * 2
     host.services.runs.save(
-        Run(id="waits", status="waiting", questions=asked, answer_by=now() + 999)
+        Run.from_fields(id="waits", status="waiting", questions=asked, answer_by=now() + 999)
     )
-    host.services.runs.save(Run(id="late", status="waiting", questions=asked, answer_by=now() - 1))
-    host.services.runs.save(Run(id="spent", emergency="manual"))
+    host.services.runs.save(
+        Run.from_fields(id="late", status="waiting", questions=asked, answer_by=now() - 1)
+    )
+    host.services.runs.save(Run.from_fields(id="spent", emergency="manual"))
     with filelock.FileLock(host.user.folders.run_lock("spent")):
         assert tail(host).endswith("추정) · 오늘 $1.20 · 비상 API 중(1건) · 질문 대기 2건")
         assert status_line(host).endswith("실행 1건 $1.20 · 답변 대기 1건 $0.00 /cody-questions\n")

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import filelock
 
-from cody.core.clock import DAY, now
-from cody.store.records import Run
+from cody.base.core.clock import DAY, now
+from cody.base.store.records import Run
 from tests.hooks.host import HEADLESS
 from tests.support import until
 
@@ -19,8 +19,8 @@ def wake(host, name="post_tool_use_bash", env=None, **changes):
 def test_a_run_that_ended_at_once_is_told_once_and_only_to_its_own_session(host):
     host.configure()
     ended = {"status": "failed", "ended_at": now()}
-    host.services.runs.save(Run(id="mine", session=host.id, reason="고장", **ended))
-    host.services.runs.save(Run(id="theirs", session="another", **ended))
+    host.services.runs.save(Run.from_fields(id="mine", session=host.id, reason="고장", **ended))
+    host.services.runs.save(Run.from_fields(id="theirs", session="another", **ended))
     assert wake(host, env=HEADLESS, **STARTED) == (0, "")
     code, news = wake(host, **STARTED)
     assert (code, "mine" in news, "고장" in news, "theirs" in news) == (2, True, True, False)
@@ -32,11 +32,11 @@ def test_each_of_two_runs_wakes_the_session_even_if_its_supervisor_dies(host):
     locks = {name: filelock.FileLock(host.user.folders.run_lock(name)) for name in ("one", "two")}
     for name, lock in locks.items():
         lock.acquire()
-        host.services.runs.save(Run(id=name, session=host.id))
+        host.services.runs.save(Run.from_fields(id=name, session=host.id))
     with ThreadPoolExecutor() as pool:
         waiter = pool.submit(wake, host, **STARTED)
         until((host.user.state / "sessions" / host.id / "waiter.lock").exists)
-        host.services.runs.save(Run(id="one", session=host.id, status="no_changes"))
+        host.services.runs.save(Run.from_fields(id="one", session=host.id, status="no_changes"))
         assert waiter.result()[1].startswith("cody run one: no changes")
     locks["two"].release()
     assert wake(host, "stop")[1].startswith("cody run two: orphan")

@@ -4,18 +4,17 @@ import itertools
 import os
 import time
 
-from cody.client import Client
-from cody.config.project import load_project
-from cody.config.user import load_config
+from cody.app.client import Client
+from cody.base.config.project import load_project
+from cody.base.config.user import load_config
+from cody.base.store.evidence import Evidence
+from cody.base.store.records import Run
 from cody.runs.folder import RunFolder
 from cody.runs.parents import build_on, start_layers
 from cody.runs.plan import copy_options
 from cody.runs.proving import prove_again
-from cody.runs.sandbox import Sandbox
-from cody.services import Services
-from cody.store.evidence import Evidence
-from cody.store.records import Run
-from cody.workspace.copy import create_workspace
+from cody.runs.services import Services
+from cody.workspace.copy.create import create_workspace
 from tests.workspace.trees import edit
 
 _NUMBERS = itertools.count(1)
@@ -32,23 +31,23 @@ class Project:
         Its evidence is made up, unless it is to be `proved`.
         """
         name = name or f"{os.getpid() % 0x10000:04x}{next(_NUMBERS):04x}"  # it names a process tree
-        run = Run(id=name, root=str(self.root), status="ready", created_at=time.time())
-        run = run.model_copy(update={"finished": True, "test_command": test, **fields})
+        usual = {"root": str(self.root), "status": "ready", "created_at": time.time()}
+        run = Run.from_fields(id=name, test=test, **usual | {"finished": True} | fields)
         with Services(load_config(self.user.folders)) as services:
             folder = RunFolder(services.folders, name)
             options = copy_options(services.config, load_project(self.root, services.folders))
-            build_on(services, run, on)
+            build_on(services.runs, run, on)
             parents = start_layers(services, run)
             edit(create_workspace(self.root, folder.path, options, parents).copy, edits)
             folder.freeze_patch(run)
             kinds = {"judge": True, "tests": passed} if test else {"judge": True}
-            run.evidence = run.evidence or [
+            made_up = [
                 Evidence(kind=it, patch_hash=run.patch_hash, passed=kinds[it]) for it in kinds
             ]
+            run.observe(evidence=run.proof.evidence or made_up)
             if proved:
                 with folder.temp() as temp:
-                    sandbox = Sandbox(services.config, folder, folder.workspace(run), temp, run)
-                    prove_again(services.config, run, sandbox)
+                    prove_again(services.config, run, folder.workspace(run), temp)
             services.runs.save(run)
         return name
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from cody.core.errors import CodyError
+from cody.base.core.errors import CodyError
 from tests.points import fault
 from tests.runs.faults import commit_at_once
 from tests.support import CODY, posix_only, until

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cody.core.errors import CodyError, Refused
+from cody.base.core.errors import CodyError, Refused
 from tests.landing.project import reasons
 from tests.points import fault
 from tests.workspace.trees import POEM, edit, exactly, files

@@ -2,9 +2,9 @@
 
 import pytest
 
-from cody.client import Client
-from cody.core.errors import CodyError, Refused
-from cody.hooks.applying import apply_arguments
+from cody.app.client import Client
+from cody.base.core.errors import CodyError, Refused
+from cody.hooks.slash import apply_arguments
 from tests.workspace.trees import POEM, edit, exactly, files
 
 START = {"src/a.py": "A = 1\n", "main.py": "from src.a import A\n", "poem": POEM}

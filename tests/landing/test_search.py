@@ -1,6 +1,6 @@
 import pytest
 
-from cody.landing.search import passing_patches
+from cody.landing.selection import passing_patches
 
 PATCHES = list(range(20))
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cody.core.errors import CodyError
+from cody.base.core.errors import CodyError
 from tests.landing.project import reasons
 from tests.runs.scenario import MENDED, TESTS, edit, text_of, write
 from tests.support import done

@@ -1,8 +1,8 @@
 import pytest
 
-from cody.config.work import ContentRule
+from cody.base.config.work import ContentRule
 from cody.proof.content import judge_content
-from cody.workspace.changes import FileChange
+from cody.workspace.git.changes import FileChange
 
 
 def change(path, before, after):

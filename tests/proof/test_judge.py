@@ -1,8 +1,8 @@
 import pytest
 
-from cody.config.project import ProofSettings
-from cody.proof.findings import added_findings, finding_lines
+from cody.base.config.project import ProofSettings
 from cody.proof.judge import split_patch
+from cody.suites.printed import added_findings, finding_lines
 from tests.support import write_files
 
 FILES = {

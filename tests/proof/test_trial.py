@@ -2,9 +2,9 @@
 
 import pytest
 
-from cody.config.gauntlet import Gauntlet
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.core.errors import CodyError
 from cody.confine.shell import Finished, Shell
-from cody.core.errors import CodyError
 from cody.proof import trial
 from cody.suites.results import read_result
 from tests.support import write_files

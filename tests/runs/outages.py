@@ -1,6 +1,6 @@
 """A real run on a shared ledger whose server goes away at a chosen step."""
 
-from cody.core.money import from_dollars
+from cody.base.core.money import from_dollars
 from tests.runs.scenario import MEND, billed, tool
 from tests.support import done, until
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import psutil
 
-from cody.config.user import load_config
-from cody.services import Services
-from cody.store import audit
+from cody.base.config.user import load_config
+from cody.base.store import audit
+from cody.runs.services import Services
 from cody.testing import sample
 from cody.testing.api import Turn
 from tests.support import done, pinned_claude, tool_results, until

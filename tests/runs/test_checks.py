@@ -3,7 +3,7 @@
 import re
 
 from cody.testing import sample
-from tests.credit.account import nano
+from tests.money.credit.account import nano
 from tests.runs.scenario import MEND, MENDED, TESTS, billed, edit, text_of, tool, write
 from tests.support import bash, done, write_files
 

@@ -10,7 +10,7 @@ import pytest
 
 from cody.testing import sample
 from cody.testing.api import Turn
-from tests.credit.account import nano
+from tests.money.credit.account import nano
 from tests.runs.scenario import MEND, MENDED, TESTS, billed, edit, text_of, write
 from tests.support import KEY, bash, done, require_sandbox, tree_bytes, write_files
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from cody.testing.api import Turn
-from tests.credit.account import nano
+from tests.money.credit.account import nano
 from tests.runs.scenario import MEND, billed, ending, text_of, write
 from tests.support import done, until
 

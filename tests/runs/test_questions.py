@@ -2,7 +2,7 @@ import json
 import threading
 
 from cody.testing.api import Turn
-from tests.credit.account import nano
+from tests.money.credit.account import nano
 from tests.runs.scenario import MEND, WHICH, billed, ending, text_of
 from tests.support import done, until, write_files
 

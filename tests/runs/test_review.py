@@ -2,15 +2,15 @@
 
 import pytest
 
-from cody.config.project import load_project
+from cody.base.config.project import load_project
+from cody.base.store.evidence import Review
+from cody.base.store.records import Run
 from cody.runs.reviewing import review_of
 from cody.runs.roles import load_roles
-from cody.store.evidence import Review
-from cody.store.records import Run
 from cody.testing import sample
 from cody.testing.api import Turn
-from cody.worker.stream import Answer
-from tests.credit.account import nano
+from cody.workers.protocol import Answer
+from tests.money.credit.account import nano
 from tests.runs.scenario import MEND, TESTS, billed, edit, text_of
 from tests.support import bash, done, write_files
 
@@ -73,7 +73,10 @@ def test_the_coder_cannot_spend_the_reviewers_share(scenario):
     ],
 )
 def test_reading_a_verdict(summary, verdict, passed):
-    assert review_of(Run(id="a"), Answer(summary=summary, verdict=verdict)).passed is passed
+    assert (
+        review_of(Run.from_fields(id="a"), Answer(summary=summary, verdict=verdict)).passed
+        is passed
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,7 +91,7 @@ def test_reading_a_verdict(summary, verdict, passed):
 )
 def test_which_review_stands(reviews, passed):
     reviews = [Review(patch_hash=patch, passed=it, text="") for patch, it in reviews]
-    assert Run(id="a", patch_hash="now", reviews=reviews).review_passed is passed
+    assert Run.from_fields(id="a", patch_hash="now", reviews=reviews).review_passed is passed
 
 
 @pytest.mark.parametrize(

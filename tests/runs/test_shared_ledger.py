@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from cody.config.user import load_config
-from cody.core.errors import CodyError
-from cody.runs.sandbox import chosen_backend
+from cody.base.config.user import load_config
+from cody.base.core.errors import CodyError
+from cody.environment.sandbox import chosen_backend
 from cody.testing import sample
-from tests.credit.postgres import PASSWORD
+from tests.money.credit.postgres import PASSWORD
 from tests.points import fault
 from tests.runs.outages import assert_equals_the_bill, run_through_an_outage
 from tests.runs.scenario import MEND, text_of

@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from cody.core.errors import CodyError
-from cody.core.findings import Finding
+from cody.base.core.errors import CodyError
+from cody.base.core.findings import Finding
+from cody.base.store.evidence import Evidence
+from cody.base.store.records import Run
 from cody.runs import state
-from cody.store.evidence import Evidence
-from cody.store.records import Run
 from tests.support import ROOT
 
 # What each action leads to in each status; "-" is refused. The run has a finished patch in the
@@ -39,12 +39,12 @@ def run_in(status, **fields):
         "patch_hash": "now",
         "files": [] if status == "no_changes" else [{"path": "a.py", "kind": "modified"}],
     }
-    return Run(id="r1", status=status, **usual | fields)
+    return Run.from_fields(id="r1", status=status, **usual | fields)
 
 
 def with_tests(passed, patch_hash="now"):
     return {
-        "test_command": "t",
+        "test": "t",
         "evidence": [Evidence(kind="tests", patch_hash=patch_hash, passed=passed)],
     }
 

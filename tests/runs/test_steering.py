@@ -7,9 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 import cody
+from cody.money.credit.spending import is_near_the_end
 from cody.runs.inbox import Inbox
-from cody.runs.wrap_up import WrapUp, is_near_the_end
-from cody.worker.hook import take_notice
+from cody.workers.claude.wrap_up import WrapUp
+from cody.workers.hook import take_notice
 from tests.runs.scenario import HANG, MEND, TESTS, billed, ending, tool
 from tests.support import bash, done, until
 

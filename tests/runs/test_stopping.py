@@ -8,7 +8,7 @@ import pytest
 
 from cody.testing import sample
 from cody.testing.api import Turn
-from tests.credit.account import nano
+from tests.money.credit.account import nano
 from tests.runs.scenario import HANG, MEND, billed, ending, text_of, write
 from tests.support import bash, done, until
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from cody.config.user import load_config
-from cody.services import Services
+from cody.base.config.user import load_config
+from cody.runs.services import Services
 from tests.points import fault
 from tests.runs.scenario import MEND, billed
 from tests.support import done

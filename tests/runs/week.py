@@ -10,8 +10,8 @@ from collections import Counter
 from pathlib import Path
 
 import cody
-from cody.core.faults import MARK
-from cody.core.money import USD
+from cody.base.core.faults import MARK
+from cody.base.core.money import USD
 from tests.runs.scenario import WHICH, billed
 from tests.support import KEY, bash, done, tree_bytes, write_files
 from tests.workspace.trees import POEM, files

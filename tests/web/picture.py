@@ -7,13 +7,13 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from cody.core.money import CENT
-from cody.core.suites import Comparison, SuiteResult
-from cody.store.evidence import Baseline
-from cody.store.records import Question
-from tests.credit.account import account_of
+from cody.base.core.money import CENT
+from cody.base.core.suites import Comparison, SuiteResult
+from cody.base.store.evidence import Baseline
+from cody.base.store.records import Question
+from tests.app.report.chromium import started_chromium
 from tests.landing.project import Project
-from tests.report.chromium import started_chromium
+from tests.money.credit.account import account_of
 from tests.support import ROOT, User
 from tests.web.served import served
 

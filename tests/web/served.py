@@ -36,7 +36,8 @@ class Served:
 
     def act(self, verb, *runs, **more):
         seen = [
-            {"id": it.run_id, "patch": it.patch_hash or "", "leg": it.record.leg} for it in runs
+            {"id": it.run_id, "patch": it.patch_hash or "", "leg": it.record.progress.leg}
+            for it in runs
         ]
         return self.request("POST", "/actions", json={"verb": verb, "runs": seen, **more})
 

@@ -2,9 +2,9 @@
 
 import threading
 
-from cody.core.suites import SuiteResult
-from cody.store.evidence import Baseline
-from tests.report.test_dashboard import MARKUP
+from cody.base.core.suites import SuiteResult
+from cody.base.store.evidence import Baseline
+from tests.app.report.test_dashboard import MARKUP
 from tests.runs.scenario import MEND, TESTS, WHICH, text_of, write
 from tests.support import KEY, bash, done, until
 from tests.web.served import served, shows

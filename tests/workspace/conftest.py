@@ -2,8 +2,9 @@ import itertools
 
 import pytest
 
-from cody.workspace.copy import CopyOptions, create_workspace
-from cody.workspace.patch import freeze
+from cody.environment.links import link_shared
+from cody.workspace.copy.create import CopyOptions, create_workspace
+from cody.workspace.patch.frozen import freeze
 from tests.support import junctions_required
 from tests.workspace.trees import edit
 
@@ -17,9 +18,11 @@ def start(user):
         folder = user.state / "runs" / f"run{next(numbers)}"
         records = user.state / "records"
         with junctions_required():
-            return create_workspace(
+            made = create_workspace(
                 root, folder, CopyOptions(records, limit_mb=limit_mb, **options), on
             )
+            link_shared(made.root, made.copy, made.shared)
+        return made
 
     return start
 

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cody.core.errors import CodyError, Refused
-from cody.workspace import journal
-from cody.workspace.apply import apply_patch, drift, undo_patch, unsafe_paths
-from cody.workspace.copy import open_workspace
-from cody.workspace.patch import freeze, load_patch
-from cody.workspace.removal import remove_folder
-from cody.workspace.safety import is_safe_path
+from cody.base.core.errors import CodyError, Refused
+from cody.workspace.apply import journal
+from cody.workspace.apply.writing import apply_patch, drift, undo_patch, unsafe_paths
+from cody.workspace.copy.create import open_workspace
+from cody.workspace.copy.removal import remove_folder
+from cody.workspace.copy.safety import is_safe_path
+from cody.workspace.patch.frozen import freeze, load_patch
 from tests.support import posix_only, tree_bytes, write_files
 from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 

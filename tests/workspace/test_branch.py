@@ -1,9 +1,8 @@
 import pytest
 
-from cody.core.errors import CodyError, Refused
-from cody.workspace.blobs import Blobs
-from cody.workspace.branch import has_uncommitted_work, require_new_branch, write_branch
-from cody.workspace.stack import Layer
+from cody.base.core.errors import CodyError, Refused
+from cody.workspace.apply.branch import has_uncommitted_work, require_new_branch, write_branch
+from cody.workspace.git.objects import Blobs
 from tests.support import posix_only
 from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 
@@ -14,7 +13,7 @@ def branch(user, work):
 
     def branch(root, *patches):
         made = [work(root, edits) for edits in patches]
-        layers = [Layer.of(place.folder.name, patch, place.folder) for place, patch in made]
+        layers = [patch.as_layer(place.folder.name, place.folder) for place, patch in made]
         commits = [(layer, f"제목 {layer.run_id}") for layer in layers]
         return write_branch(root, "new", commits, Blobs(user.state), dry_run=False)
 

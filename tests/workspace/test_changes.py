@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cody.core.errors import CodyError
-from cody.workspace.changes import (
+from cody.base.core.errors import CodyError
+from cody.workspace.git.changes import (
     FileChange,
     base_commit,
     changes_since,

@@ -2,9 +2,9 @@ import contextlib
 
 import pytest
 
-from cody.core.errors import CodyError, Refused
-from cody.workspace.apply import apply_patch, undo_patch
-from cody.workspace.commit import commit_earlier_edits, commit_patch
+from cody.base.core.errors import CodyError, Refused
+from cody.workspace.apply.commit import commit_earlier_edits, commit_patch
+from cody.workspace.apply.writing import apply_patch, undo_patch
 from tests.points import fault
 from tests.support import posix_only
 from tests.workspace.trees import Program, edit, files

@@ -4,13 +4,13 @@ import tracemalloc
 
 import pytest
 
-from cody.core.errors import CodyError
-from cody.workspace import record, selection
-from cody.workspace.apply import apply_patch
-from cody.workspace.copy import open_workspace
-from cody.workspace.listing import find_root, project_files
-from cody.workspace.patch import freeze
-from cody.workspace.removal import remove_folder
+from cody.base.core.errors import CodyError
+from cody.workspace.apply.writing import apply_patch
+from cody.workspace.copy import record, selection
+from cody.workspace.copy.create import open_workspace
+from cody.workspace.copy.removal import remove_folder
+from cody.workspace.git.listing import find_root, project_files
+from cody.workspace.patch.frozen import freeze
 from tests.support import posix_only, require_sh, write_files
 from tests.workspace.trees import Link, Program, edit, exactly, files
 

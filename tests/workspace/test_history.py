@@ -1,12 +1,12 @@
 import pytest
 
-from cody.workspace import history
-from cody.workspace.copy import CopyOptions
-from cody.workspace.history import history_objects, share_history
-from cody.workspace.idle import rebuild_copy
-from cody.workspace.patch import freeze
-from cody.workspace.rebase import rebase
-from cody.workspace.removal import remove_folder
+from cody.workspace.apply.rebase import rebase
+from cody.workspace.copy import history
+from cody.workspace.copy.create import CopyOptions
+from cody.workspace.copy.history import history_objects, share_history
+from cody.workspace.copy.removal import remove_folder
+from cody.workspace.patch.frozen import freeze
+from cody.workspace.patch.idle import rebuild_copy
 from tests.support import require_sh, write_files
 from tests.workspace.trees import POEM, exactly
 

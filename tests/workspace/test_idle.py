@@ -2,12 +2,12 @@
 
 import pytest
 
-from cody.core.errors import CodyError
-from cody.workspace.built import Built, built_names, built_snapshot, keep_built
-from cody.workspace.copy import CopyOptions, open_workspace
-from cody.workspace.idle import drop_built, drop_copy, rebuild_copy
-from cody.workspace.patch import freeze
-from cody.workspace.rebase import rebase
+from cody.base.core.errors import CodyError
+from cody.workspace.apply.rebase import rebase
+from cody.workspace.copy.built import Built, built_names, built_snapshot, keep_built
+from cody.workspace.copy.create import CopyOptions, open_workspace
+from cody.workspace.patch.frozen import freeze
+from cody.workspace.patch.idle import drop_built, drop_copy, rebuild_copy
 from tests.points import fault
 from tests.support import posix_only
 from tests.workspace.test_journal import EDITS, OLD

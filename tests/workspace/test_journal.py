@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from cody.core.errors import CodyError, Refused
-from cody.workspace.apply import apply_patch, finish_interrupted, undo_patch
+from cody.base.core.errors import CodyError, Refused
+from cody.workspace.apply.writing import apply_patch, finish_interrupted, undo_patch
 from tests.points import fault
 from tests.support import posix_only
 from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files

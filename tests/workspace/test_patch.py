@@ -3,9 +3,16 @@ import sys
 
 import pytest
 
-from cody.core.errors import CodyError
-from cody.workspace.patch import Change, empty_patch, freeze, load_patch, patch_changes, reset_copy
-from cody.workspace.removal import remove_folder
+from cody.base.core.errors import CodyError
+from cody.workspace.copy.removal import remove_folder
+from cody.workspace.patch.frozen import (
+    Change,
+    empty_patch,
+    freeze,
+    load_patch,
+    patch_changes,
+    reset_copy,
+)
 from tests.support import posix_only, write_files
 from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
 

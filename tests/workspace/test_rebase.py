@@ -3,12 +3,12 @@ from functools import partial
 
 import pytest
 
-from cody.core.errors import Refused
-from cody.workspace.apply import apply_patch
-from cody.workspace.copy import CopyOptions, open_workspace
-from cody.workspace.patch import freeze, load_patch
-from cody.workspace.rebase import rebase
-from cody.workspace.removal import remove_folder
+from cody.base.core.errors import Refused
+from cody.workspace.apply.rebase import rebase
+from cody.workspace.apply.writing import apply_patch
+from cody.workspace.copy.create import CopyOptions, open_workspace
+from cody.workspace.copy.removal import remove_folder
+from cody.workspace.patch.frozen import freeze, load_patch
 from tests.points import fault
 from tests.support import posix_only
 from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files

@@ -6,8 +6,8 @@ from unittest import mock
 
 import pytest
 
-from cody.workspace import record
-from cody.workspace.objects import write_tree
+from cody.workspace.copy import record
+from cody.workspace.git.objects import write_tree
 from tests.points import fault
 from tests.workspace.trees import edit, files
 

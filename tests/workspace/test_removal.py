@@ -1,4 +1,4 @@
-from cody.workspace.removal import drop_unused_records, folder_size, remove_folder
+from cody.workspace.copy.removal import drop_unused_records, folder_size, remove_folder
 from tests.support import posix_only, write_files
 from tests.workspace.trees import Link, edit, exactly, files
 

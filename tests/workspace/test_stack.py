@@ -4,10 +4,10 @@ import hashlib
 
 import pytest
 
-from cody.core.errors import Refused
-from cody.workspace.blobs import Blobs
-from cody.workspace.entries import EXECUTABLE, LINK, PLAIN, Entry
-from cody.workspace.stack import FileEdit, Layer, Stacker
+from cody.base.core.errors import Refused
+from cody.workspace.copy.stack import FileEdit, Layer, Stacker
+from cody.workspace.git.entries import EXECUTABLE, LINK, PLAIN, Entry
+from cody.workspace.git.objects import Blobs
 from tests.support import write_files
 from tests.workspace.trees import PNG, POEM, Link, Program
 

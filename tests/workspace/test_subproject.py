@@ -2,11 +2,11 @@
 
 import pytest
 
-from cody.core.roots import project_root
-from cody.workspace.apply import apply_patch
-from cody.workspace.changes import changes_since
-from cody.workspace.commit import commit_earlier_edits, commit_patch
-from cody.workspace.listing import find_root
+from cody.base.core.roots import project_root
+from cody.workspace.apply.commit import commit_earlier_edits, commit_patch
+from cody.workspace.apply.writing import apply_patch
+from cody.workspace.git.changes import changes_since
+from cody.workspace.git.listing import find_root
 from tests.workspace.trees import edit, files
 
 TOP_RULES = """\

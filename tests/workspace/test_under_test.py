@@ -1,6 +1,6 @@
 """The copy while cody tests it: the start plus the patch, and nothing else."""
 
-from cody.workspace.patch import freeze, under_test
+from cody.workspace.patch.frozen import freeze, under_test
 from tests.support import tree_bytes, write_files
 
 START = {".gitignore": "lib/\n*.log\nnode_modules/\n", "a.py": "old", "gone.py": "x"}

@@ -11,17 +11,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cody.backlog.lists import Item
-from cody.core.errors import CodyError
-from cody.core.files import PROMPT_LIMIT
-from cody.core.route import HOST_ADVICE, host_entrypoint, is_covered
-from cody.core.secrets import mask
-from cody.messages import msg
+from cody.base.config.user import Config
+from cody.base.core.errors import CodyError
+from cody.base.core.files import PROMPT_LIMIT
+from cody.base.core.route import HOST_ADVICE, host_entrypoint, is_covered
+from cody.base.core.secrets import mask
+from cody.base.messages import msg
+from cody.base.store.queue import Entry
+from cody.base.store.records import Run
+from cody.base.store.runs import RunRecords
 from cody.runs.orders import Task
 from cody.runs.plan import plan_run
-from cody.services import Services
-from cody.store.queue import Entry
-from cody.store.records import Run
-from cody.workspace.git import current_branch
+from cody.runs.services import Services
+from cody.workspace.git.calls import current_branch
 
 
 class HostNotCovered(CodyError):
@@ -38,9 +40,9 @@ class Placement:
     priority: int = 0
 
 
-def require_covered_host(services: Services) -> None:
+def require_covered_host(config: Config) -> None:
     """The queue must be no way to spend plan credit from a host that it does not cover."""
-    if not is_covered(services.config.settings.credit.kind, host_entrypoint()):
+    if not is_covered(config.settings.credit.kind, host_entrypoint()):
         why = msg("route.closed", why=HOST_ADVICE)
         raise HostNotCovered(why, route="subscription", reason="host")
 
@@ -49,25 +51,27 @@ def add_tasks(
     services: Services, items: list[Item], terms: Task, placement: Placement
 ) -> list[str]:
     """Queue the items that are new, each on `terms`. Returns their ids, in the list's order."""
-    require_covered_host(services)
+    require_covered_host(services.config)
     if not items:
         return []
     if terms.review is None:
         terms = terms.model_copy(update={"review": True})
     kinds = {repr(item.terms): item.terms for item in items}
     planned = {
-        kind: _planned(services, terms.model_copy(update=own)) for kind, own in kinds.items()
+        kind: _planned(services.config, terms.model_copy(update=own)) for kind, own in kinds.items()
     }
     root = next(iter(planned.values()))[1].root
-    given = [_parent(services, run_id, root) for run_id in placement.after]
+    given = [_parent(services.runs, run_id, root) for run_id in placement.after]
     branch, waits_for = current_branch(Path(root)), _dependencies(items)
     with services.database.transaction():
         order, new = _sort_out(services, items, root, planned)
         for at, (key, task, run) in new.items():
-            run.builds_on = [*given, *(order[it] for it in waits_for[at] if order[it] != run.id)]
+            named = [order[it] for it in waits_for[at] if order[it] != run.id]
+            run.amend(on=[*given, *named])
             services.runs.save(run)
-            where = (placement.priority, placement.spare, run.budget, root, branch, run.builds_on)
-            services.queue.add(Entry(run.id, *where), key, json.dumps(dict(task)))
+            priority, spare, parents = placement.priority, placement.spare, run.terms.on
+            entry = Entry(run.id, priority, spare, run.terms.budget, root, branch, parents)
+            services.queue.add(entry, key, json.dumps(dict(task)))
     return [order[at] for at in new]
 
 
@@ -101,10 +105,10 @@ def move_task(services: Services, run: Run, before: Run | None) -> None:
     services.publish()
 
 
-def _planned(services: Services, task: Task) -> tuple[Task, Run]:
-    run, _ = plan_run(services.config, task)
+def _planned(config: Config, task: Task) -> tuple[Task, Run]:
+    run, _ = plan_run(config, task)
     # Fixed now, so that a later edit of the tiers cannot pass a total that the runner checked.
-    return task.model_copy(update={"budget": run.budget}), run
+    return task.model_copy(update={"budget": run.terms.budget}), run
 
 
 def _queued_run(item: Item, terms: Task, pattern: Run) -> tuple[Task, Run]:
@@ -113,12 +117,13 @@ def _queued_run(item: Item, terms: Task, pattern: Run) -> tuple[Task, Run]:
     # The session hears once of the batch, and not of each run.
     task = terms.model_copy(update={"text": mask(item.text), "session": ""})
     new = task.new_run()
-    own = {"id": new.id, "title": new.title, "session": "", "unsaved_events": ["queue"]}
-    return task.model_copy(update={"queued_as": new.id}), pattern.model_copy(update=own)
+    run = pattern.model_copy(update={"id": new.id, "unsaved_events": ["queue"]}, deep=True)
+    run.amend(title=new.terms.title, session="")
+    return task.model_copy(update={"queued_as": new.id}), run
 
 
-def _parent(services: Services, run_id: str, root: str) -> str:
-    run = services.runs.find(run_id)
+def _parent(records: RunRecords, run_id: str, root: str) -> str:
+    run = records.find(run_id)
     if run.kind != "run" or run.root != root or run.status == "discarded":
         raise CodyError(msg("queue.bad_parent", run=run.id), code="bad_parent")
     return run.id

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter, ValidationError
 
-from cody.core.errors import CodyError
-from cody.core.files import MB
-from cody.core.text import folded
-from cody.messages import msg
-from cody.store.fields import Record
+from cody.base.core.errors import CodyError
+from cody.base.core.files import MB
+from cody.base.core.text import folded
+from cody.base.messages import msg
+from cody.base.store.evidence import Record
 
 MOST_TASKS = 1_000
 LIST_LIMIT = 20 * MB

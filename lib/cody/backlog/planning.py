@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from cody.core.errors import CodyError
-from cody.messages import msg
-from cody.store.records import Run
+from cody.base.core.errors import CodyError
+from cody.base.messages import msg
+from cody.base.store.records import Run
 
 INSTRUCTIONS = """\
 Do not do this task. Read the project, and split the task into the fewest smaller ones that can each
@@ -27,7 +27,7 @@ open, say in the item what you assumed."""
 def checklist_of(run: Run) -> str:
     """The checklist in a planner's answer."""
     # Models like to put a list that has a given form into a code block.
-    text = run.summary.strip()
+    text = run.progress.summary.strip()
     if text.startswith("```") and text.endswith("```"):
         text = text.partition("\n")[2].removesuffix("```")
     if "[ ]" not in text:

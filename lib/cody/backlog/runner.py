@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cody.backlog.scheduler import Scheduler
-from cody.core.files import stamp
-from cody.core.locks import is_held
-from cody.core.paths import Folders
+from cody.base.core.files import is_held, stamp
+from cody.base.core.paths import Folders
+from cody.base.store.queue import Batch
+from cody.base.store.records import Run
 from cody.runs.recovery import recover
-from cody.services import Services
-from cody.store.queue import Batch
-from cody.store.records import Run
+from cody.runs.services import Services
 
 POLL_SECONDS = 0.25
 LOOK_ANYWAY = 30  # seconds; a new day or another branch changes no file that is watched

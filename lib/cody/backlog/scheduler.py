@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
-from cody.backlog.obstacles import Obstacles, has_spare_credit
-from cody.core import clock
-from cody.core.cycles import day_bounds
-from cody.core.errors import CodyError
-from cody.core.faults import reached
-from cody.core.money import USD
-from cody.core.route import Route
+from cody.base.core import clock
+from cody.base.core.cycles import day_bounds
+from cody.base.core.errors import CodyError
+from cody.base.core.faults import reached
+from cody.base.core.money import USD
+from cody.base.core.route import Route
+from cody.base.messages import msg
+from cody.base.store.queue import Entry
+from cody.base.store.records import Run
+from cody.money.credit.balance import pace
+from cody.money.credit.ledger import Ledger
 from cody.runs import state
 from cody.runs.orders import Task
-from cody.services import Services
-from cody.store.queue import Entry
-from cody.store.records import Run
+from cody.runs.services import Services
+from cody.workspace.git.calls import current_branch
 
 FAILURES_IN_A_ROW = 3
 LEAST_BUDGET = USD  # that a task is cut down to
@@ -41,8 +46,62 @@ Pause = Literal[
 ]
 
 
+def has_spare_credit(ledger: Ledger, route: Route) -> bool:
+    """Whether spending now takes only credit that would otherwise expire."""
+    with ledger.history(or_local=True) as history:
+        todays = pace(history, route, ledger.credit, route.now)
+    return todays is not None and (route.burning or route.standing["spent_today"] < todays)
+
+
+class Obstacles:
+    """Judges entries at one moment, and asks about each parent and project once."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._has_spare: bool | None = None
+        self._run = functools.cache(services.runs.find)
+        self._branch = functools.cache(lambda root: current_branch(Path(root)))
+
+    def of(self, entry: Entry) -> str | None:
+        """Why the task must wait, in words that name the way out."""
+        for parent in map(self._run, entry.parents):
+            if parent.status in ("queued", "running", "waiting"):
+                return msg("queue.waits_for", run=parent.id)
+            if not _can_be_built_on(parent):
+                fix = state.next_step(parent) or f"cody discard {entry.run_id}"
+                return msg(
+                    "queue.held_back", run=parent.id, status=state.status_word(parent), fix=fix
+                )
+        if entry.branch and Path(entry.root).is_dir() and self._branch(entry.root) != entry.branch:
+            return msg("queue.waits_for_branch", branch=entry.branch)
+        return None
+
+    def of_money(self, entry: Entry, route: Route) -> str | None:
+        """The same for the credit."""
+        if entry.spare and route.expires_at is None:
+            return msg("queue.never_spare")
+        if entry.spare and self._has_spare is None:
+            self._has_spare = has_spare_credit(self._services.ledger, route)
+        if entry.spare and not self._has_spare:
+            return msg("queue.waits_for_pace")
+        if entry.budget > route.room + route.standing["held"]:
+            return msg("queue.waits_for_credit")
+        return None
+
+    def patches_under(self, entry: Entry) -> list[str]:
+        """The parents whose patches are not in the user's files yet."""
+        return [
+            it.id for it in map(self._run, entry.parents) if it.files and it.status != "applied"
+        ]
+
+
+def _can_be_built_on(parent: Run) -> bool:
+    is_good = parent.progress.finished and parent.has_patch and not state.is_failing(parent)
+    return parent.status == "applied" or is_good
+
+
 @dataclass(frozen=True)
-class Limits:
+class RunnerLimits:
     jobs: int = 2
     total: int | None = None
     max_unreviewed: int = 20  # 0 for no limit
@@ -52,7 +111,9 @@ class Limits:
 class Scheduler:
     """One runner's decisions. `start` returns once the run has its hold, or raises."""
 
-    def __init__(self, services: Services, limits: Limits, start: Callable[[Task], object]) -> None:
+    def __init__(
+        self, services: Services, limits: RunnerLimits, start: Callable[[Task], object]
+    ) -> None:
         self.started: list[str] = []
         self.problems: dict[str, str] = {}  # by run: why it could not be started
         self._services, self._limits, self._start = services, limits, start
@@ -74,7 +135,7 @@ class Scheduler:
     def _choose(self, route: Route) -> Entry | Pause:
         """The first task that could ever fit. If holds are in its way, no other overtakes it."""
         left_now, left_later = self._left_of_total()
-        spare = has_spare_credit(self._services, route)
+        spare = has_spare_credit(self._services.ledger, route)
         room_later = route.room + route.standing["held"]
         if entry := self._first(spare=spare, most=min(room_later, left_later)):
             return entry if entry.budget <= min(route.room, left_now) else "holds"
@@ -118,16 +179,15 @@ class Scheduler:
         # An answer will hold the rest of the budget again, whenever it comes.
         waiting = (run for run in self._services.runs.newest("waiting") if run.id in own)
         committed = ledger.committed(own)
-        left = self._limits.total - sum(max(0, run.budget - run.cost) for run in waiting)
+        left = self._limits.total - sum(max(0, run.terms.budget - run.cost) for run in waiting)
         return left - committed, left - sum(cost.amount for cost in ledger.costs(own).values())
 
     def _begin(self, entry: Entry, batch: int) -> Pause | None:
         queue, run_id = self._services.queue, entry.run_id
         if not (stored := queue.task(run_id)):
             return None  # it was cancelled this instant
-        task = Task(**json.loads(stored))
-        task.budget = entry.budget
-        task.on = Obstacles(self._services).patches_under(entry)
+        now = {"budget": entry.budget, "on": Obstacles(self._services).patches_under(entry)}
+        task = Task(**json.loads(stored) | now)
         queue.set_batch(run_id, batch)
         reached("queue.chosen")
         try:
@@ -156,7 +216,7 @@ class Scheduler:
 
     def _adapt_speed(self, run: Run) -> None:
         """Halve the jobs and pause after a rate limit; take one more job after a run without."""
-        if run.rate_limited:
+        if run.progress.rate_limited:
             self._jobs = max(1, self._jobs // 2)
             self._paused_until = clock.now() + self._pause
             self._pause = min(LONGEST_PAUSE, self._pause * 2)

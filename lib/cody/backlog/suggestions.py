@@ -8,19 +8,18 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from cody.config.gauntlet import Gauntlet
-from cody.config.project import Project
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.config.project import Project
+from cody.base.core.errors import CodyError
+from cody.base.core.findings import Finding
+from cody.base.core.suites import SuiteResult
+from cody.base.messages import joined, msg
 from cody.confine.shell import quoted_for_shell
-from cody.core.errors import CodyError
-from cody.core.findings import Finding
-from cody.core.suites import SuiteResult
 from cody.gauntlet.context import users_context
 from cody.gauntlet.focus import focus_of_line, focus_of_test
 from cody.gauntlet.functions import Function, functions_in
-from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
-from cody.gauntlet.report import Verdict
+from cody.gauntlet.report import SOURCE_LIMIT, GateResult, read_plain
 from cody.gauntlet.run import run_gates
-from cody.messages import joined, msg
 
 DETAILS_TOLD = 20
 _ALL_TESTS = "tests:"
@@ -64,7 +63,7 @@ def suggest(project: Project) -> Suggestions:
     return Suggestions(chores, notes)
 
 
-def _did_not_judge(verdict: Verdict) -> bool:
+def _did_not_judge(verdict: GateResult) -> bool:
     return verdict.status != "pass" and not verdict.findings and not verdict.run
 
 

@@ -10,12 +10,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from cody.core.errors import CodyError
-from cody.core.files import write_atomically
-from cody.core.money import dollars
-from cody.core.paths import STATE_VARIABLE, Folders
-from cody.core.text import one_line
-from cody.messages import msg
+from cody.base.core.errors import CodyError
+from cody.base.core.files import write_atomically
+from cody.base.core.money import dollars
+from cody.base.core.paths import STATE_VARIABLE, Folders
+from cody.base.core.text import one_line
+from cody.base.messages import msg
 
 NAME = "cody-queue"
 _RUN = ("-I", "-m", "cody")

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import click
 
-from cody.core.text import padded, width
-from cody.messages import current_language
+from cody.base.core.text import padded, width
+from cody.base.messages import current_language
 
 _UNCUT = 1_000  # click shortens a command's summary to the formatter's width
 
@@ -56,7 +56,7 @@ def translated(text: str) -> str:
     """A help text, or the first sentence of one, in the user's language."""
     if current_language() == "en":
         return text
-    from cody.messages.help import KOREAN
+    from cody.base.messages.help import KOREAN
 
     whole = next((it for it in KOREAN if it.startswith(f"{text} ") and text.endswith(".")), None)
     return KOREAN.get(text) or (KOREAN[whole].partition(". ")[0] + "." if whole else text)

@@ -13,12 +13,12 @@ from typing import NoReturn
 import click
 
 from cody import __version__
+from cody.base.core.bugs import as_cody_error
+from cody.base.core.errors import CodyError
+from cody.base.messages import Message, joined, msg, use_language
 from cody.cli import verbs
 from cody.cli.help import HelpFormatter
 from cody.cli.output import print_json, warn
-from cody.core.bugs import as_cody_error
-from cody.core.errors import CodyError
-from cody.messages import Message, joined, msg, use_language
 
 INTERRUPTED = 130
 
@@ -71,7 +71,7 @@ def main() -> NoReturn:
 
 
 def _users_language() -> str:
-    from cody.config.user import Settings, load_config
+    from cody.base.config.user import Settings, load_config
 
     try:
         return load_config().settings.language
@@ -88,7 +88,7 @@ def _unmask_nul() -> None:
 
 
 def _wrong_call(error: click.UsageError) -> CodyError:
-    from cody.core.library_errors import recognized
+    from cody.base.core.bugs import recognized
 
     def worded(text: str) -> str:
         return recognized(text if isinstance(text, Message) else text.rstrip("."))

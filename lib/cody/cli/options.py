@@ -8,11 +8,11 @@ import sys
 import click
 from click.shell_completion import CompletionItem
 
-from cody.core.errors import CodyError
-from cody.core.files import PROMPT_LIMIT, decode_text, read_text
-from cody.core.money import dollars, parse_usd
-from cody.core.text import one_line, printable
-from cody.messages import localized, msg
+from cody.base.core.errors import CodyError
+from cody.base.core.files import PROMPT_LIMIT, decode_text, read_text
+from cody.base.core.money import dollars, parse_usd
+from cody.base.core.text import one_line, printable
+from cody.base.messages import localized, msg
 
 
 def amount(typed: str | float) -> float:
@@ -31,7 +31,7 @@ def complete_run_id(
     context: click.Context, parameter: click.Parameter, typed: str
 ) -> list[CompletionItem]:
     """The newest runs whose id starts so, each with its status and task."""
-    from cody.client import Client
+    from cody.app.client import Client
 
     try:
         with Client() as client:

@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
-from cody.core.secrets import mask, masked_json
-from cody.core.text import padded, printable, width
-from cody.messages import localized
+from cody.base.core.secrets import mask, masked_json
+from cody.base.core.text import padded, printable, width
+from cody.base.messages import localized
 
 
 class Styled(str):

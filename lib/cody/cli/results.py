@@ -5,16 +5,16 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable
 
+from cody.app.client import Client
+from cody.app.report.proof import verdict_rows
+from cody.app.report.run_view import RunView
+from cody.app.report.views import Row, Tone
+from cody.base.core.errors import CodyError
+from cody.base.core.findings import Finding
+from cody.base.core.money import brief_usd, from_dollars, usd
+from cody.base.core.text import one_line
+from cody.base.messages import joined, localized, msg
 from cody.cli.output import print_json, row, say, style, warn
-from cody.client import Client
-from cody.core.errors import CodyError
-from cody.core.findings import Finding
-from cody.core.money import brief_usd, from_dollars, usd
-from cody.core.text import one_line
-from cody.messages import joined, localized, msg
-from cody.report.proof import verdict_rows
-from cody.report.run_view import RunView
-from cody.report.views import Row, Tone
 
 COLOURS: dict[Tone, str | None] = {
     "plain": None,

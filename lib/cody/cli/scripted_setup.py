@@ -12,16 +12,16 @@ from pathlib import Path
 
 import tomlkit
 
-from cody.config.key import KEY_NAME
-from cody.config.user import Config
-from cody.confine.environment import without_secrets
-from cody.confine.python import python_command
+from cody.base.config.user import Config
+from cody.base.core.paths import STATE_VARIABLE
+from cody.base.core.secrets import KEY_NAME
+from cody.confine.programs import python_command
 from cody.confine.shell import quoted_for_shell
-from cody.core.paths import STATE_VARIABLE
+from cody.confine.variables import without_secrets
 from cody.testing import sample
 from cody.testing.api import MockAPI, Turn
-from cody.worker.claude import find_claude
-from cody.workspace.removal import remove_folder
+from cody.workers.claude.process import find_claude
+from cody.workspace.copy.removal import remove_folder
 
 
 def sample_tests() -> str:

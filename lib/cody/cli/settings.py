@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
+from cody.base.config.key import typed_key
+from cody.base.core.files import KB
+from cody.base.messages import localized, msg
 from cody.cli.options import read_input
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
-from cody.config.key import typed_key
-from cody.core.files import KB
-from cody.messages import localized, msg
 
 
 def change_settings(values: Mapping[str, Any]) -> None:

@@ -10,18 +10,20 @@ from typing import Any, TypeVar
 
 import click
 
+from cody.app.client import Client
+from cody.app.client.supervising import signals_cancel
+from cody.app.client.work import Watching
+from cody.app.report.run_view import RunView
+from cody.base.config.work import DEFAULT_TIERS, EFFORTS
+from cody.base.core.money import fine_usd
+from cody.base.core.text import one_line, printable
+from cody.base.messages import localized, msg
+from cody.base.store.options import Flag
 from cody.cli.options import budget, complete_run_id, json_option, seconds, time_limit
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client, show_run
-from cody.client import Client
-from cody.client.supervising import signals_cancel
-from cody.client.work import Watching
-from cody.config.work import DEFAULT_TIERS, EFFORTS
-from cody.core.money import fine_usd
-from cody.core.text import one_line, printable
-from cody.messages import localized, msg
-from cody.report.run_view import RunView
 from cody.runs.log import Step
+from cody.runs.orders import Task
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -42,72 +44,36 @@ caller_option = click.option("--caller", default="", metavar="NAME", help="A lab
 new_test_option = click.option(
     "--test", metavar="CMD", help="A test command in place of the run's."
 )
-tier_option = click.option(
-    "--tier",
-    type=click.Choice(list(DEFAULT_TIERS), case_sensitive=False),
-    metavar="L1..L5",
-    help="Model, effort and budget in one. L2 by default.",
-)
-
-
-old_failures_option = click.option(
-    "--accept-old-failures",
-    is_flag=True,
-    help="Pass tests that failed before too, if the patch breaks and loses none.",
-)
-
-
 test_changes_option = click.option(
     "--accept-test-changes", is_flag=True, help="You agree with the changed expectations."
 )
 
 
+_TYPES: dict[str, dict[str, Any]] = {
+    "budget": {"type": budget},
+    "timeout": {"type": time_limit},
+    "tier": {"type": click.Choice(list(DEFAULT_TIERS), case_sensitive=False)},
+    "effort": {"type": click.Choice(EFFORTS, case_sensitive=False), "metavar": None},
+    "on": {"shell_complete": complete_run_id},
+}
+
+
+def task_option(name: str) -> Callable[[F], F]:
+    """The option for one field of a task, as that field declares it."""
+    field = Task.model_fields[name]
+    (flag,) = (it for it in field.metadata if isinstance(it, Flag))
+    settings = {"metavar": flag.metavar, "multiple": field.default == [], **_TYPES.get(name, {})}
+    if not flag.metavar:
+        settings = {"is_flag": True, "default": field.default}
+    return click.option(flag.name, name, help=flag.help, **settings)
+
+
 def task_options(command: F) -> F:
     """The terms of a task, for `run` and for the queue."""
-    return together(
-        tier_option,
-        click.option(
-            "--repo", default=".", metavar="D", help="A folder of the repository to work on."
-        ),
-        click.option("--project", metavar="P", help="Its name for rule files and reports."),
-        click.option("--test", metavar="CMD", help="The test command, run from the copy's root."),
-        old_failures_option,
-        click.option("--setup", metavar="CMD", help="Builds the copy's own dependencies first."),
-        click.option(
-            "--role", "roles", multiple=True, metavar="R", help="A role; repeat for several."
-        ),
-        click.option(
-            "--on",
-            multiple=True,
-            metavar="ID",
-            shell_complete=complete_run_id,
-            help="Start from this run's patch; repeat for several.",
-        ),
-        click.option(
-            "--budget", type=budget, metavar="USD", help="The most that the run may spend."
-        ),
-        click.option("--model", metavar="M", help="A model in place of the tier's."),
-        click.option(
-            "--effort",
-            type=click.Choice(EFFORTS, case_sensitive=False),
-            help="In place of the tier's.",
-        ),
-        click.option("--timeout", type=time_limit, metavar="S", help="The worker's time limit."),
-        click.option(
-            "--escalate",
-            is_flag=True,
-            help="If the checks fail, start afresh on the next rung of `worker.ladder`.",
-        ),
-        click.option(
-            "--review/--no-review",
-            default=None,
-            help="Have an independent reviewer judge the patch. Queued tasks get one by default.",
-        ),
-        click.option("--read-only", is_flag=True, help="No edits and no tests: only an answer."),
-        click.option(
-            "--context", default="", metavar="TEXT", help="What the task refers to, such as a plan."
-        ),
-    )(command)
+    for name, field in reversed(Task.model_fields.items()):
+        if any(isinstance(it, Flag) for it in field.metadata):
+            command = task_option(name)(command)
+    return command
 
 
 def supervising_options(command: F) -> F:

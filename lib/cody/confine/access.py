@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-BackendName = Literal["bubblewrap", "landlock", "seatbelt", "srt"]
 Right = Literal["read", "write", "hide"]
 _SYSTEM = {
     "linux": """/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /nix /gnu /snap
@@ -29,7 +28,7 @@ _MOVED_LOGINS = ("CLAUDE_CONFIG_DIR", "GH_CONFIG_DIR", "CODEX_HOME")
 class Confinement:
     """The system can be read, and all else is closed. Of two nested paths, the deeper decides."""
 
-    backend: BackendName
+    backend: str  # the name of a module of this package
     writable: Sequence[Path]
     readable: Sequence[Path] = ()
     hidden: Sequence[Path] = ()  # even inside what is open

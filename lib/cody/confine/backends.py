@@ -10,10 +10,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from cody.confine.access import BackendName, Confinement, Wrapped
+from cody.confine.access import Confinement, Wrapped
 
 PROBED = "sandbox.json"  # in the state folder
-_BY_PLATFORM: dict[str, list[BackendName]] = {
+_BY_PLATFORM: dict[str, list[str]] = {
     "linux": ["bubblewrap", "landlock"],
     "darwin": ["seatbelt"],
     "win32": ["srt"],
@@ -37,7 +37,7 @@ def backend_of(confinement: Confinement) -> Backend:
     return importlib.import_module(f"cody.confine.{confinement.backend}")
 
 
-def usual_backends() -> list[BackendName]:
+def usual_backends() -> list[str]:
     """Those of this platform, the best first."""
     return _BY_PLATFORM.get(sys.platform, [])
 

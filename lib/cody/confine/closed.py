@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from cody.base.messages import msg
 from cody.confine.access import Confinement
-from cody.messages import msg
 
 _DENIED = re.compile(
     r"No such file|ENOENT|EACCES|EPERM|not found|[Cc]an(not|'t) |denied|not permitted|not exist"

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import psutil
 
-from cody.core.files import MB
-from cody.messages import msg
+from cody.base.core.files import MB
+from cody.base.messages import msg
 
 LOOK_EVERY = 0.2  # seconds
 THREADS_FOR_EACH = 16  # the system counts threads, of which a JVM has dozens

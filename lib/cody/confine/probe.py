@@ -13,16 +13,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cody import __version__
-from cody.confine.access import BackendName, Confinement, bare_python, own_python_folders
+from cody.base.core import clock
+from cody.base.core.errors import CodyError
+from cody.base.core.files import stamp, write_atomically
+from cody.base.core.text import one_line
+from cody.base.messages import joined, msg
+from cody.confine.access import Confinement, bare_python, own_python_folders
 from cody.confine.backends import PROBED
-from cody.confine.environment import system_environment
 from cody.confine.programs import find_program
 from cody.confine.shell import Shell
-from cody.core import clock
-from cody.core.errors import CodyError
-from cody.core.files import stamp, write_atomically
-from cody.core.text import one_line
-from cody.messages import joined, msg
+from cody.confine.variables import system_environment
 
 _PROBE = """
 import socket, sys
@@ -55,7 +55,7 @@ class NoSandbox(CodyError):
     code = "no_sandbox"
 
 
-def working_backend(candidates: Sequence[BackendName], state: Path) -> BackendName:
+def working_backend(candidates: Sequence[str], state: Path) -> str:
     """The first that holds. A success is remembered for the day, unless the machine changes."""
     cache = state / PROBED
     programs = [stamp(find_program(name) or "") for name in _PROGRAMS.values()]
@@ -82,7 +82,7 @@ def working_backend(candidates: Sequence[BackendName], state: Path) -> BackendNa
     raise NoSandbox(msg("sandbox.none", causes=joined("; ", causes), fix=fix), fix=command)
 
 
-def why_it_fails(backend: BackendName, state: Path) -> str | None:
+def why_it_fails(backend: str, state: Path) -> str | None:
     if backend in _PROGRAMS and not find_program(_PROGRAMS[backend]):
         return msg("sandbox.missing", program=_PROGRAMS[backend])
     state.mkdir(mode=0o700, parents=True, exist_ok=True)

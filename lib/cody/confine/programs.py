@@ -1,10 +1,13 @@
-"""Finding a program on PATH, and never in the current folder, which a patch can write to."""
+"""Finding a program on PATH, never in the current folder, and starting a part of cody as one."""
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import sys
+
+_BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); import {0}; {0}.main()"
 
 
 def find_program(name: str) -> str | None:
@@ -18,3 +21,9 @@ def find_program(name: str) -> str | None:
     folders = [""] if os.path.dirname(name) else on_path
     places = (os.path.join(folder, each) for folder in folders for each in names)
     return next(filter(os.path.isfile, places), None)
+
+
+def python_command(module: str, *arguments: str) -> list[str]:
+    """Calls the module's `main`, with this process's import path and no other."""
+    path = json.dumps([os.path.abspath(folder) for folder in sys.path if folder])
+    return [sys.executable, "-I", "-c", _BOOT.format(module), path, *arguments]

@@ -15,13 +15,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
+from cody.base.core.files import KB, MB
+from cody.base.core.secrets import mask
+from cody.base.core.text import shell_word
 from cody.confine.access import Confinement, Wrapped
 from cody.confine.backends import backend_of
 from cody.confine.limits import Limits, watch_limits
 from cody.confine.tree import process_tree
-from cody.core.files import KB, MB
-from cody.core.secrets import mask
-from cody.core.text import shell_word
 
 OUTPUT_KEPT = 256 * KB
 WHOLE_OUTPUT = 32 * MB  # for a command whose output names its tests

@@ -16,8 +16,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from cody.confine.access import Confinement, Wrapped, bare_python, own_python_folders
-from cody.confine.environment import inherited, system_environment
 from cody.confine.programs import find_program
+from cody.confine.variables import inherited, system_environment
 
 # It has no switch for the whole network, so `setup` gets these and the user's own mirrors.
 _REGISTRIES = """pypi.org files.pythonhosted.org *.npmjs.org *.yarnpkg.com nodejs.org *.golang.org

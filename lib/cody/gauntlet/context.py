@@ -4,30 +4,35 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shutil
 import signal
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cody.config.gauntlet import Gauntlet
-from cody.config.project import ProjectSettings
-from cody.config.work import Copy
-from cody.confine.environment import without_secrets
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.config.project import ProjectSettings
+from cody.base.config.work import Copy
+from cody.base.core.suites import SuiteResult
+from cody.base.messages import msg
 from cody.confine.shell import WHOLE_OUTPUT, Finished, Shell
-from cody.core.suites import SuiteResult
-from cody.gauntlet.copies import copy_again, present
+from cody.confine.variables import without_secrets
+from cody.environment.imports import import_paths
+from cody.environment.links import link_shared, still_linked
 from cody.gauntlet.report import CannotJudge
 from cody.gauntlet.tools import find_tool, how_to_get, search_path
-from cody.messages import msg
 from cody.suites.executed import Watched
-from cody.workspace.copy import CopyOptions, Workspace, create_workspace
-from cody.workspace.dependencies import import_paths
-from cody.workspace.listing import project_files
-from cody.workspace.removal import temporary_folder
+from cody.workspace.copy.built import built_names
+from cody.workspace.copy.create import CopyOptions, Workspace, create_workspace
+from cody.workspace.copy.removal import temporary_folder
+from cody.workspace.git.changes import FileChange
+from cody.workspace.git.entries import mode_of, parents, status_within
+from cody.workspace.git.listing import project_files
+from cody.workspace.git.objects import read_tree
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,7 @@ class GateContext:
             # These are the user's own tests, and no worker, so encrypted files are open.
             options = CopyOptions(folder / "records", limits.limit_mb, limits.share, (), ["*"])
             workspace = create_workspace(self.root, folder, options)
+            link_shared(workspace.root, workspace.copy, workspace.shared)
         env = dict(self.shell.env)
         if self.workspace:  # the variables lead to the worker's copy
             env = {name: it.replace(str(self.root), str(folder)) for name, it in env.items()}
@@ -105,3 +111,24 @@ def users_context(
         scratch = stack.enter_context(temporary_folder())
         shell, files = Shell(root, without_secrets()), project_files(root)
         yield GateContext(settings, project.test, shell, scratch, files, copying=project.copying)
+
+
+def files_of(workspace: Workspace, changes: Iterable[FileChange]) -> list[str]:
+    start = read_tree(workspace.start.record, workspace.start.commit)
+    return present(workspace.copy, {*start, *(change.path for change in changes)})
+
+
+def present(root: Path, paths: Iterable[str]) -> list[str]:
+    return sorted(p for p in paths if (status := status_within(root, p)) and mode_of(status))
+
+
+def copy_again(workspace: Workspace, files: Iterable[str], folder: Path) -> Workspace:
+    # A link in such a place would lead the links to the dependencies out of the folder.
+    built = built_names(workspace)
+    reserved = {parent for name in (*workspace.shared, *built) for parent in parents(name)}
+    for path in present(workspace.copy, {*files} - reserved):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(workspace.copy / path, folder / path, follow_symlinks=False)
+    link_shared(workspace.root, folder, still_linked(workspace.shared, built))
+    link_shared(workspace.copy, folder, [name for name in built if not (folder / name).exists()])
+    return replace(workspace, copy=folder)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from cody.gauntlet.reading import SOURCE_LIMIT, parsing, read_plain, relative
-from cody.messages import msg
-from cody.workspace.entries import is_plain_file
+from cody.base.messages import msg
+from cody.gauntlet.report import SOURCE_LIMIT, parsing, read_plain, relative
+from cody.workspace.git.entries import is_plain_file
 
 
 class Piece(NamedTuple):

@@ -2,20 +2,40 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import re
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cody.core.findings import Finding
-from cody.gauntlet.code_lines import code_lines
+from cody.base.core.findings import Finding
+from cody.base.messages import msg
 from cody.gauntlet.context import GateContext
-from cody.gauntlet.reading import SOURCE_LIMIT, parsing, read_plain, relative
-from cody.gauntlet.report import CannotJudge, Verdict, status
+from cody.gauntlet.report import (
+    SOURCE_LIMIT,
+    CannotJudge,
+    GateResult,
+    parsing,
+    read_plain,
+    relative,
+    status,
+)
 from cody.gauntlet.scope import Scope
-from cody.messages import msg
-from cody.workspace.entries import is_plain_file
+from cody.workspace.git.entries import is_plain_file
 
+_NAMES = r"(?:\{[^{}]{0,5000}\}|\([^()]{0,5000}\))"  # a list of them may take several lines
+_IMPORT = re.compile(
+    rf"""^[ \t]*(?:
+        (?:from\ \S+\ )?import\ [^{{(\n]*{_NAMES}?  # Python, JavaScript, Go, Java
+        |export\ (?:type\ )?(?:{_NAMES}|\*[\w ]*)\ from\b
+        |(?:const|let|var)\ (?:{_NAMES}|[\w$]+)\ *=\ *require\(
+        |(?:pub\ )?use\ [\w:\\]+{_NAMES}?  # Rust, PHP
+        |\#include\b|using\ [\w.]+;|package\ [\w.]+;?$|require(?:_relative)?\ ['"]
+    ).*""",
+    re.MULTILINE | re.VERBOSE,
+)
 REPORT = "jscpd-report.json"
 _CODE_LINE = re.compile(r"^[ \t]*(?=.*[=({:])\w[^'\"#\n]*$", re.MULTILINE)
 
@@ -26,7 +46,7 @@ class Span(NamedTuple):
     last: int
 
 
-def judge_duplicates(context: GateContext, scope: Scope) -> Verdict:
+def judge_duplicates(context: GateContext, scope: Scope) -> GateResult:
     scanned, clones = _scan(context, scope)
     if not scanned:
         return _nothing_scanned(context, scope)
@@ -42,7 +62,7 @@ def judge_duplicates(context: GateContext, scope: Scope) -> Verdict:
         if scope.everything
         else msg("gauntlet.new_duplicates", found=found, n=len(scope.sources))
     )
-    return Verdict("duplicates", status(not findings), summary, findings)
+    return GateResult("duplicates", status(not findings), summary, findings)
 
 
 def _finding(new: Span, old: Span) -> Finding:
@@ -67,7 +87,7 @@ def _tokens(lines: list[str]) -> int:
     return len(re.findall(r"\w+|\S", " ".join(lines)))
 
 
-def _nothing_scanned(context: GateContext, scope: Scope) -> Verdict:
+def _nothing_scanned(context: GateContext, scope: Scope) -> GateResult:
     """jscpd does not count a file that is too short to hold a duplicate."""
     settings = context.settings
     for path in scope.sources:
@@ -75,7 +95,7 @@ def _nothing_scanned(context: GateContext, scope: Scope) -> Verdict:
         lines = _CODE_LINE.findall(read_plain(context.root, path, SOURCE_LIMIT))
         if len(lines) > settings.duplicate_lines and _tokens(lines) > 2 * settings.duplicate_tokens:
             raise CannotJudge(msg("gauntlet.jscpd_read_nothing", path=path))
-    return Verdict("duplicates", "pass", msg("gauntlet.too_short"))
+    return GateResult("duplicates", "pass", msg("gauntlet.too_short"))
 
 
 def _scan(context: GateContext, scope: Scope) -> tuple[int, list[list[Span]]]:
@@ -108,3 +128,29 @@ def _span(side: dict[str, Any], root: Path) -> Span:
     # Code inside a Vue or Svelte file is named `file:language`; Windows may add its long prefix.
     name = re.sub(r"^\\\\\?\\|:\w+$", "", side["name"])
     return Span(relative(name, root), int(side["start"]), int(side["end"]))
+
+
+def code_lines(path: str, text: str) -> list[str]:
+    """The file's lines, with the others left empty."""
+    lines = _IMPORT.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")
+    left_out = {*_python_declarations(text)} if path.endswith(".py") else set()
+    return ["" if number in left_out else line for number, line in enumerate(lines, 1)]
+
+
+def _python_declarations(text: str) -> Iterator[int]:
+    """The line numbers of docstrings and of `@overload` signatures."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # they would be about the user's code
+            tree = ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            yield from range(node.lineno, (node.end_lineno or 0) + 1)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and _is_overload(node):
+            yield from range(node.decorator_list[0].lineno, (node.end_lineno or 0) + 1)
+
+
+def _is_overload(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    return any(ast.unparse(it).split(".")[-1] == "overload" for it in function.decorator_list)

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cody.config.gauntlet import Gauntlet
-from cody.core.text import as_text
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.core.text import as_text
 from cody.gauntlet.functions import Function, functions_in
-from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
-from cody.workspace.changes import FileChange
-from cody.workspace.entries import is_plain_file
+from cody.gauntlet.report import SOURCE_LIMIT, read_plain
+from cody.workspace.git.changes import FileChange
+from cody.workspace.git.entries import is_plain_file
 
 
 def focus_of_test(name: str) -> str:

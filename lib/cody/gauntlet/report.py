@@ -1,19 +1,27 @@
-"""What the gates found, for people, agents and programs."""
+"""What the gates found, and how they fail when what the tests wrote cannot be read."""
 
 from __future__ import annotations
 
+import contextlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
+from xml.etree.ElementTree import ParseError
 
-from cody.core.findings import Finding
-from cody.core.secrets import mask
-from cody.core.suites import SuiteResult
-from cody.core.text import colourless, printable
-from cody.messages import joined, localized, msg
+from cody.base.core.files import MB, size_label
+from cody.base.core.findings import Finding
+from cody.base.core.secrets import mask
+from cody.base.core.suites import SuiteResult
+from cody.base.core.text import as_text, colourless, printable
+from cody.base.messages import joined, localized, msg
 from cody.suites.running import SuiteRun
+from cody.workspace.git.entries import is_plain_file
 
+REPORT_LIMIT = 200 * MB
+SOURCE_LIMIT = 2 * MB
 FINDINGS_SHOWN = 10
 OUTPUT_LINES = 25
 TEXT_KEPT = 12_000  # characters
@@ -33,7 +41,7 @@ class CannotJudge(Exception):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GateResult:
     gate: str
     status: Status
     summary: str
@@ -58,7 +66,7 @@ class Verdict:
 @dataclass(frozen=True)
 class Report:
     scope: str  # what was judged, and why
-    verdicts: Sequence[Verdict]
+    verdicts: Sequence[GateResult]
     notes: Sequence[str] = ()
     title: str = msg("gauntlet.title")
 
@@ -120,3 +128,38 @@ def last_error(output: str) -> str:
     lines = [line for line in last_lines(output, 200).split("\n") if not _FRAME.match(line)]
     telling = (line for sign in _ERRORS for line in reversed(lines) if sign.search(line))
     return next(telling, lines[-1] if lines else "")
+
+
+def read_plain(folder: Path, name: str, limit: int = REPORT_LIMIT) -> str:
+    if not is_plain_file(folder, name):
+        raise CannotJudge(msg("gauntlet.not_a_file", name=name))
+    with open(folder / name, "rb") as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise CannotJudge(msg("gauntlet.too_large", name=name, limit=size_label(limit)))
+        return as_text(file.read(limit))
+
+
+def relative(name: str, root: Path) -> str:
+    """A path as a report spells it, from `root` and with forward slashes."""
+    path = Path(os.path.normpath(root / name.replace("\\", "/")))
+    for base in (root, root.resolve()):
+        if path.is_relative_to(base):
+            return path.relative_to(base).as_posix()
+    return path.as_posix()
+
+
+@contextlib.contextmanager
+def parsing(what: str) -> Iterator[None]:
+    """Whatever is wrong with a report, the gate fails and says so."""
+    try:
+        yield
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        ParseError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise CannotJudge(msg("gauntlet.damaged", what=what, error=error)) from None

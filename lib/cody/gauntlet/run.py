@@ -6,27 +6,24 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from cody.config.gauntlet import Gauntlet
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.core.errors import CodyError
+from cody.base.core.suites import SuiteResult
+from cody.base.core.text import one_line
+from cody.base.messages import joined, msg
 from cody.confine.shell import Shell
-from cody.core.errors import CodyError
-from cody.core.suites import SuiteResult
-from cody.core.text import one_line
-from cody.gauntlet.context import GateContext
-from cody.gauntlet.copies import files_of
-from cody.gauntlet.crap import Before, judge_crap
-from cody.gauntlet.crap_before import scores_before
+from cody.gauntlet.context import GateContext, files_of
+from cody.gauntlet.crap import Before, judge_crap, scores_before
 from cody.gauntlet.duplicates import judge_duplicates
 from cody.gauntlet.mutants.gate import judge_mutants
-from cody.gauntlet.report import CannotJudge, Report, Verdict, last_lines
-from cody.gauntlet.reports import Reports
+from cody.gauntlet.report import CannotJudge, GateResult, Report, last_lines
 from cody.gauntlet.scope import Scope, find_scope
-from cody.gauntlet.suite import judge_earlier_tests, judge_tests
-from cody.messages import joined, msg
+from cody.gauntlet.suite import Reports, judge_earlier_tests, judge_tests
 from cody.suites.executed import Watched
-from cody.workspace.changes import FileChange
-from cody.workspace.copy import Workspace
-from cody.workspace.listing import project_files
-from cody.workspace.removal import temporary_folder
+from cody.workspace.copy.create import Workspace
+from cody.workspace.copy.removal import temporary_folder
+from cody.workspace.git.changes import FileChange
+from cody.workspace.git.listing import project_files
 
 
 def run_gauntlet(
@@ -62,7 +59,7 @@ def run_gates(
     try:
         scope = find_scope(context, changes)
     except CannotJudge as error:
-        return Report(msg("gauntlet.nothing_judged"), [Verdict("source", "fail", str(error))])
+        return Report(msg("gauntlet.nothing_judged"), [GateResult("source", "fail", str(error))])
     verdicts = [*_gates_on_tests(context, scope, changes, earlier)]
     if context.settings.duplicates:
         verdicts.append(attempt("duplicates", lambda: judge_duplicates(context, scope)))
@@ -70,18 +67,18 @@ def run_gates(
     return Report(scope.label, verdicts, scope.notes)
 
 
-def attempt(gate: str, judge: Callable[[], Verdict]) -> Verdict:
+def attempt(gate: str, judge: Callable[[], GateResult]) -> GateResult:
     try:
         return judge()
     except CannotJudge as error:
-        return Verdict(gate, "fail", str(error), output=last_lines(error.output))
+        return GateResult(gate, "fail", str(error), output=last_lines(error.output))
     except (CodyError, OSError) as error:
-        return Verdict(gate, "fail", str(error))
+        return GateResult(gate, "fail", str(error))
 
 
 def _gates_on_tests(
     context: GateContext, scope: Scope, changes: Sequence[FileChange] | None, earlier: Path | None
-) -> Iterator[Verdict]:
+) -> Iterator[GateResult]:
     reports = Reports(context.root, earlier) if earlier else Reports.expect(context)
     judge_suite = judge_earlier_tests if earlier else judge_tests
     yield (tests := attempt("tests", lambda: judge_suite(context, reports)))
@@ -95,23 +92,23 @@ def _gates_on_tests(
     for gate, judge in gates.items():
         # Failing tests would kill every mutant, and new failures leave coverage short.
         can_judge = tests.status == "pass" or (tests.only_old_failures and gate == "crap")
-        waiting = Verdict(gate, "skip", msg("gauntlet.waits"))
+        waiting = GateResult(gate, "skip", msg("gauntlet.waits"))
         yield attempt(gate, judge) if can_judge else waiting
 
 
-def _judge_crap(scope: Scope, reports: Reports, limit: float, before: Before | None) -> Verdict:
+def _judge_crap(scope: Scope, reports: Reports, limit: float, before: Before | None) -> GateResult:
     return judge_crap(scope, reports.coverage(scope.sources), limit, before)
 
 
-def _judge_command(context: GateContext, command: str) -> Verdict:
+def _judge_command(context: GateContext, command: str) -> GateResult:
     name = one_line(command, 60)
     try:
         finished = context.run(command)
     except CannotJudge as error:
-        return Verdict(
+        return GateResult(
             "command", "fail", joined(": ", [name, str(error)]), output=last_lines(error.output)
         )
     if finished.ok:
-        return Verdict("command", "pass", name)
+        return GateResult("command", "pass", name)
     summary = msg("gauntlet.exited", name=name, code=finished.exit_code)
-    return Verdict("command", "fail", summary, output=last_lines(finished.output))
+    return GateResult("command", "fail", summary, output=last_lines(finished.output))

@@ -7,16 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.core.text import as_text
+from cody.base.core.text import as_text
+from cody.base.messages import msg
 from cody.gauntlet.context import GateContext
-from cody.gauntlet.functions import Function, functions_in
-from cody.gauntlet.layout import is_source, is_stray
-from cody.gauntlet.reading import SOURCE_LIMIT, read_plain
-from cody.gauntlet.report import CannotJudge
+from cody.gauntlet.functions import Function, functions_in, is_source, is_stray
+from cody.gauntlet.report import SOURCE_LIMIT, CannotJudge, read_plain
 from cody.gauntlet.weakening import opt_outs, weakened_test
-from cody.messages import msg
-from cody.workspace.changes import FileChange
-from cody.workspace.entries import is_plain_file
+from cody.workspace.git.changes import FileChange
+from cody.workspace.git.entries import is_plain_file
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,84 @@
-"""The test gate: the tests pass, and at least one ran."""
+"""The test gate: the tests pass, at least one ran, and the reports are this run's."""
 
 from __future__ import annotations
 
+import os
 import re
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from cody.config.gauntlet import Gauntlet
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.core.files import stamp
+from cody.base.messages import msg
 from cody.confine.shell import Finished, quoted_for_shell
 from cody.gauntlet.context import GateContext
-from cody.gauntlet.report import CannotJudge, Verdict, last_lines
-from cody.gauntlet.reports import JUNIT, Reports
+from cody.gauntlet.coverage import Coverage, read_coverage
+from cody.gauntlet.functions import is_code, is_source, is_test
+from cody.gauntlet.report import CannotJudge, GateResult, last_lines, parsing, read_plain
 from cody.gauntlet.tools import how_to_get
-from cody.messages import msg
-from cody.suites.counts import Counts, counts_in_output
+from cody.suites.counts import Counts, counts_in_output, counts_of
 from cody.suites.reporters import prepare_reporters
+from cody.suites.reports import junit_cases
 from cody.suites.running import read_run
+from cody.workspace.git.entries import is_plain_file
 
+JUNIT = "junit.xml"
+_COVERAGE = """lcov.info coverage.lcov coverage.xml cobertura-coverage.xml cover.out
+    coverage.out"""
 _PYTEST = re.compile(r"(?:^|[\s/\\])pytest(?:\.exe)?(?:\s|$)")
 _GO_TEST = re.compile(r"^go test\b")
 _NO_TESTS = 5  # the exit code of pytest and unittest
 
 
-def judge_tests(context: GateContext, reports: Reports) -> Verdict:
+@dataclass(frozen=True)
+class Reports:
+    root: Path
+    folder: Path
+    # Where in the project coverage may land, with the stamp from before the tests ran.
+    earlier: Mapping[str, list[int] | None] = field(default_factory=dict)
+
+    @classmethod
+    def expect(cls, context: GateContext) -> Reports:
+        """Note which reports exist already, before the tests run."""
+        usual = [prefix + name for prefix in ("", "coverage/") for name in _COVERAGE.split()]
+        places = [context.settings.coverage] if context.settings.coverage else usual
+        stamps = {place: stamp(context.root / place) for place in places}
+        return cls(context.root, context.new_folder("reports"), stamps)
+
+    def counts(self) -> Counts | None:
+        if not is_plain_file(self.folder, JUNIT):
+            return None
+        with parsing(JUNIT):
+            return counts_of(junit_cases(read_plain(self.folder, JUNIT), self.root))
+
+    def coverage(self, sources: Iterable[str]) -> Coverage:
+        return read_coverage(self._coverage_texts(), self.root, {*sources})
+
+    def refuse_if_older_than_code(self, context: GateContext) -> None:
+        """For reports that were handed in, which cody did not see being written."""
+        code = [
+            path
+            for path in filter(is_code, context.files)
+            if is_source(path, context.settings) or is_test(path, context.settings)
+        ]
+        edited = max(code, key=lambda path: os.lstat(self.root / path).st_mtime_ns)
+        for name in (JUNIT, *_COVERAGE.split()):
+            written = stamp(self.folder / name)
+            if written and written[0] < os.lstat(self.root / edited).st_mtime_ns:
+                raise CannotJudge(msg("gauntlet.older_than_code", name=name, edited=edited))
+
+    def _coverage_texts(self) -> list[str]:
+        files = [(self.folder, name) for name in _COVERAGE.split()]
+        files += [(self.root, p) for p, old in self.earlier.items() if stamp(self.root / p) != old]
+        if found := [read_plain(*file) for file in files if is_plain_file(*file)]:
+            return found
+        if stale := next((place for place, old in self.earlier.items() if old), None):
+            raise CannotJudge(msg("gauntlet.stale", name=stale))
+        raise CannotJudge(msg("gauntlet.no_coverage"))
+
+
+def judge_tests(context: GateContext, reports: Reports) -> GateResult:
     command = context.settings.test or context.test_command
     if not command:
         raise CannotJudge(msg("gauntlet.no_command"))
@@ -37,7 +94,7 @@ def judge_tests(context: GateContext, reports: Reports) -> Verdict:
     return replace(verdict, run=run, only_old_failures=is_old)
 
 
-def judge_earlier_tests(context: GateContext, reports: Reports) -> Verdict:
+def judge_earlier_tests(context: GateContext, reports: Reports) -> GateResult:
     """By the reports of a run that has already taken place, as in an earlier step of CI."""
     reports.refuse_if_older_than_code(context)
     if counts := reports.counts():
@@ -77,10 +134,10 @@ def _folders(settings: Gauntlet) -> list[str]:
     return ["."] if any(re.search(r"\*|\.py$", p) for p in settings.source) else settings.source
 
 
-def _verdict(finished: Finished, counts: Counts | None) -> Verdict:
+def _verdict(finished: Finished, counts: Counts | None) -> GateResult:
     if finished.ok and counts and counts.passed and not counts.failed:
-        return Verdict("tests", "pass", msg("gauntlet.tests_passed", n=counts.passed))
-    return Verdict("tests", "fail", _cause(finished, counts), output=last_lines(finished.output))
+        return GateResult("tests", "pass", msg("gauntlet.tests_passed", n=counts.passed))
+    return GateResult("tests", "fail", _cause(finished, counts), output=last_lines(finished.output))
 
 
 def _cause(finished: Finished, counts: Counts | None) -> str:

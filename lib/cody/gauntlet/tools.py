@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from cody.messages import msg
+from cody.base.messages import msg
 
 INSTALL = {
     "c8": "npm install --save-dev c8",

@@ -7,25 +7,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.config.project import ProjectSettings, trust_record
-from cody.core.files import stamp, write_atomically
-from cody.core.paths import Folders
-from cody.policy.globs import matches
-from cody.workspace.changes import FileChange, changes_since
-from cody.workspace.listing import project_files
+from cody.base.config.project import ProjectSettings, trust_record
+from cody.base.core.files import stamp, write_atomically
+from cody.base.core.globs import matches
+from cody.base.core.paths import Folders
+from cody.workspace.git.changes import FileChange, changes_since
+from cody.workspace.git.listing import project_files
 
 # Running the tests leaves these behind, and not every project ignores them.
 _LEFTOVERS = ("__pycache__", ".pytest_cache", ".coverage", ".hypothesis")
 
 
 @dataclass(frozen=True)
-class Tree:
+class UsersTree:
     root: Path
     changes: Sequence[FileChange] | None  # None where there is no commit to compare with
     fingerprint: str  # the same for as long as the files and the base are
 
     @classmethod
-    def read(cls, root: Path, base: str | None) -> Tree:
+    def read(cls, root: Path, base: str | None) -> UsersTree:
         changes = changes_since(root, base) if base else None
         files: dict[str, object]
         if changes is None:

@@ -6,15 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from cody.config.gauntlet import Gauntlet
-from cody.core.findings import ADVISED, BLOCKED, Finding
-from cody.core.text import as_text
-from cody.gauntlet.functions import functions_in, is_code
-from cody.gauntlet.layout import is_test
-from cody.messages import msg
-from cody.policy.globs import matches
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.core.findings import ADVISED, BLOCKED, Finding
+from cody.base.core.globs import matches
+from cody.base.core.text import as_text
+from cody.base.messages import msg
+from cody.gauntlet.functions import functions_in, is_code, is_test
 from cody.suites.layout import is_test_file
-from cody.workspace.changes import FileChange
+from cody.workspace.git.changes import FileChange
 
 MOST_SKIPS = 200  # in one file
 _RUNNER_SETTINGS = """pyproject.toml pytest.ini pytest.toml setup.cfg tox.ini package.json

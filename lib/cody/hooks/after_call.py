@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import os
 
-from cody.core import clock
-from cody.messages import joined, msg
-from cody.policy import history
-from cody.policy.baseline import Baseline, audit
-from cody.policy.places import session_state
-from cody.policy.verdicts import rotate_default_log
+from cody.base.core import clock
+from cody.base.messages import joined, msg
+from cody.guards import verdicts as history
+from cody.guards.baseline import Baseline, audit
+from cody.guards.places import session_state
+from cody.guards.verdicts import rotate_default_log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from cody.guards.calls import Call
     from cody.hooks.hosts import Claude
     from cody.hooks.payload import Answer
     from cody.hooks.policies import Policies
-    from cody.policy.calls import Call
 
 SESSION_LIFE = 30 * clock.DAY
 SHOWN = 8

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import os
 
-from cody.core.alarm import Alarm, OutOfTime
-from cody.core.errors import CodyError
+from cody.base.core.alarm import Alarm, OutOfTime
+from cody.base.core.errors import CodyError
+from cody.base.core.findings import ADVISED, ASKED, BLOCKED, WITNESSED, Finding, binding, distinct
+from cody.base.messages import joined, msg
+from cody.guards import verdicts as history
+from cody.guards.baseline import Baseline, audit
+from cody.guards.places import session_state
+from cody.guards.verdicts import record
+from cody.guards.witnessing import Witness
 from cody.hooks.launch import full_python
-from cody.messages import joined, msg
-from cody.policy import history
-from cody.policy.baseline import Baseline, audit
-from cody.policy.findings import ADVISED, ASKED, BLOCKED, WITNESSED, Finding, binding, distinct
-from cody.policy.places import session_state
-from cody.policy.verdicts import record
-from cody.policy.witnessing import Witness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from cody.guards.calls import Call
+    from cody.guards.model import Policy
     from cody.hooks.hosts import Claude
     from cody.hooks.payload import Answer
     from cody.hooks.policies import Policies
-    from cody.policy.calls import Call
-    from cody.policy.model import Policy
 
 BROKEN = "broken-policy"
 SHOWN = 8
@@ -79,7 +79,7 @@ class BeforeCall:
             return findings
         if not self.call.acts:
             return []
-        from cody.policy.judge import Judgement
+        from cody.guards.judge import Judgement
 
         succeeded = self.host.successes(self.history) if history.needs_history(policy) else None
         judgement = Judgement(policy, self.call, succeeded)
@@ -94,7 +94,7 @@ class BeforeCall:
         causes = [fault["message"] for fault in policy["faults"]]
         if self.call.edits or self.call.tool == "Read":
             full_python()
-            from cody.policy.repair import is_repair, may_be_read
+            from cody.guards.repair import is_repair, may_be_read
 
             try:
                 if is_repair(policy, self.call):

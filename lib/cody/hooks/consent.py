@@ -5,16 +5,16 @@ This stops accidents. It is no security boundary: a script that calls `cody` is 
 
 from __future__ import annotations
 
-from cody.core.text import one_line, printable
+from cody.base.core.text import one_line, printable
 from cody.hooks.launch import full_python
-from cody.hooks.payload import permission, reply
+from cody.hooks.payload import permission
 from cody.hooks.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from cody.core.paths import Folders
+    from cody.base.core.paths import Folders
     from cody.hooks.payload import Answer
 
 # A verb (or any), the word that makes it loosen (or none), and its effect in messages/consent.py.
@@ -55,10 +55,6 @@ _LOOSENING = (
 _TELLING_WORDS = {word if word[:1] == "-" else verb for verb, word, _ in _LOOSENING}
 _ANY_VERBS_FLAGS = {word for verb, word, _ in _LOOSENING if not verb}
 _AS_SPACES = str.maketrans(dict.fromkeys("'\"`;&|()<>{}=\\", " "))
-
-
-def main(folders: Folders) -> int:
-    return reply(respond(Session(folders)))
 
 
 def respond(session: Session) -> Answer:
@@ -110,17 +106,17 @@ def grant(session: Session, arguments: Sequence[str]) -> None:
 
 def _cody_calls(line: str, powershell: bool) -> list[list[str]]:
     full_python()
-    from cody.policy.shell import visible_commands
-    from cody.policy.shell.programs import cody_arguments
+    from cody.guards.shell import visible_commands
+    from cody.guards.shell.programs import cody_arguments
 
     commands = filter(None, visible_commands(line, powershell))
     return list(filter(None, map(cody_arguments, commands)))
 
 
 def _question(folders: Folders, arguments: Sequence[str], effect: str) -> str:
-    from cody.core.secrets import mask, without_password
+    from cody.base.core.secrets import mask, without_password
+    from cody.base.messages import localized, msg
     from cody.hooks.snapshot import users_language
-    from cody.messages import localized, msg
 
     words = map(without_password, arguments)
     command = one_line(printable(mask(" ".join(["cody", *words]))))

@@ -7,19 +7,18 @@ from __future__ import annotations
 
 import json
 
-from cody.core.text import one_line
-from cody.hooks.client import session_client
+from cody.base.core.text import one_line
+from cody.base.messages import localized, msg
 from cody.hooks.handover import afterwards, detached
-from cody.hooks.session import Session
-from cody.messages import localized, msg
+from cody.hooks.session import Session, session_client
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from cody.core.paths import Folders
-    from cody.report.run_view import RunView
-    from cody.store.records import Question
+    from cody.app.report.run_view import RunView
+    from cody.base.core.paths import Folders
+    from cody.base.store.records import Question
 
 FEWEST_OPTIONS, MOST_OPTIONS = 2, 4
 
@@ -47,7 +46,7 @@ def main(folders: Folders) -> int:
 
 def begin(session: Session, options: list[str]) -> str | None:
     """The note for the model, or None if no question is open."""
-    from cody.core.secrets import mask
+    from cody.base.core.secrets import mask
 
     with session_client(session) as client:
         waiting, language = client.questions(), client.language

@@ -6,14 +6,14 @@ runs while a guard's stop is still to be given, and neither its crash nor its de
 
 from __future__ import annotations
 
-from cody.core.errors import CodyError
+from cody.base.core.errors import CodyError
 from cody.hooks.launch import load_hook, log_error
 from cody.hooks.payload import reply
 from cody.hooks.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.paths import Folders
+    from cody.base.core.paths import Folders
     from cody.hooks.payload import Answer, Payload
 
 _AT_EVENT = {

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import time
 
-from cody.core.clock import now
-from cody.core.locks import is_held
-from cody.core.money import brief_usd, usd
-from cody.core.route import Route, host_entrypoint
+from cody.base.core.clock import now
+from cody.base.core.files import is_held
+from cody.base.core.money import brief_usd, usd
+from cody.base.core.route import Route, host_entrypoint
+from cody.base.messages import area, localized, msg
 from cody.hooks.context import current_context
-from cody.messages import area, localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.snapshot import LiveRun, Snapshot
+    from cody.base.core.snapshot import LiveRun, Snapshot
     from cody.hooks.context import Context
     from cody.hooks.session import Session
 

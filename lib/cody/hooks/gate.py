@@ -4,29 +4,29 @@ from __future__ import annotations
 
 import os
 
-from cody.core import fastjson
-from cody.core.clock import now
-from cody.core.files import PROMPT_LIMIT
-from cody.core.money import brief_usd, dollars, usd
-from cody.core.roots import has_policy
-from cody.core.route import Route, host_entrypoint
-from cody.core.text import folded
+from cody.base.core import fastjson
+from cody.base.core.clock import now
+from cody.base.core.files import PROMPT_LIMIT
+from cody.base.core.globs import name_matches
+from cody.base.core.money import brief_usd, dollars, usd
+from cody.base.core.roots import has_policy
+from cody.base.core.route import Route, host_entrypoint
+from cody.base.core.text import folded
+from cody.base.messages import joined, localized, msg
 from cody.hooks.handover import WAIT_SECONDS, command_line, detached
 from cody.hooks.launch import append_to_log, full_python
-from cody.hooks.payload import permission, reply
+from cody.hooks.payload import permission
 from cody.hooks.project import is_too_big_to_copy, project_facts, session_root
 from cody.hooks.session import Session
 from cody.hooks.side_effects import side_effect
 from cody.hooks.snapshot import current_snapshot
-from cody.messages import joined, localized, msg
-from cody.policy.globs import name_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-    from cody.core.paths import Folders
+    from cody.base.core.paths import Folders
     from cody.hooks.payload import Answer
 
     AgentMap = Sequence[Sequence[str]]  # pairs of a glob and its target
@@ -46,10 +46,6 @@ class Delegation:
     def __init__(self, agent: str, target: str | None, task: object) -> None:
         self.agent, self.target = agent, target
         self.task = task if isinstance(task, str) else ""
-
-
-def main(folders: Folders) -> int:
-    return reply(respond(Session(folders)))
 
 
 def respond(session: Session) -> Answer:
@@ -138,13 +134,13 @@ def _obstacle(session: Session, work: Delegation, gate: dict[str, Any]) -> str |
 
 def _policy_loads(folders: Folders, root: str) -> bool:
     """Whether `cody.toml` and all rule files load. The guard has usually compiled them."""
-    from cody.policy.cache import cached_policy
+    from cody.guards.cache import cached_policy
 
     project = root if has_policy(root) else None
     policy = cached_policy(folders, project)
     if policy is None:
         full_python()
-        from cody.policy.layers import compile_policy
+        from cody.guards.layers import compile_policy
 
         policy = compile_policy(folders, project)
     return not policy["faults"]

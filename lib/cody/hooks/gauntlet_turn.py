@@ -7,18 +7,18 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cody.config.project import PROJECT_FILE, ProjectSettings, load_project, parse_project
-from cody.config.user import load_config
-from cody.core.errors import CodyError
-from cody.core.secrets import mask
-from cody.core.text import one_line, printable
+from cody.base.config.project import PROJECT_FILE, ProjectSettings, load_project, parse_project
+from cody.base.config.user import load_config
+from cody.base.core.errors import CodyError
+from cody.base.core.secrets import mask
+from cody.base.core.text import one_line, printable
+from cody.base.messages import localized, msg
 from cody.gauntlet.report import Report
-from cody.gauntlet.tree import Tree
+from cody.gauntlet.tree import UsersTree
 from cody.hooks.launch import log_error
 from cody.hooks.project import GAUNTLET_NOTE, gauntlet_may_be_on
 from cody.hooks.session import Session
-from cody.messages import localized, msg
-from cody.workspace.changes import base_commit
+from cody.workspace.git.changes import base_commit
 
 if TYPE_CHECKING:
     from cody.hooks.payload import Answer
@@ -63,7 +63,7 @@ def _begin(session: Session, root: str) -> None:
     watch = _watch(session, root)
     if watch and watch.settled:
         watch.base = _base(watch)
-        watch.start, watch.settled = Tree.read(Path(watch.root), watch.base).fingerprint, False
+        watch.start, watch.settled = UsersTree.read(Path(watch.root), watch.base).fingerprint, False
     session.remember(GAUNTLET_NOTE, asdict(watch) if watch else {})
 
 
@@ -73,7 +73,7 @@ def _end(session: Session, root: str) -> Answer:
     _count_from_this_turn(session, watch)
     if watch.start is None:  # turned on in the middle of this turn
         watch.base, watch.start = _base(watch), ""
-    tree = Tree.read(Path(watch.root), watch.base)
+    tree = UsersTree.read(Path(watch.root), watch.base)
     due = tree.fingerprint != watch.start and not tree.has_passed(watch.settings(), session.folders)
     report = _judge(session, watch, tree) if due else None
     watch.settled = report is None or report.ok or watch.blocks >= MOST_BLOCKS
@@ -128,7 +128,7 @@ def _count_from_this_turn(session: Session, watch: Watch) -> None:
     watch.turn = turn
 
 
-def _judge(session: Session, watch: Watch, tree: Tree) -> Report:
+def _judge(session: Session, watch: Watch, tree: UsersTree) -> Report:
     from cody.gauntlet.context import users_context
     from cody.gauntlet.run import run_gates
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import sys
 
-from cody.core.errors import CodyError
-from cody.core.roots import project_roots
+from cody.base.core.errors import CodyError
+from cody.base.core.roots import project_roots
+from cody.guards.places import is_guarded
 from cody.hooks.hosts import host_of
 from cody.hooks.launch import log_error
 from cody.hooks.payload import reply
 from cody.hooks.policies import Policies
 from cody.hooks.session import Session
-from cody.policy.places import is_guarded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.paths import Folders
+    from cody.base.core.paths import Folders
     from cody.hooks.payload import Answer, Payload
 
 
@@ -54,7 +54,7 @@ def after_failure(
     roots = [*policies.roots, *(root for place in host.folders() for root in project_roots(place))]
     if host.event != "pretooluse" or not any(map(is_guarded, roots)):
         raise error
-    from cody.messages import msg
+    from cody.base.messages import msg
 
     log_error(folders)
     key = "guard.lacks_library" if isinstance(error, ImportError) else "guard.failed"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cody.core.text import shell_path, shell_word
-from cody.messages import localized, msg
+from cody.base.core.text import shell_path, shell_word
+from cody.base.messages import localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

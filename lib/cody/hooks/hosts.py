@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 
+from cody.base.core import fastjson
+from cody.base.core.files import MB
+from cody.guards.cache import DAMAGED
+from cody.guards.calls import read_call
+from cody.guards.verdicts import note_success
 from cody.hooks.payload import permission
-from cody.policy.calls import read_call
+from cody.hooks.session import read_note, write_note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from cody.guards.calls import Call
     from cody.hooks.payload import Answer, Payload
-    from cody.policy.calls import Call
+
+READ_LIMIT = 16 * MB  # at one call; anything older that is still unread is passed over
 
 
 class Claude:
@@ -49,7 +57,7 @@ class Claude:
 
     def successes(self, history: str) -> list[str] | None:
         """The commands that have succeeded in the session. None if the host does not show that."""
-        from cody.policy.history import succeeded
+        from cody.guards.verdicts import succeeded
 
         return succeeded(history)
 
@@ -95,7 +103,6 @@ class Codex(Claude):
         return call
 
     def successes(self, history: str) -> list[str] | None:
-        from cody.hooks.codex_transcript import record_successes
 
         transcript = str(self.field("transcript_path"))
         if not os.path.isfile(transcript):
@@ -150,3 +157,35 @@ def host_of(payload: Payload, arguments: list[str]) -> Claude:
     if "grok" in arguments or "hookEventName" in payload:
         return Grok(payload)
     return Codex(payload) if "codex" in arguments or "turn_id" in payload else Claude(payload)
+
+
+def record_successes(transcript: str, history: str) -> None:
+    """Add to the history each command that has ended with 0 since the last call."""
+    bookmark = history + ".read"
+    with contextlib.suppress(*DAMAGED), open(transcript, "rb") as file:
+        read_to = read_note(bookmark)
+        size = os.fstat(file.fileno()).st_size
+        start = file.seek(max(read_to.get(transcript, 0), size - READ_LIMIT))
+        *lines, unfinished = file.read(READ_LIMIT).split(b"\n")
+        for line in lines:
+            if command := _successful_command(line):
+                call = read_call("Bash", {"command": command}, "")
+                call.powershell = sys.platform == "win32"
+                note_success(history, call, None)
+        write_note(bookmark, {**read_to, transcript: max(start, file.tell() - len(unfinished))})
+
+
+def _successful_command(line: bytes) -> str | None:
+    with contextlib.suppress(*DAMAGED):
+        item = fastjson.loads(line)["payload"]["item"] if b'"CommandExecution"' in line else {}
+        if item.get("type") == "CommandExecution" and item["exit_code"] == 0:
+            return str(item["command"][-1])  # after the shell and its options
+    return None
+
+
+def is_interactive(transcript: str) -> bool:
+    """Whether the session began in Codex's terminal interface, not in `exec` or as a subagent."""
+    with contextlib.suppress(*DAMAGED), open(transcript, "rb") as file:
+        start = fastjson.loads(file.readline(READ_LIMIT))["payload"]
+        return start["originator"] == "codex-tui" and isinstance(start["source"], str)
+    return False

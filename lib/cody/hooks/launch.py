@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 import sys
 
-from cody.core.files import MB
-from cody.core.paths import Folders, relocated_folders
+from cody.base.core.files import MB
+from cody.base.core.paths import Folders, relocated_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def full_python() -> None:
 
 def append_to_log(folders: Folders, name: str, line: str) -> None:
     """Add a line to a log in the state folder, which is kept small."""
-    from cody.core.logs import append_line
+    from cody.base.core.logs import append_line
 
     append_line(os.path.join(folders.state, name), line, rotate_at=LOG_LIMIT)
 
@@ -40,7 +40,7 @@ def log_error(folders: Folders) -> None:
     """Keep the traceback of the exception that is being handled."""
     import traceback
 
-    from cody.core.secrets import mask
+    from cody.base.core.secrets import mask
 
     append_to_log(folders, "hook-errors.log", mask(traceback.format_exc()))
 
@@ -57,7 +57,7 @@ def _folders() -> Folders:
     if folders:
         return folders
     full_python()
-    from cody.config.user import user_folders
+    from cody.base.config.user import user_folders
 
     return user_folders()
 

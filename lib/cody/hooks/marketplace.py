@@ -85,7 +85,7 @@ def _finish(answer: dict[str, Any]) -> NoReturn:
 def _say(name: str, **fields: object) -> str:
     import locale
 
-    from cody.messages import localized, msg
+    from cody.base.messages import localized, msg
 
     setting = (
         os.environ.get("LC_ALL") or os.environ.get("LANG") or locale.setlocale(locale.LC_CTYPE)
@@ -97,7 +97,7 @@ def _say(name: str, **fields: object) -> str:
 
 def _without_environment(payload: dict[str, Any]) -> dict[str, Any]:
     """Commands say what is missing, and a guarded project blocks. All else passes."""
-    from cody.core.roots import GUARDED_MARK, project_roots
+    from cody.base.core.roots import GUARDED_MARK, project_roots
 
     if payload["hook_event_name"] == "UserPromptExpansion":
         return {"continue": False, "stopReason": _say("one_step")}
@@ -153,7 +153,7 @@ def _set_up(plugin: str, *, build: bool) -> str:
 
 def guidance(installed: list[str]) -> str:
     """What is left to do once the environment is there. The key is given outside the session."""
-    from cody.core.text import shell_path
+    from cody.base.core.text import shell_path
 
     python, config, _ = installed
     if os.path.exists(os.path.join(os.environ.get("CODY_AGENT_STATE") or config, "config.toml")):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from cody.core import fastjson
-from cody.core.errors import CodyError
-from cody.core.files import MB, size_label
+from cody.base.core import fastjson
+from cody.base.core.errors import CodyError
+from cody.base.core.files import MB, size_label
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def read_payload() -> Payload:
     except ValueError:
         payload = None
     if not isinstance(payload, dict):
-        from cody.messages import msg
+        from cody.base.messages import msg
 
         raise CodyError(msg("policy.bad_input", most=size_label(PAYLOAD_LIMIT)))
     return payload

@@ -9,7 +9,7 @@ from cody.hooks.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.paths import Folders
+    from cody.base.core.paths import Folders
 
 
 def main(folders: Folders) -> int:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 
-from cody.core.roots import project_root, project_roots
+from cody.base.core.roots import project_root, project_roots
+from cody.guards.cache import cached_policy
+from cody.guards.places import spellings
 from cody.hooks.launch import full_python
-from cody.policy.cache import cached_policy
-from cody.policy.places import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from cody.core.paths import Folders
-    from cody.policy.calls import Call
-    from cody.policy.model import Policy
+    from cody.base.core.paths import Folders
+    from cody.guards.calls import Call
+    from cody.guards.model import Policy
 
 
 class Policies:
@@ -50,9 +50,9 @@ class Policies:
 
     def shown(self, message: str) -> str:
         """A message as the host gets it: in the user's language, masked, and safe to print."""
-        from cody.core.secrets import mask
-        from cody.core.text import printable
-        from cody.messages import localized
+        from cody.base.core.secrets import mask
+        from cody.base.core.text import printable
+        from cody.base.messages import localized
 
         language = self.found[0]["language"] if self.found else "en"
         return printable(mask(localized(message, language)))
@@ -61,7 +61,7 @@ class Policies:
         if policy := cached_policy(self.folders, root):
             return policy
         full_python()
-        from cody.policy.layers import compile_policy
+        from cody.guards.layers import compile_policy
 
         self.fresh.append(compile_policy(self.folders, root))
         return self.fresh[-1]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from cody.core.errors import CodyError
-from cody.core.files import MB, stamp
-from cody.core.roots import project_root, repository_root
+from cody.base.core.errors import CodyError
+from cody.base.core.files import MB, stamp
+from cody.base.core.roots import project_root, repository_root
 from cody.hooks.launch import full_python
 
 TYPE_CHECKING = False
@@ -40,7 +40,7 @@ def _read_facts(session: Session, root: str) -> dict[str, Any]:
     full_python()
     from pathlib import Path
 
-    from cody.config.project import POLICY_GLOBS, load_project, trust_record
+    from cody.base.config.project import POLICY_GLOBS, load_project, trust_record
 
     place = Path(root)
     sources = [trust_record(place, session.folders), *place.glob(".cody/*"), place / ".cody"]

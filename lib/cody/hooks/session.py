@@ -1,18 +1,20 @@
-"""The session that a hook serves, and the notes that its hooks leave for each other."""
+"""The session that a hook serves, the notes that its hooks leave for each other, and its client."""
 
 from __future__ import annotations
 
 import os
 
-from cody.core import fastjson
-from cody.core.files import write_atomically
+from cody.base.core import fastjson
+from cody.base.core.files import write_atomically
+from cody.hooks.launch import full_python
 from cody.hooks.payload import read_payload, reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from cody.core.paths import Folders
+    from cody.app.client import Client
+    from cody.base.core.paths import Folders
     from cody.hooks.payload import Answer
 
 
@@ -45,7 +47,7 @@ class Session:
     @property
     def attended(self) -> bool:
         """Whether a person reads this turn: neither `claude -p` nor a subagent."""
-        from cody.core.route import host_entrypoint
+        from cody.base.core.route import host_entrypoint
 
         by_default = "0" if host_entrypoint().startswith("sdk") else "1"
         attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED", by_default) == "1"
@@ -76,3 +78,10 @@ class Session:
 
     def tell_model(self, text: str) -> None:
         reply(self.for_model(text))
+
+
+def session_client(session: Session) -> Client:
+    full_python()
+    from cody.app.client import Client
+
+    return Client(session.payload.get("cwd") or ".", folders=session.folders, offline=True)

@@ -7,23 +7,24 @@ import shlex
 import subprocess
 import sys
 
-from cody.core.errors import CodyError
-from cody.core.text import printable
+from cody.base.core.errors import CodyError
+from cody.base.core.text import printable
+from cody.base.messages import joined, localized, msg
 from cody.hooks import dialog
-from cody.hooks.applying import apply_arguments
-from cody.hooks.client import session_client
 from cody.hooks.consent import grant
 from cody.hooks.handover import advice, afterwards, command_line, detached
 from cody.hooks.payload import reply, typed_by_human
 from cody.hooks.project import project_facts
-from cody.hooks.session import Session
+from cody.hooks.session import Session, session_client
 from cody.hooks.snapshot import users_language
-from cody.messages import joined, localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.paths import Folders
+    from cody.app.client import Client
+    from cody.base.core.paths import Folders
 
+_VALUED_IN_APPLY = ("--force-check", "--only", "--branch")
+_APPLY_ALONE = ("--force-check", "--only")  # `land` has no such option
 DIFF_SHOWN = 9_000  # characters
 _VALUED = (
     *("tier", "budget", "test", "setup", "model", "effort", "timeout", "role", "project", "repo"),
@@ -213,3 +214,26 @@ _COMMANDS = {
     "cody-status": _status,
     "cody-questions": _questions,
 }
+
+
+def apply_arguments(client: Client, words: list[str]) -> list[str]:
+    """The arguments of `cody`. They name the run, so that the user's word is for this very one."""
+    pairs = zip(["", *words], words, strict=False)
+    named = [word for before, word in pairs if word[:1] != "-" and before not in _VALUED_IN_APPLY]
+    if named[1:] or "--all" in words or "--proven" in words:
+        return ["land", *words]
+    if not named:
+        named = [client.show(with_patch=True).run_id]
+        words = [*named, *words]
+    can_land = not any(word.startswith(_APPLY_ALONE) for word in words)
+    return ["land" if can_land and _has_drifted(client, named[0]) else "apply", *words]
+
+
+def _has_drifted(client: Client, run_id: str) -> bool:
+    from cody.base.core.errors import CodyError
+    from cody.proof.check import DRIFT
+
+    try:
+        return any(finding.rule == DRIFT for finding in client.check(run_id).findings)
+    except CodyError:  # `apply` will say why
+        return False

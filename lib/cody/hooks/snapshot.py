@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from cody.core.errors import CodyError
-from cody.core.files import stamp
-from cody.core.snapshot import read_snapshot
+from cody.base.core.errors import CodyError
+from cody.base.core.files import stamp
+from cody.base.core.snapshot import read_snapshot
 from cody.hooks.launch import full_python
 from cody.hooks.session import read_note, write_note
 
@@ -14,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from cody.core.paths import Folders
-    from cody.core.snapshot import Snapshot
+    from cody.base.core.paths import Folders
+    from cody.base.core.snapshot import Snapshot
 
 
 def current_snapshot(folders: Folders) -> Snapshot | None:
@@ -26,19 +26,19 @@ def current_snapshot(folders: Folders) -> Snapshot | None:
     if not os.path.exists(folders.config_file) or config_fault(folders):
         return None
     full_python()
-    from cody.config.user import load_config
+    from cody.base.config.user import load_config
 
     seen = stamp(folders.config_file)
     try:
         config = load_config(folders)
     except CodyError as error:
-        from cody.core.secrets import mask
+        from cody.base.core.secrets import mask
 
         write_note(_fault_file(folders), {"stamp": seen, "message": mask(str(error))})
         return None
     import sqlite3
 
-    from cody.services import Services
+    from cody.runs.services import Services
 
     try:
         with Services(config) as services:

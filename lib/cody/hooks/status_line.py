@@ -11,7 +11,7 @@ from cody.hooks.snapshot import current_snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.paths import Folders
+    from cody.base.core.paths import Folders
 
 
 def main(folders: Folders) -> int:

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
+from cody.base.messages import localized, msg
 from cody.hooks.context import learn_window
 from cody.hooks.figures import TAIL_MARK, session_figures
-from cody.hooks.payload import reply
 from cody.hooks.session import Session
 from cody.hooks.snapshot import current_snapshot, unmentioned_config_fault
 from cody.hooks.transcript import turn_used_tools, wait_for_answer
-from cody.messages import localized, msg
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.paths import Folders
-    from cody.core.snapshot import Snapshot
+    from cody.base.core.snapshot import Snapshot
     from cody.hooks.payload import Answer
 
 LAST_LINES = 15
-
-
-def main(folders: Folders) -> int:
-    return reply(respond(Session(folders)))
 
 
 def respond(session: Session) -> Answer:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from cody.core import fastjson
-from cody.core.files import KB, MB, stamp
+from cody.base.core import fastjson
+from cody.base.core.files import KB, MB, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

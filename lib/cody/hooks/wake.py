@@ -10,18 +10,16 @@ import os
 import sys
 import time
 
-from cody.core.clock import DAY, now
-from cody.core.files import stamp, write_atomically
-from cody.core.locks import is_held
-from cody.hooks.client import session_client
+from cody.base.core.clock import DAY, now
+from cody.base.core.files import is_held, stamp, write_atomically
 from cody.hooks.launch import full_python
-from cody.hooks.session import Session, sessions_folder
+from cody.hooks.session import Session, session_client, sessions_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.client import Client
-    from cody.core.paths import Folders
-    from cody.store.records import Run
+    from cody.app.client import Client
+    from cody.base.core.paths import Folders
+    from cody.base.store.records import Run
 
 WAKE = 2  # the exit code that hands standard error to the model
 POLL_SECONDS = 0.25
@@ -84,9 +82,9 @@ def _watch_new_runs(session: Session) -> None:
     with session_client(session) as client:
         runs = [run.record for run in client.runs(limit=200).runs]
     for run in runs:
-        can_detach = run.kind == "run" or run.leg > 1
+        can_detach = run.kind == "run" or run.progress.leg > 1
         just_ended = can_detach and not shown and (run.ended_at or now()) >= started
-        is_new = run.session == session.id and _name(run) not in told
+        is_new = run.terms.session == session.id and _name(run) not in told
         if is_new and (run.status == "running" or just_ended):
             write_atomically(os.path.join(session.folder, "watch", _name(run)), b"")
 
@@ -117,7 +115,7 @@ def _take_ended(session: Session, watched: list[str]) -> list[str]:
 
 def _news_of(client: Client, name: str) -> str | None:
     """None while it goes on, and empty if it has ended with nothing to tell."""
-    from cody.report.result import brief
+    from cody.app.report.result import brief
 
     run_id, _, number = name.rpartition("-")
     if run_id == _QUEUE:
@@ -129,8 +127,8 @@ def _news_of(client: Client, name: str) -> str | None:
 
 
 def _news_of_batch(client: Client, number: int) -> str | None:
-    from cody.core.secrets import mask
-    from cody.core.text import printable
+    from cody.base.core.secrets import mask
+    from cody.base.core.text import printable
 
     runner_lives = is_held(client.folders.queue_lock)
     digest = client.queue_digest(number)
@@ -140,7 +138,7 @@ def _news_of_batch(client: Client, number: int) -> str | None:
 
 
 def _name(run: Run) -> str:
-    return f"{run.id}-{run.leg}"
+    return f"{run.id}-{run.progress.leg}"
 
 
 def _listed(session: Session, kind: str) -> list[str]:

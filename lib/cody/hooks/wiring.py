@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cody.base.core.errors import CodyError
+from cody.base.core.files import MB, read_text, write_atomically
+from cody.base.core.paths import Folders
+from cody.base.messages import msg
 from cody.confine.shell import quoted_for_shell
-from cody.core.errors import CodyError
-from cody.core.files import MB, read_text, write_atomically
-from cody.core.paths import Folders
-from cody.messages import msg
 
 LAUNCHER = Path(__file__).with_name("standalone.py")
 FILES = {

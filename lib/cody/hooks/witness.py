@@ -9,7 +9,7 @@ from cody.hooks.payload import read_payload, reply, typed_by_human
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.core.paths import Folders
+    from cody.base.core.paths import Folders
     from cody.hooks.payload import Payload
 
 ENDINGS = (["end"], ["off"], ["--end"])
@@ -30,8 +30,8 @@ def main(folders: Folders) -> int:
 
 def _typed_in_codex(payload: Payload) -> bool:
     """Whether a person typed the prompt. A `codex` that an agent starts inherits its variables."""
-    from cody.hooks.codex_transcript import is_interactive
-    from cody.policy.witnessing import SET_FOR_AN_AGENT
+    from cody.guards.witnessing import SET_FOR_AN_AGENT
+    from cody.hooks.hosts import is_interactive
 
     by_agent = payload.get("agent_id") or any(name in os.environ for name in SET_FOR_AN_AGENT)
     return not by_agent and is_interactive(str(payload.get("transcript_path")))
@@ -39,9 +39,9 @@ def _typed_in_codex(payload: Payload) -> bool:
 
 def _answer(folders: Folders, payload: Payload, command: str, ends: bool, by_human: bool) -> str:
     full_python()
-    from cody.messages import localized, msg
-    from cody.policy.layers import policy_at
-    from cody.policy.witnessing import Witness
+    from cody.base.messages import localized, msg
+    from cody.guards.layers import policy_at
+    from cody.guards.witnessing import Witness
 
     policy = policy_at(folders, payload["cwd"])
     witness = Witness(folders, policy, payload["session_id"])

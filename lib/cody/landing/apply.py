@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
-from cody.config.project import load_project
-from cody.core.errors import CodyError, Refused
-from cody.core.findings import Finding
-from cody.landing.writing import write_patch
-from cody.messages import joined, msg
+from cody.base.config.project import load_project
+from cody.base.core import clock
+from cody.base.core.errors import CodyError, Refused
+from cody.base.core.findings import Finding
+from cody.base.core.text import one_line
+from cody.base.messages import joined, msg
+from cody.base.store.records import Commit, Run
+from cody.base.store.runs import RunRecords
 from cody.proof.check import (
     CLOSED,
     NEVER_FORCED,
@@ -19,16 +23,18 @@ from cody.proof.check import (
     accepts_old_failures,
     check,
 )
-from cody.proof.stored import is_a_test_change
+from cody.proof.verdict import is_a_test_change
 from cody.runs import state
 from cody.runs.folder import RunFolder
 from cody.runs.log import shortened
 from cody.runs.proving import prove_again
 from cody.runs.rebasing import move_to_new_start
-from cody.runs.sandbox import Sandbox
-from cody.services import Services
-from cody.store.records import Run
-from cody.workspace.patch import load_patch
+from cody.runs.services import Services
+from cody.workspace.apply.commit import commit_earlier_edits, commit_patch, files_of_commit
+from cody.workspace.apply.writing import apply_patch
+from cody.workspace.copy.create import Workspace
+from cody.workspace.git.stored import listed
+from cody.workspace.patch.frozen import Patch, load_patch
 
 SHORTEST_REASON = 4
 
@@ -77,9 +83,10 @@ def check_run(services: Services, run: Run, *, reviewed: bool) -> Checked:
 def accept(services: Services, run: Run, *, old_failures: bool, test_changes: bool) -> None:
     """Note the user's word in the record, which is saved only if the patch is then written."""
     project = load_project(Path(run.root), services.folders)
-    run.accept_old_failures |= old_failures or accepts_old_failures(services.config, project)
+    if old_failures or accepts_old_failures(services.config, project):
+        run.amend(accept_old_failures=True)
     if test_changes:
-        run.accepted_patch = run.patch_hash
+        run.amend(accepted_patch=run.patch_hash)
 
 
 def apply_run(
@@ -105,8 +112,8 @@ def apply_run(
         if left:
             raise CheckRefuses(run, Checked(left, checked.notes))
         if run.files:
-            run.forced = force if checked.findings else None
-            run.findings = checked.findings
+            run.delivery.forced = force if checked.findings else None
+            run.observe(findings=checked.findings)
             workspace = folder.workspace(run)
             record = partial(record_event, services, run, "apply")
             write_patch(services, workspace, load_patch(workspace), [run], record, commit=commit)
@@ -131,7 +138,7 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
         state.move(run, "rebase")
         services.runs.save(run)
         with folder.temp() as temp:
-            prove_again(config, run, Sandbox(config, folder, workspace, temp, run))
+            prove_again(config, run, workspace, temp)
         services.runs.save(run)
         folder.drop_idle_copy()
         return services.runs.find(run.id)  # with its parents as they now stand
@@ -147,9 +154,77 @@ def _owning(services: Services, run: Run) -> Iterator[tuple[Run, RunFolder]]:
 
 def record_event(services: Services, run: Run, action: state.Action) -> None:
     state.move(run, action)
+    if action == "apply":
+        run.delivery.applied_at = clock.now()
     detail: dict[str, object] = {"run_id": run.id, "patch_hash": run.patch_hash}
-    if action == "apply" and run.forced:
-        detail |= {"forced": run.forced, "findings": [it.describe() for it in run.findings]}
+    if action == "apply" and run.delivery.forced:
+        detail |= {
+            "forced": run.delivery.forced,
+            "findings": [it.describe() for it in run.proof.findings],
+        }
     with services.database.transaction():
         services.ledger.note(run.status, **detail)
         services.runs.save(run)
+
+
+def write_patch(
+    services: Services,
+    workspace: Workspace,
+    patch: Patch,
+    runs: Sequence[Run],
+    record: Callable[[], object],
+    *,
+    commit: bool,
+) -> list[Commit]:
+    """Apply the patch of these runs, and return the commits made. `record` saves the runs."""
+    earlier = commit_earlier_edits(workspace, patch) if commit else None
+    commits = [described(workspace.root, earlier, "your_edits")] if earlier else []
+    for run in runs:
+        run.delivery.commit, run.delivery.commits = None, [*run.delivery.commits, *commits]
+    try:
+        apply_patch(workspace, patch, Path(services.folders.journals), record)
+        if commit:
+            commits += _commit(services.runs, workspace, patch, runs)
+    except CodyError as error:
+        for made in commits:
+            said = msg(
+                "patches.edits_were_committed", commit=made.id[:12], files=listed(made.files)
+            )
+            error.args = (joined(" ", [str(error), said]),)
+        error.details["commits_made"] = [made.model_dump() for made in commits]
+        raise
+    return commits
+
+
+def described(root: Path, commit: str, holds: Literal["patch", "your_edits"]) -> Commit:
+    return Commit(id=commit, holds=holds, files=files_of_commit(root, commit))
+
+
+def _commit(
+    records: RunRecords, workspace: Workspace, patch: Patch, runs: Sequence[Run]
+) -> list[Commit]:
+    """Make one commit, since only the whole was tested."""
+    try:
+        commit = commit_patch(workspace, patch, commit_message(runs))
+    except CodyError as error:
+        raise CodyError(msg("patches.not_committed", error=error)) from None
+    commits = [described(workspace.root, commit, "patch")] if commit else []
+    for run in runs:
+        run.delivery.commit, run.delivery.commits = commit, [*run.delivery.commits, *commits]
+        records.save(run)
+    return commits
+
+
+def commit_message(runs: Sequence[Run]) -> str:
+    titles = [
+        one_line(
+            run.progress.commit_title or run.progress.summary.partition("\n")[0] or run.terms.title,
+            72,
+        )
+        for run in runs
+    ]
+    subject, body = titles[0], runs[0].progress.summary.removeprefix(titles[0] + "\n").strip()
+    if runs[1:]:
+        subject, body = f"Land {len(runs)} patches", "\n".join(f"- {title}" for title in titles)
+    trailers = "\n".join(f"Cody-Run: {run.id}" for run in runs)
+    return "\n\n".join(dict.fromkeys(filter(None, [subject, body, trailers]))) + "\n"

@@ -6,14 +6,16 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cody.core.errors import CodyError
-from cody.core.findings import Finding
-from cody.core.text import folded
+from cody.base.core.errors import CodyError
+from cody.base.core.findings import Finding
+from cody.base.core.text import folded
+from cody.base.messages import joined, msg
+from cody.base.store.records import Run
+from cody.base.store.runs import RunRecords
 from cody.landing.apply import accept, check_run, require_patch
 from cody.landing.outcome import LandOptions, Left
-from cody.messages import joined, msg
 from cody.proof.check import DRIFT, NEVER_FORCED
-from cody.proof.stored import (
+from cody.proof.verdict import (
     EXPECTATIONS,
     PARENT_STALE,
     PARENT_UNAPPLIED,
@@ -23,11 +25,10 @@ from cody.proof.stored import (
 from cody.runs import state
 from cody.runs.folder import RunFolder
 from cody.runs.parents import layer_of
-from cody.services import Services
-from cody.store.records import Run
-from cody.workspace.entries import parents
-from cody.workspace.stack import FileEdit, Layer
-from cody.workspace.stored import listed
+from cody.runs.services import Services
+from cody.workspace.copy.stack import FileEdit, Layer
+from cody.workspace.git.entries import parents
+from cody.workspace.git.stored import listed
 
 _FINDINGS_SHOWN = 3
 
@@ -42,15 +43,17 @@ class Candidate:
     @property
     def may_set_up(self) -> bool:
         """Whether the user has let `setup` run on this patch."""
-        return self.run.environment.setup_patch == self.run.patch_hash
+        return self.run.terms.setup_patch == self.run.patch_hash
 
 
-def waiting_runs(services: Services, root: str) -> list[Run]:
+def waiting_runs(records: RunRecords, root: str) -> list[Run]:
     """The project's finished patches that are neither in its files nor on a branch."""
     # Oldest first, since the tasks of one list are all of the same age.
-    finished = reversed(services.runs.newest(("ready", "review_required", "undone")))
+    finished = reversed(records.newest(("ready", "review_required", "undone")))
     return [
-        it for it in finished if it.root == root and it.has_patch and it.files and not it.branch
+        it
+        for it in finished
+        if it.root == root and it.has_patch and it.files and not it.delivery.branch
     ]
 
 
@@ -85,11 +88,15 @@ def _judge(services: Services, run: Run, options: LandOptions) -> Candidate | Le
         return _refused(run, standing)
     if not run.files:
         return Left(run.id, "check", msg("land.no_changes"), f"cody discard {run.id}")
-    return _without_setup(run, options) or Candidate(run, layer_of(services, run), forced=findings)
+    return _without_setup(run, options) or Candidate(
+        run, layer_of(services.folders, run), forced=findings
+    )
 
 
 def _without_setup(run: Run, options: LandOptions) -> Left | None:
-    inputs = [it for it in run.environment.setup_needed if _is_named(it, options.only or ["."])]
+    inputs = [
+        it for it in run.progress.environment.setup_needed if _is_named(it, options.only or ["."])
+    ]
     if options.forced or not inputs:
         return None
     message = msg("land.needs_setup", paths=listed(inputs))

@@ -8,35 +8,35 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from cody.core import clock
-from cody.core.errors import CodyError, Refused
-from cody.core.faults import reached
-from cody.landing.apply import record_event
+from cody.base.core import clock
+from cody.base.core.errors import CodyError, Refused
+from cody.base.core.faults import reached
+from cody.base.messages import msg
+from cody.base.store.records import ChangedFile, Run
+from cody.base.store.runs import RunRecords
+from cody.landing.apply import commit_message, described, record_event, write_patch
 from cody.landing.candidates import Candidate, admit, waiting_runs
-from cody.landing.outcome import LandOptions, Left, Outcome
-from cody.landing.selection import Selection
-from cody.landing.trials import Series, Trials
-from cody.landing.writing import commit_message, described, write_patch
-from cody.messages import msg
+from cody.landing.merging import Series, merge_tester
+from cody.landing.outcome import Landing, LandOptions, Left
+from cody.landing.selection import PatchChooser
 from cody.proof.verdict import verdict_of
+from cody.runs.clean import drop_unused_landings, new_landing
 from cody.runs.folder import RunFolder
-from cody.runs.landings import drop_unused_landings, new_landing
 from cody.runs.parents import with_ancestors
-from cody.services import Services
-from cody.store.records import ChangedFile, Run
-from cody.workspace.apply import drift
-from cody.workspace.blobs import Blobs
-from cody.workspace.branch import has_uncommitted_work, require_new_branch, write_branch
-from cody.workspace.copy import Workspace
-from cody.workspace.git import current_head
-from cody.workspace.patch import Patch
-from cody.workspace.removal import remove_folder
-from cody.workspace.stored import listed
+from cody.runs.services import Services
+from cody.workspace.apply.branch import has_uncommitted_work, require_new_branch, write_branch
+from cody.workspace.apply.writing import drift
+from cody.workspace.copy.create import Workspace
+from cody.workspace.copy.removal import remove_folder
+from cody.workspace.git.calls import current_head
+from cody.workspace.git.objects import Blobs
+from cody.workspace.git.stored import listed
+from cody.workspace.patch.frozen import Patch
 
 
-def land_all(services: Services, root: str, options: LandOptions, *, proven: bool) -> Outcome:
+def land_all(services: Services, root: str, options: LandOptions, *, proven: bool) -> Landing:
     """Land the project's patches that pass their own check, or only the proven ones among them."""
-    waiting = waiting_runs(services, root)
+    waiting = waiting_runs(services.runs, root)
     chosen = [run for run in waiting if not proven or verdict_of(run) == "proven"]
     outcome = _land(
         services, root, chosen, replace(options, accept_test_changes=False), named=False
@@ -48,7 +48,7 @@ def land_all(services: Services, root: str, options: LandOptions, *, proven: boo
     return outcome
 
 
-def land_runs(services: Services, runs: Sequence[Run], options: LandOptions) -> Outcome:
+def land_runs(services: Services, runs: Sequence[Run], options: LandOptions) -> Landing:
     if other := next((run for run in runs if run.root not in ("", runs[0].root)), None):
         raise CodyError(msg("land.other_project", run=other.id), code="other_project")
     return _land(services, runs[0].root, runs, options, named=True)
@@ -56,14 +56,14 @@ def land_runs(services: Services, runs: Sequence[Run], options: LandOptions) -> 
 
 def _land(
     services: Services, root: str, runs: Sequence[Run], options: LandOptions, *, named: bool
-) -> Outcome:
+) -> Landing:
     if options.branch is not None:
         if options.commit:
             raise CodyError(msg("land.commit_or_branch"), wrong_call=True)
         require_new_branch(Path(root), options.branch)
     wanted = {run.id for run in runs}
     ordered = [run for run in with_ancestors(services, runs) if run.id in wanted]
-    outcome, candidates = Outcome(root), []
+    outcome, candidates = Landing(root), []
     with contextlib.ExitStack() as locks:
         for verdict in admit(services, ordered, options, locks):
             if isinstance(verdict, Candidate):
@@ -82,20 +82,20 @@ def _not_taken(left: Left) -> str:
 
 
 def _test_and_write(
-    services: Services, candidates: Series, options: LandOptions, outcome: Outcome
+    services: Services, candidates: Series, options: LandOptions, outcome: Landing
 ) -> None:
-    folder = new_landing(services)
+    folder = new_landing(services.folders)
     try:
         with folder.owned(), folder.temp() as temp:
-            trials = Trials(services.config, folder, temp, candidates, options)
+            tester = merge_tester(services.config, folder, temp, candidates, options)
             reached("land.copied")
-            selection = Selection(trials, options)
+            selection = PatchChooser(tester, options)
             kept, left = selection.choose(candidates)
             outcome.notes += selection.notes
             outcome.left += left
-            outcome.test_runs = trials.trees_tested
+            outcome.test_runs = tester.trees_tested
             if kept:
-                _write(services, trials.workspace, trials.patch(kept), kept, options, outcome)
+                _write(services, tester.workspace, tester.patch(kept), kept, options, outcome)
             _drop_scratch(folder)
     finally:
         drop_unused_landings(services)
@@ -107,7 +107,7 @@ def _write(
     patch: Patch,
     kept: Series,
     options: LandOptions,
-    outcome: Outcome,
+    outcome: Landing,
 ) -> None:
     reached("land.chosen")
     outcome.landed = [candidate.run.id for candidate in kept]
@@ -115,7 +115,7 @@ def _write(
     if not outcome.test_runs:
         outcome.notes.append(msg("land.untested"))
     if options.branch is not None:
-        _write_branch(services, workspace, kept, options, outcome)
+        _write_branch(services.runs, workspace, kept, options, outcome)
     elif not options.dry_run:
         if changed := drift(workspace, patch):
             raise Refused(msg("land.changed_meanwhile", paths=listed(changed)), code="drift")
@@ -131,20 +131,20 @@ def _record(services: Services, landing: str, kept: Series, options: LandOptions
     with services.database.transaction():
         for candidate in kept:
             run = candidate.run
-            run.landings[landing] = [edit.path for edit in candidate.layer.edits]
+            run.delivery.landings[landing] = [edit.path for edit in candidate.layer.edits]
             if candidate.is_whole:
-                run.findings = list(candidate.forced)
-                run.forced = options.forced if candidate.forced else None
+                run.observe(findings=list(candidate.forced))
+                run.delivery.forced = options.forced if candidate.forced else None
                 record_event(services, run, "apply")
             else:
-                run.applied_at = clock.now()
+                run.delivery.applied_at = clock.now()
                 run.unsaved_events.append("apply_part")
                 services.runs.save(run)
             reached("land.recording")
 
 
 def _write_branch(
-    services: Services, workspace: Workspace, kept: Series, options: LandOptions, outcome: Outcome
+    records: RunRecords, workspace: Workspace, kept: Series, options: LandOptions, outcome: Landing
 ) -> None:
     root, name, blobs = workspace.root, options.branch or "", Blobs(workspace.folder)
     commits = [(candidate.layer, commit_message([candidate.run])) for candidate in kept]
@@ -153,11 +153,11 @@ def _write_branch(
     if outcome.test_runs and (has_uncommitted_work(root) or current_head(root) != workspace.head):
         outcome.notes.append(msg("branch.untested_without"))
     for candidate, commit in zip(kept, outcome.commits_made, strict=False):
-        candidate.run.commits.append(commit)
+        candidate.run.delivery.commits.append(commit)
         if candidate.is_whole:
-            candidate.run.branch = name
+            candidate.run.delivery.branch = name
             candidate.run.unsaved_events.append("branch")
-        services.runs.save(candidate.run)
+        records.save(candidate.run)
 
 
 def _drop_scratch(folder: RunFolder) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from cody.core.text import shell_word
-from cody.store.records import ChangedFile, Commit
+from cody.base.core.text import shell_word
+from cody.base.store.records import ChangedFile, Commit
 
 Reason = Literal["conflict", "tests", "check", "parent", "expectations"]
 
@@ -50,7 +50,7 @@ class Left:
 
 
 @dataclass
-class Outcome:
+class Landing:
     """Filled in as a landing goes on."""
 
     root: str

@@ -1,26 +1,31 @@
-"""`rebase --resolve`: a run's own conversation mends a conflict, or a clash in the tests."""
+"""Proves a patch anew: after `setup` has run on it, or once its worker has mended a conflict."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cody.core.errors import CodyError, Refused
-from cody.core.money import fine_usd
+from cody.base.config.project import load_project, setup_command
+from cody.base.core.errors import CodyError, Refused
+from cody.base.core.money import fine_usd
+from cody.base.messages import joined, msg
+from cody.base.store.records import HASH_SHOWN, Run
 from cody.landing.apply import rebase_run
-from cody.messages import joined, msg
-from cody.proof.feedback import failure
-from cody.proof.stored import EXPECTATIONS, PARENT_STALE, stored_findings
-from cody.runs import briefing
-from cody.runs.leg import Leg
+from cody.proof.trees import BASELINES
+from cody.proof.verdict import EXPECTATIONS, PARENT_STALE, stored_findings
+from cody.runs import briefing, state
+from cody.runs.briefing import failure
+from cody.runs.folder import RunFolder
+from cody.runs.follow_up import ReplyNotUsed, claimed, resume_worker
+from cody.runs.leg import Leg, settle
 from cody.runs.orders import FollowUp, Watcher
-from cody.runs.rebasing import move_to_new_start
-from cody.runs.recovery import settle
-from cody.runs.rollback import Rollback
-from cody.runs.start import ReplyNotUsed, claimed, resume_worker
-from cody.services import Services
-from cody.store.records import Run
-from cody.workspace.stack import Conflict
+from cody.runs.proving import prove_again
+from cody.runs.rebasing import Rollback, move_to_new_start
+from cody.runs.services import Services
+from cody.workspace.copy.stack import Conflict
+from cody.workspace.patch.frozen import load_patch
+from cody.workspace.patch.idle import rebuild_copy
 
+SHORTEST_HASH = 8
 MARKERS = "conflict-marker"
 DEFAULT_BUDGET_USD = 2
 
@@ -38,7 +43,7 @@ def rebase_and_resolve(
         if conflict.unmergeable or conflict.run_id != run.id:
             raise
         conflicts = conflict.paths
-    terms = {"run_id": run.id, "leg": run.leg, "budget": budget, "test": test}
+    terms = {"run_id": run.id, "leg": run.progress.leg, "budget": budget, "test": test}
     order = FollowUp.model_validate({"verb": "revise", "text": briefing.RESOLVE, **terms})
     return _resolve(services, order, conflicts, watcher)
 
@@ -70,25 +75,56 @@ def _attempt(leg: Leg, order: FollowUp, conflicts: Sequence[str]) -> None:
         message = briefing.conflicts(conflicts)
     else:
         message = briefing.clash("\n\n".join(failure(run, it) for it in run.refutations))
-    run.leg += 1
     leg.note(msg("land.resolving", budget=fine_usd(order.budget or 0)))
-    run.budget = run.cost  # the order's budget is added to this
+    run.amend(budget=run.cost)  # the order's budget is added to this
+    leg.advance()
     resume_worker(leg, order, message)
 
 
 def _obstacles(run: Run) -> list[str]:
-    if run.questions:
-        return [msg("land.worker_asks", question=run.questions[0].question)]
-    markers = [finding for finding in run.findings if finding.rule == MARKERS]
+    if run.progress.questions:
+        return [msg("land.worker_asks", question=run.progress.questions[0].question)]
+    markers = [finding for finding in run.proof.findings if finding.rule == MARKERS]
     stored = [it for it in stored_findings(run) if it.rule not in (PARENT_STALE, EXPECTATIONS)]
     found = [finding.describe() for finding in (*markers[:3], *stored)]
     return found or ([] if run.files else [msg("land.nothing_left")])
 
 
 def _failure(run: Run, obstacles: list[str], spent: int) -> CodyError:
-    if run.refused:
-        return ReplyNotUsed(run.reason, run_id=run.id)
+    if run.progress.refused:
+        return ReplyNotUsed(run.progress.reason, run_id=run.id)
     why = joined("; ", obstacles)
     message = msg("land.unresolved", run=run.id, why=why, spent=fine_usd(spent))
-    findings = [finding.as_json() for finding in (*run.findings, *stored_findings(run))]
+    findings = [finding.as_json() for finding in (*run.proof.findings, *stored_findings(run))]
     return Refused(message, code="unresolved", run_id=run.id, findings=findings)
+
+
+def prepare_run(services: Services, run_id: str, patch_hash: str, setup: str | None) -> Run:
+    """If `setup` fails, the run's record stays as it was, and the word is not kept."""
+    config, folder = services.config, RunFolder(services.folders, run_id)
+    with folder.owned(), folder.temp() as temp:
+        run = services.runs.find(run_id)
+        state.require(run, "rebase", verb="prepare")
+        workspace = folder.workspace(run)
+        allowed = _same_patch(run, load_patch(workspace).hash, patch_hash)
+        run.amend(setup_patch=allowed, setup=(setup or "").strip() or run.terms.setup)
+        if not (
+            run.terms.setup or setup_command(config, load_project(workspace.root, config.folders))
+        ):
+            raise CodyError(msg("setup.none", run=run.id), code="no_setup")
+        rebuild_copy(workspace)
+        if not run.progress.finished:  # the copy may hold more than the user has seen
+            _same_patch(run, folder.freeze_patch(run).hash, patch_hash)
+        (folder.path / BASELINES).unlink(missing_ok=True)  # they were for other dependencies
+        prove_again(config, run, workspace, temp)
+        services.runs.save(run)
+        folder.drop_idle_copy()
+        return run
+
+
+def _same_patch(run: Run, current: str, given: str) -> str:
+    given = given.strip().lower()
+    if len(given) < SHORTEST_HASH or not current.startswith(given):
+        said = msg("setup.other_patch", given=given, run=run.id, current=current[:HASH_SHOWN])
+        raise Refused(said, code="other_patch")
+    return current

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import bisect
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from cody.core.text import shell_word
+from cody.base.core.text import shell_word
+from cody.base.messages import joined, msg
 from cody.landing.candidates import Candidate
+from cody.landing.merging import MergeTester, Series, is_held_to, with_parents
 from cody.landing.outcome import LandOptions, Left, Reason
-from cody.landing.search import passing_patches
-from cody.landing.trials import Series, Trials, is_held_to, with_parents
-from cody.messages import joined, msg
 from cody.proof.gauntlet import GATE
 from cody.proof.subject import Criteria
-from cody.workspace.safety import differing
-from cody.workspace.stack import Attempt, Layer, Stack
-from cody.workspace.stored import listed
+from cody.workspace.copy.safety import differing
+from cody.workspace.copy.stack import Layer, MergeResult, Stack
+from cody.workspace.git.stored import listed
+
+Patch = TypeVar("Patch")
 
 
-class Selection:
-    def __init__(self, trials: Trials, options: LandOptions) -> None:
-        self._trials, self._options = trials, options
+class PatchChooser:
+    def __init__(self, tester: MergeTester, options: LandOptions) -> None:
+        self._tester, self._options = tester, options
         self.notes: list[str] = []  # what a forced patch has against it
         self._unmerged: list[Left] = []  # of the latest merge
         self._clashes: dict[tuple[Candidate, ...], Left] = {}
@@ -41,7 +44,7 @@ class Selection:
             candidates = [it for it in candidates if it not in waiting]
 
     def _merging(self, candidates: Sequence[Candidate]) -> list[Candidate]:
-        stack, self._unmerged = self._trials.stacker.base, []
+        stack, self._unmerged = self._tester.stacker.base, []
         merged: dict[str, Candidate] = {}
         for candidate in candidates:
             run, layer = candidate.run, candidate.layer
@@ -55,15 +58,15 @@ class Selection:
                 stack, merged[run.id] = attempt.stack, candidate
         return list(merged.values())
 
-    def _put(self, stack: Stack, layer: Layer) -> Attempt:
+    def _put(self, stack: Stack, layer: Layer) -> MergeResult:
         """A new file also conflicts with one of the user's that no copy shows, being ignored."""
-        stacker = self._trials.stacker
+        stacker = self._tester.stacker
         attempt = stacker.put(stack, layer)
         before, after = stacker.sides(attempt.stack)
         leaving = {path: entry for path, entry in before.items() if path not in after}
         new = [path for path in layer.paths if path in after and path not in before]
-        hidden = [it for it in differing(self._trials.project.root, leaving, new) if it in new]
-        return Attempt(attempt.stack, hidden, hidden) if hidden else attempt
+        hidden = [it for it in differing(self._tester.project.root, leaving, new) if it in new]
+        return MergeResult(attempt.stack, hidden, hidden) if hidden else attempt
 
     def _fails(self, series: Series) -> bool:
         """Whether a check fails that the user's tree alone does not explain."""
@@ -72,13 +75,13 @@ class Selection:
         return left is not None
 
     def _against_content(self, series: Series) -> Left | None:
-        if not (findings := self._trials.findings(series)):
+        if not (findings := self._tester.findings(series)):
             return None
         run_id, message = series[-1].run.id, msg("land.merged_finding", why=findings[0].describe())
         return Left(run_id, "check", message, f"cody rebase {run_id}")
 
     def _against_tests(self, series: Series) -> Left | None:
-        for criteria in self._trials.criteria(series):
+        for criteria in self._tester.criteria(series):
             if names := self._newly_failing(series, criteria) or self._lost_proofs(
                 series, criteria
             ):
@@ -99,7 +102,7 @@ class Selection:
         return [] if self._failures(with_parents(series, [owner]), criteria) else old
 
     def _failures(self, series: Series, criteria: Criteria, code: str | None = None) -> list[str]:
-        reasons = (it for found in self._trials.evidence(series, criteria) for it in found.reasons)
+        reasons = (it for found in self._tester.evidence(series, criteria) for it in found.reasons)
         faults = (it for it in reasons if it.verdict == "failing" and code in (None, it.code))
         return [*dict.fromkeys(name for fault in faults for name in fault.names)]
 
@@ -112,7 +115,7 @@ class Selection:
 
     def _lost_proofs(self, series: Series, criteria: Criteria) -> list[str]:
         """Tests that proved one patch, and that another has broken or switched off."""
-        seen = self._trials.result(series, criteria)
+        seen = self._tester.result(series, criteria)
         if not seen or not series[1:]:
             return []
         settled = {*seen.result.passes, *seen.flaky}
@@ -122,23 +125,23 @@ class Selection:
     def _unaccepted(self, series: Series, criteria: Criteria) -> list[str]:
         """The changed expectations of the merged patches that the user has not accepted."""
         accepting = [it for it in series if it.run.accepts_test_changes]
-        if any(not it.is_whole or it.run.landings for it in accepting):
+        if any(not it.is_whole or it.run.delivery.landings for it in accepting):
             return []  # a part of a patch has expectations of its own
         accepted = {changed.test for it in accepting for changed in it.run.expectations}
-        found = (it for each in self._trials.evidence(series, criteria) for it in each.expectations)
+        found = (it for each in self._tester.evidence(series, criteria) for it in each.expectations)
         return [changed.test for changed in found if changed.test not in accepted]
 
     def _is_acceptable(self, series: Series, criteria: Criteria) -> bool:
         return all(
-            it.passed or it.only_old_failures for it in self._trials.evidence(series, criteria)
+            it.passed or it.only_old_failures for it in self._tester.evidence(series, criteria)
         )
 
     def _accepts(self, series: Series, criteria: Criteria) -> bool:
-        return all(it.run.accept_old_failures for it in series if is_held_to(it, criteria))
+        return all(it.run.terms.accept_old_failures for it in series if is_held_to(it, criteria))
 
     def _held_by_old_failures(self, series: Series) -> dict[Candidate, Left]:
         """The patches whose check fails on the tree by itself, unless the user accepts that."""
-        for criteria in self._trials.criteria(series) if series else ():
+        for criteria in self._tester.criteria(series) if series else ():
             names, acceptable = (
                 self._failures(series, criteria),
                 self._is_acceptable(series, criteria),
@@ -151,7 +154,7 @@ class Selection:
 
 def _proofs_of(series: Series, criteria: Criteria) -> list[str]:
     """A patch that another builds on is left out, since that one may rename its tests."""
-    parents = {name for candidate in series for name in candidate.run.parent_legs}
+    parents = {name for candidate in series for name in candidate.run.terms.parent_legs}
     runs = (it.run for it in series if is_held_to(it, criteria) and it.run.id not in parents)
     return [name for run in runs for found in run.current_evidence for name in found.proven_by]
 
@@ -159,7 +162,7 @@ def _proofs_of(series: Series, criteria: Criteria) -> list[str]:
 def _changing_expectations(candidate: Candidate, names: list[str], options: LandOptions) -> Left:
     run_id, message = candidate.run.id, msg("proof.merged_expectations", tests=listed(names))
     fix = f"cody rebase {run_id}"  # which shows them
-    if not candidate.is_whole or candidate.run.landings:
+    if not candidate.is_whole or candidate.run.delivery.landings:
         only = [word for path in options.only for word in ("--only", shell_word(path))]
         fix = " ".join(["cody apply", run_id, *only, "--accept-test-changes"])
     return Left(run_id, "expectations", message, fix, tests=names)
@@ -170,7 +173,7 @@ def _without_parents(run_id: str, missing: list[str]) -> Left:
     return Left(run_id, "parent", message, " ".join(["cody land", *missing, run_id]), runs=missing)
 
 
-def _in_conflict(run_id: str, attempt: Attempt, below: Stack) -> Left:
+def _in_conflict(run_id: str, attempt: MergeResult, below: Stack) -> Left:
     paths = attempt.conflicts
     runs = list(dict.fromkeys(below.authors[path] for path in paths if path in below.authors))
     other = msg("land.with_runs", runs=", ".join(runs)) if runs else msg("land.with_your_edits")
@@ -197,3 +200,24 @@ def _on_red_tree(run_id: str, names: list[str], acceptable: bool) -> Left:
 
 def _resolve(run_id: str) -> str:
     return f"cody rebase {run_id} --resolve"
+
+
+def passing_patches(
+    candidates: Sequence[Patch],
+    merging: Callable[[Sequence[Patch]], list[Patch]],
+    fails: Callable[[Sequence[Patch]], bool],
+) -> tuple[list[Patch], list[list[Patch]]]:
+    """Return the patches that pass together, and each failing series that ends in a culprit.
+
+    `merging` keeps those of some patches that can be merged, in order. What is returned was
+    tested as a whole, unless it is empty. Of two patches that clash, the later is the culprit.
+    """
+    remaining, clashes, passing = list(candidates), [], 0
+    while len(merged := merging(remaining)) > passing and fails(merged):
+        lengths = range(len(merged))
+        failing = bisect.bisect_left(lengths, True, passing + 1, key=lambda n: fails(merged[:n]))
+        clashes.append(merged[:failing])
+        # A patch that conflicted only with the culprit gets another chance in the next round.
+        remaining.remove(merged[failing - 1])
+        passing = failing - 1
+    return merged, clashes

@@ -6,26 +6,25 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from cody.base.store.records import Run
 from cody.landing.apply import record_event
 from cody.runs import state
+from cody.runs.clean import drop_unused_landings
 from cody.runs.folder import RunFolder
-from cody.runs.landings import drop_unused_landings
-from cody.runs.recovery import journals_folder
-from cody.services import Services
-from cody.store.records import Run
-from cody.workspace.apply import undo_patch
-from cody.workspace.copy import open_workspace
-from cody.workspace.moving import move_workspace
-from cody.workspace.patch import load_patch
+from cody.runs.services import Services
+from cody.workspace.apply.moving import move_workspace
+from cody.workspace.apply.writing import undo_patch
+from cody.workspace.copy.create import open_workspace
+from cody.workspace.patch.frozen import load_patch
 
 
 def undo_run(services: Services, run: Run) -> tuple[list[Run], list[str]]:
     """Return the runs that were taken back, the named one first, and the paths restored."""
-    folder, journals = RunFolder(services.folders, run.id), journals_folder(services.folders)
+    folder, journals = RunFolder(services.folders, run.id), Path(services.folders.journals)
     with contextlib.ExitStack() as locks:
         locks.enter_context(folder.owned())
         runs = [run := services.runs.find(run.id)]
-        if landing := next(reversed(run.landings), None):
+        if landing := next(reversed(run.delivery.landings), None):
             runs += _others(services, landing, run, locks)
             workspace = open_workspace(RunFolder(services.folders, landing).path)
             if str(workspace.root) != run.root:  # the run has followed its project
@@ -50,7 +49,7 @@ def _others(services: Services, landing: str, run: Run, locks: contextlib.ExitSt
 def _record(services: Services, landing: str | None, runs: Sequence[Run]) -> None:
     with services.database.transaction():
         for run in runs:
-            run.landings.pop(landing or "", None)
+            run.delivery.landings.pop(landing or "", None)
             if run.status == "applied":
                 record_event(services, run, "undo")
             else:

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cody.config.project import Project
-from cody.config.user import Config
-from cody.core.findings import Finding
-from cody.core.secrets import mask
-from cody.messages import msg
-from cody.proof.stored import (
+from cody.base.config.project import Project
+from cody.base.config.user import Config
+from cody.base.core.findings import Finding
+from cody.base.core.secrets import mask
+from cody.base.messages import msg
+from cody.base.store.records import Run
+from cody.proof.verdict import (
     PARENT_UNAPPLIED,
     UNPROVED,
     stored_findings,
     unproved_judge,
     without_accepted,
 )
-from cody.store.records import Run
-from cody.workspace.apply import drift, unsafe_paths
-from cody.workspace.copy import Workspace
-from cody.workspace.git import current_head
-from cody.workspace.patch import Patch, load_patch, patch_changes
+from cody.workspace.apply.writing import drift, unsafe_paths
+from cody.workspace.copy.create import Workspace
+from cody.workspace.git.calls import current_head
+from cody.workspace.patch.frozen import Patch, load_patch, patch_changes
 
 DRIFT = "drift-file"
 REVIEW = "review-missing"
@@ -45,15 +45,16 @@ def check(
     config: Config, project: Project, run: Run, workspace: Workspace, *, reviewed: bool
 ) -> Checked:
     if accepts_old_failures(config, project):
-        run = run.model_copy(update={"accept_old_failures": True})
+        run = run.model_copy()
+        run.amend(accept_old_failures=True)
     checked = content_findings(config, project, workspace)
     if run.accepts_test_changes:
         checked.findings = without_accepted(checked.findings)
     checked.findings[:0] = stored_findings(run)
-    if not checked.findings and run.test_command and not run.evidence_of("judge"):
+    if not checked.findings and run.terms.test and not run.evidence_of("judge"):
         checked.findings += unproved_judge(run, project.settings.proof)
     if run.needs_review and not reviewed:
-        message = msg("checks.review_missing", tier=run.tier)
+        message = msg("checks.review_missing", tier=run.terms.tier)
         checked.findings.append(Finding(rule=REVIEW, message=message))
     patch = load_patch(workspace)
     checked.findings += _mismatches(run, workspace, patch)
@@ -91,15 +92,15 @@ def _mismatches(run: Run, workspace: Workspace, patch: Patch) -> Iterator[Findin
     if patch.hash != run.patch_hash:
         yield Finding(rule=CHANGED, message=msg("checks.patch_changed", run=run.id))
         return
-    now = (workspace.start.commit, run.test_command or "")
+    now = (workspace.start.commit, run.terms.test or "")
     if any(it.start and (it.start, it.command) != now for it in run.current_evidence):
         yield Finding(rule=UNPROVED, message=msg("result.finding_untested", run=run.id))
 
 
 def content_findings(config: Config, project: Project, workspace: Workspace) -> Checked:
-    from cody.policy.changeset import judge_changes
-    from cody.policy.enclosing import enclosing_content_rules
-    from cody.policy.layers import policy_of
+    from cody.guards.changeset import judge_changes
+    from cody.guards.enclosing import enclosing_content_rules
+    from cody.guards.layers import policy_of
     from cody.proof.content import judge_content
 
     changes = patch_changes(workspace, load_patch(workspace))

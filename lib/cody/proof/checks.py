@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from cody.base.store.evidence import Evidence
 from cody.proof.expectations import expectation
-from cody.proof.findings import added_findings
 from cody.proof.subject import Subject, reason
 from cody.proof.trees import Tree
-from cody.store.evidence import Evidence
+from cody.suites.printed import added_findings
 
 FINDINGS_TOLD = 50
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from cody.core.suites import SuiteResult
+from cody.base.core.suites import SuiteResult
 
 
 @dataclass(frozen=True)

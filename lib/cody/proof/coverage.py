@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cody.base.store.evidence import Evidence
 from cody.gauntlet.functions import is_code
 from cody.proof.subject import Subject, reason
-from cody.store.evidence import Evidence
 from cody.suites.executed import can_measure
 
 

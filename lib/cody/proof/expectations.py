@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from cody.core.secrets import mask
-from cody.core.suites import Expectation
-from cody.core.text import as_text
+from cody.base.core.secrets import mask
+from cody.base.core.suites import Expectation
+from cody.base.core.text import as_text
 from cody.proof.comparison import parts_of
-from cody.workspace.changes import FileChange
+from cody.workspace.git.changes import FileChange
 
 LINES_KEPT = 12
 LONGEST_TEST = 400  # lines

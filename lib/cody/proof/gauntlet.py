@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from cody.config.gauntlet import Gauntlet
-from cody.core.suites import SuiteResult
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.core.suites import SuiteResult
+from cody.base.messages import msg
+from cody.base.store.evidence import Evidence
 from cody.gauntlet.focus import settings_for, with_focus
 from cody.gauntlet.report import Report
-from cody.messages import msg
 from cody.proof.subject import Subject, reason
-from cody.store.evidence import Evidence
 
 GATE = "gauntlet: "  # a gate that fails is named among the tests, under this prefix
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from cody.config.project import ProofSettings
-from cody.core.text import as_text, folded
-from cody.policy.globs import matches
+from cody.base.config.project import ProofSettings
+from cody.base.core.globs import matches
+from cody.base.core.text import as_text, folded
 from cody.proof.scripts import Reader, named_files
 from cody.suites.layout import is_test_file, is_tool_setting
-from cody.workspace.changes import FileChange
+from cody.workspace.git.changes import FileChange
 
 _CARGO_TESTING = re.compile(r"test|harness|lints|members|exclude|path|profile")
 _RUST_TESTS = re.compile(r"\s*#\[(cfg\(test\)|(\w+::)?test\b)")

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from cody.core.text import as_text
+from cody.base.core.text import as_text
+from cody.base.store.evidence import Evidence
 from cody.gauntlet.functions import is_code
 from cody.proof.checks import prove_checks
 from cody.proof.coverage import prove_coverage
 from cody.proof.gauntlet import prove_gauntlet
 from cody.proof.subject import Subject, reason
 from cody.proof.tests import prove_tests
-from cody.store.evidence import Evidence
-from cody.workspace.changes import FileChange
+from cody.workspace.git.changes import FileChange
 
 Proof = Callable[[Subject], Evidence | None]  # None if it has nothing to say
 _TEST_RUNNER = re.compile(

@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from cody.core.errors import CodyError
-from cody.policy.shell import visible_commands
-from cody.policy.shell.programs import program_name
+from cody.base.core.errors import CodyError
+from cody.guards.shell import visible_commands
+from cody.guards.shell.programs import program_name
 
 Reader = Callable[[str], str | None]  # the text of a file of the start, if it is there
 MOST_LINES = 500

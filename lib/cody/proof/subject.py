@@ -6,21 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cody.config.gauntlet import Gauntlet
-from cody.config.project import Project, ProofSettings
-from cody.core.text import as_text, one_line
-from cody.gauntlet.reading import SOURCE_LIMIT
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.config.project import Project, ProofSettings
+from cody.base.core.text import as_text, one_line
+from cody.base.messages import joined, msg
+from cody.base.store.evidence import Reason, Verdict
+from cody.gauntlet.report import SOURCE_LIMIT
 from cody.gauntlet.suite import instrumented
-from cody.messages import joined, msg
 from cody.proof.judge import Split, split_patch
 from cody.proof.trees import Observation, Tree, TreeRunner
-from cody.store.evidence import Reason, Verdict
 from cody.suites.executed import Watched, can_measure, watch
-from cody.workspace.blobs import Blobs
-from cody.workspace.changes import FileChange
-from cody.workspace.entries import Entry
-from cody.workspace.objects import read_tree
-from cody.workspace.patch import Patch, patch_changes
+from cody.workspace.git.changes import FileChange
+from cody.workspace.git.entries import Entry
+from cody.workspace.git.objects import Blobs, read_tree
+from cody.workspace.patch.frozen import Patch, patch_changes
 
 NAMES_SHOWN = 3
 MOST_NAMES = 1_000

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cody.core.suites import Comparison, Expectation
+from cody.base.core.suites import Comparison, Expectation
+from cody.base.store.evidence import Evidence, Reason
 from cody.gauntlet.focus import focus_of_test
 from cody.proof.comparison import Results
 from cody.proof.expectations import expectation, is_renamed
-from cody.proof.flakiness import without
 from cody.proof.judge import changes_inner_tests
 from cody.proof.subject import MOST_NAMES, Subject, reason
-from cody.store.evidence import Evidence, Reason
-from cody.workspace.changes import FileChange
+from cody.proof.trees import without
+from cody.workspace.git.changes import FileChange
 
 EXPECTATIONS_WITH_LINES = 50
 

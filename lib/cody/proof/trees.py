@@ -8,20 +8,19 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from cody.base.core.files import write_atomically
+from cody.base.core.suites import SuiteResult
+from cody.base.messages import joined, msg
+from cody.base.store.evidence import Record, StoredText
 from cody.confine.closed import closed_paths
-from cody.confine.environment import own_folders
 from cody.confine.shell import Shell
-from cody.core.files import write_atomically
-from cody.core.suites import SuiteResult
-from cody.messages import joined, msg
-from cody.proof.findings import finding_lines
-from cody.proof.flakiness import steady_result
-from cody.store.fields import Record, StoredText
+from cody.confine.variables import own_folders
 from cody.suites.executed import Watched
+from cody.suites.printed import finding_lines
 from cody.suites.running import SuiteRun, run_suite
-from cody.workspace.copy import Workspace
-from cody.workspace.patch import Patch, under_test
-from cody.workspace.removal import temporary_folder
+from cody.workspace.copy.create import Workspace
+from cody.workspace.copy.removal import temporary_folder
+from cody.workspace.patch.frozen import Patch, under_test
 
 OUTPUT_KEPT = 12_000  # characters, from the end
 BASELINES = "baselines.json"  # in a run's folder
@@ -142,3 +141,34 @@ class Baselines(Record):
     def for_start(self, start: str) -> dict[tuple[str, str], Observation]:
         known = self.observed if start == self.start else {}
         return {("", command): it for command, it in known.items()}
+
+
+def steady_result(
+    first: SuiteResult, second: SuiteResult, command: str
+) -> tuple[SuiteResult, tuple[str, ...]]:
+    """What two runs on one tree agree on, and the names of the tests that flipped."""
+    flipped = [*_failed_only_in(first, second), *_failed_only_in(second, first)]
+    if first.ok != second.ok and not flipped:
+        flipped = [command]
+    better = min(second, first, key=lambda it: (not it.ok, len(it.failed), -it.passed))
+    return without(better, flipped), tuple(dict.fromkeys(flipped))
+
+
+def without(result: SuiteResult, names: Collection[str]) -> SuiteResult:
+    """The result as if these tests did not exist."""
+    failed = tuple(name for name in result.failed if name not in names)
+    is_cleared = bool(result.failed) and not failed and result.names_all_failures
+    return replace(
+        result,
+        ok=result.ok or is_cleared,
+        failed=failed,
+        passes=tuple(name for name in result.passes if name not in names),
+        unloaded=tuple(name for name in result.unloaded if name not in names),
+        doubt=None if is_cleared else result.doubt,
+        exit_hides_failures=result.exit_hides_failures and not is_cleared,
+    )
+
+
+def _failed_only_in(one: SuiteResult, other: SuiteResult) -> list[str]:
+    failed, passed = {*other.failed}, {*other.passes}
+    return [it for it in one.failed if it not in failed and (other.ok or it in passed)]

@@ -12,13 +12,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from cody.config.gauntlet import Gauntlet
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.core.errors import CodyError
+from cody.base.core.suites import SuiteResult
+from cody.base.core.text import colourless, one_line
+from cody.base.messages import msg
 from cody.confine.shell import Finished, Shell
-from cody.core.errors import CodyError
-from cody.core.suites import SuiteResult
-from cody.core.text import colourless, one_line
 from cody.gauntlet.tools import find_tool, how_to_get
-from cody.messages import msg
 from cody.proof.subject import Subject
 from cody.suites.running import run_suite
 

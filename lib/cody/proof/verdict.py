@@ -1,14 +1,26 @@
-"""The verdict on a patch, from its stored evidence and what the user accepts. It reads no file."""
+"""The verdict on a patch, and what its record has against it. It reads no file."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cody.messages import joined, msg
-from cody.store.evidence import Reason, Verdict
-from cody.store.records import Run
+from cody.base.config.project import ProofSettings
+from cody.base.core.findings import Finding
+from cody.base.messages import joined, msg
+from cody.base.store.evidence import Reason, Verdict
+from cody.base.store.records import Run
+from cody.suites.layout import is_test_file
 
+PARENT_STALE = "parent-stale"
+PARENT_UNAPPLIED = "parent-unapplied"
+EXPECTATIONS = "changed-expectations"
+UNPROVED = "tests-missing"
+_REFUTED = {
+    "tests": ("tests-failed", "result.finding_tests"),
+    "gauntlet": ("gauntlet-failed", "result.finding_gauntlet"),
+    "checks": ("checks-failed", "proof.finding_checks"),
+}
 WORST_FIRST: tuple[Verdict | None, ...] = ("failing", "read", "proven", "holds", None)
 
 
@@ -49,7 +61,7 @@ def _of_review(run: Run) -> Iterator[Reason]:
         yield Reason(code="review-rejected", verdict="failing", message=msg("roles.rejected"))
     elif review and review.passed:
         yield Reason(code="review-approved", verdict=None, message=msg("result.mark_approved"))
-    elif review or (run.wants_review and not run.refutations):
+    elif review or (run.terms.review and not run.refutations):
         yield Reason(code="unreviewed", verdict="read", message=msg("proof.unreviewed", run=run.id))
 
 
@@ -57,8 +69,82 @@ def _of_record(run: Run) -> Iterator[Reason]:
     if run.unread_rules:
         message = msg("result.finding_unread", files=", ".join(run.unread_rules))
         yield Reason(code="rules-unread", verdict="failing", message=message)
-    if not run.finished:
+    if not run.progress.finished:
         yield Reason(code="unfinished", verdict="read", message=msg("proof.unfinished"))
-    if rules := [*dict.fromkeys(finding.rule for finding in run.findings)]:
+    if rules := [*dict.fromkeys(finding.rule for finding in run.proof.findings)]:
         message = msg("proof.findings", names=joined(", ", rules))
         yield Reason(code="findings", verdict="read", message=message, names=rules)
+
+
+def stored_findings(run: Run) -> list[Finding]:
+    return [*_unfinished(run), *_bad_evidence(run), *_rejected(run), *_stale(run)]
+
+
+def _unfinished(run: Run) -> Iterator[Finding]:
+    if run.status == "waiting":
+        yield Finding(rule="waiting", message=msg("result.finding_waiting"))
+    elif not run.progress.finished:
+        rule = run.status if run.status in ("failed", "orphan", "expired") else "stopped"
+        yield Finding(
+            rule=rule, message=msg("result.finding_unfinished", reason=run.progress.reason)
+        )
+
+
+def _bad_evidence(run: Run) -> Iterator[Finding]:
+    if run.unread_rules:
+        message = msg("result.finding_unread", files=", ".join(run.unread_rules))
+        yield Finding(rule="rules-unread", message=message)
+    for evidence in run.refutations:
+        rule, key = _REFUTED.get(evidence.kind, (f"{evidence.kind}-failed", "proof.finding_other"))
+        if evidence.kind == "gauntlet" and run.is_refuted_by(run.evidence_of("tests")):
+            continue
+        yield Finding(
+            rule=rule, message=msg("suites.finding_old" if evidence.only_old_failures else key)
+        )
+    if run.expectations and not run.accepts_test_changes:
+        message = msg("proof.finding_expectations", n=len(run.expectations), run=run.id)
+        yield Finding(rule=EXPECTATIONS, message=message)
+    if run.progress.finished and not run.refutations:
+        yield from _unproved(run)
+
+
+def _unproved(run: Run) -> Iterator[Finding]:
+    is_outdated = len(run.current_evidence) < len(run.proof.evidence)
+    if is_outdated or (run.terms.test and run.tests_passed is None):
+        yield Finding(rule=UNPROVED, message=msg("result.finding_untested", run=run.id))
+    elif run.terms.test and not run.evidence_of("judge"):
+        yield from unproved_judge(run, ProofSettings())
+
+
+def unproved_judge(run: Run, corrections: ProofSettings) -> Iterator[Finding]:
+    """A run from before proofs existed was tested by its own judge alone."""
+    from cody.proof.judge import split_patch
+
+    paths = [path for file in run.files for path in (file.path, file.old_path) if path]
+    if split_patch(paths, [run.terms.test or ""], corrections).judge:
+        yield Finding(rule=UNPROVED, message=msg("proof.finding_unproved", run=run.id))
+
+
+def standing_findings(run: Run) -> list[Finding]:
+    """The stored findings of content, less those that accepting the test changes settles."""
+    return without_accepted(run.proof.findings) if run.accepts_test_changes else run.proof.findings
+
+
+def without_accepted(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding for finding in findings if not is_a_test_change(finding)]
+
+
+def is_a_test_change(finding: Finding) -> bool:
+    is_deleted_test = finding.rule == "deleted-file" and is_test_file(finding.path)
+    return is_deleted_test or finding.rule in (EXPECTATIONS, "test-removed", "test-skipped")
+
+
+def _rejected(run: Run) -> Iterator[Finding]:
+    if run.review_passed is False:
+        yield Finding(rule="review-rejected", message=msg("roles.rejected"))
+
+
+def _stale(run: Run) -> Iterator[Finding]:
+    if run.stale_parents:
+        message = msg("land.stale", runs=", ".join(run.stale_parents), run=run.id)
+        yield Finding(rule=PARENT_STALE, message=message)

@@ -5,12 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from cody.proof.feedback import failing_at_start
+from cody.base.store.evidence import Evidence
+from cody.base.store.records import Attempt, Environment, Question, Run
 from cody.runs.roles import Role
-from cody.store.environment import Environment
-from cody.store.records import Attempt, Question, Run
-from cody.worker.instructions import Instructions
+from cody.workers.instructions import Instructions
+from cody.workspace.git.ignoring import CACHES
 
+NAMES_TOLD = 50
+OUTPUT_TOLD = 3_000  # characters, from the end
+_HEADINGS = {
+    "broken": "These fail now, and did not before your work",
+    "old-failures": "These failed before your work too",
+    "vanished": "These ran before your work, and no longer do",
+    "flaky": "These are flaky, so leave them aside",
+}
 PATCH_SHOWN = 200_000  # characters
 FAILURE_SHOWN = 6_000
 _EDITING = """\
@@ -62,13 +70,13 @@ be resumed with the answers:
 def system_prompt(
     run: Run, role: Role, instructions: Instructions, *, allowlist: bool, language: str | None
 ) -> str:
-    ending = _SUMMARY if role.edits else _WHOLE_ANSWER if run.read_only else _VERDICT
+    ending = _SUMMARY if role.edits else _WHOLE_ANSWER if run.terms.read_only else _VERDICT
     parts = [
-        _READING if run.read_only else _EDITING,
+        _READING if run.terms.read_only else _EDITING,
         f"{_CHARTER}\n{ending}\nWrite the summary and the questions in {_LANGUAGES[language]}.",
         _ALLOWLIST if allowlist and role.edits and "Bash" in role.tools else "",
-        test_command(run) if run.test_command and role.edits else "",
-        _environment(run.environment) if role.edits else "",
+        test_command(run) if run.terms.test and role.edits else "",
+        _environment(run.progress.environment) if role.edits else "",
         f"# Your role: {role.name}\n\n{role.prompt}" if role.prompt else "",
     ]
     return _joined(*parts, _standing(instructions))
@@ -107,7 +115,7 @@ def with_context(task: str, context: str) -> str:
 
 def test_command(run: Run) -> str:
     return (
-        f"When you finish, cody runs the tests itself, with this command:\n{run.test_command}\n"
+        f"When you finish, cody runs the tests itself, with this command:\n{run.terms.test}\n"
         "Never remove, skip or weaken a test to make it pass: the tests as they are now judge your "
         "source too. Where the task changes what a test should expect, change that test. Add a "
         "test that fails without your change, unless one does already."
@@ -116,15 +124,15 @@ def test_command(run: Run) -> str:
 
 def opening(run: Run, role: Role, task: str, rules: Path) -> str:
     """The first message of a conversation. A later role also hears what was done before it."""
-    place = f", given in the folder {run.started_in}" if run.started_in else ""
-    parts = [reading_list(run.rule_files, rules), f"The task{place}:\n\n{task}"]
+    place = f", given in the folder {run.terms.started_in}" if run.terms.started_in else ""
+    parts = [reading_list(run.terms.rule_files, rules), f"The task{place}:\n\n{task}"]
     parts.append(failing_at_start(run))
     if role.edits:  # a reviewer who reads the author's account repeats it
-        parts += map(_failed_attempt, run.failed_attempts)
-    if run.stage or not (role.edits or run.read_only):
+        parts += map(_failed_attempt, run.progress.failed_attempts)
+    if run.progress.stage or not (role.edits or run.terms.read_only):
         parts.append("The work so far is in the copy.")
         if role.edits:
-            parts.append(f"Its summary:\n{run.summary or 'None.'}")
+            parts.append(f"Its summary:\n{run.progress.summary or 'None.'}")
         parts.append(f"The patch so far:\n{_patch_text(run)}")
         parts.append(_evidence(run))
         parts.append(f"Now do your part as the {role.name}.")
@@ -205,14 +213,9 @@ def steering(text: str) -> str:
     )
 
 
-def wrap_up(limit: str) -> str:
-    return (
-        f"cody: this run's {limit} is nearly used up. Start nothing new. Finish the edit that is "
-        "under way, call StructuredOutput, and say in the summary what is done and what is left."
-    )
-
-
-def complaint(what: str, output: str) -> str:
+def complaint(run: Run, failed: Sequence[Evidence]) -> str:
+    what = " and the ".join(evidence.kind for evidence in failed)
+    output = "\n\n".join(failure(run, evidence) for evidence in failed)
     return (
         f"cody ran the {what} on your work, and it is not done:\n\n{output}\n\n"
         "Mend the cause and answer again, with a summary of the whole work. If the failures have "
@@ -228,3 +231,35 @@ def _patch_text(run: Run) -> str:
 
 def _joined(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
+
+
+def failing_at_start(run: Run) -> str:
+    baseline = run.proof.baseline
+    if not baseline or baseline.result.ok:
+        return ""
+    said = _listed("Before your work, these tests fail", baseline.result.failed)
+    said = said or f"Before your work, the test command fails:\n{baseline.text[-OUTPUT_TOLD:]}"
+    if run.terms.accept_old_failures:
+        said += "\nThe user accepts these failures. Mend only those that the task is about."
+    return said
+
+
+def failure(run: Run, evidence: Evidence) -> str:
+    """The output of a failed check, with what the patch broke and what was left out of it."""
+    parts = [evidence.text]
+    for reason in evidence.reasons:
+        if reason.code in _HEADINGS:
+            parts.append(_listed(_HEADINGS[reason.code], reason.names))
+        elif reason.verdict == "failing":
+            parts.append(reason.message)
+    left_out = [name for name in run.ignored if not name.endswith(CACHES)]
+    heading = (
+        "git ignores these, so they are not in your patch and were not there for the tests. "
+        "If the work needs one, move it or change .gitignore"
+    )
+    return "\n\n".join(filter(None, [*parts, _listed(heading, left_out)]))
+
+
+def _listed(heading: str, names: Sequence[str]) -> str:
+    more = [f"and {len(names) - NAMES_TOLD} more"] if len(names) > NAMES_TOLD else []
+    return "\n".join([f"{heading}:", *names[:NAMES_TOLD], *more]) if names else ""

@@ -1,20 +1,21 @@
-"""Freeing the disk of old copies. The ledger and the records in it stay as they are."""
+"""Freeing the disk of old copies, and of landings that can no longer be undone."""
 
 from __future__ import annotations
 
 import contextlib
+import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.core import clock
+from cody.base.core import clock
+from cody.base.core.paths import Folders
+from cody.base.store.records import LANDING_PREFIX, Run
+from cody.confine.tree import end_tree
+from cody.environment.setup import drop_unused_caches
 from cody.runs.folder import Busy, RunFolder
-from cody.runs.landings import drop_unused_landings
-from cody.runs.recovery import journals_folder
-from cody.runs.setup import drop_unused_caches
-from cody.services import Services
-from cody.store.records import Run
-from cody.workspace.apply import unsettled_runs
-from cody.workspace.removal import drop_unused_records, folder_size
+from cody.runs.services import Services
+from cody.workspace.apply.writing import unsettled_runs
+from cody.workspace.copy.removal import drop_unused_records, folder_size
 
 _SPARED = ("queued", "running", "waiting")
 
@@ -28,7 +29,7 @@ class OldRun:
 
 
 def old_runs(services: Services, days: float) -> list[OldRun]:
-    found, unsettled = [], unsettled_runs(journals_folder(services.folders))
+    found, unsettled = [], unsettled_runs(Path(services.folders.journals))
     for run in services.runs.newest():
         folder = RunFolder(services.folders, run.id)
         is_old = (run.ended_at or run.created_at) <= clock.now() - days * clock.DAY
@@ -51,3 +52,20 @@ def remove(services: Services, old: list[OldRun]) -> list[OldRun]:
     drop_unused_caches(services.folders)
     drop_unused_records(Path(services.folders.repositories), Path(services.folders.runs))
     return removed
+
+
+def new_landing(folders: Folders) -> RunFolder:
+    return RunFolder(folders, LANDING_PREFIX + secrets.token_hex(4))
+
+
+def drop_unused_landings(services: Services) -> None:
+    """Delete the landings that no run can undo any more, and what a killed one has left."""
+    for path in Path(services.folders.runs).glob(f"{LANDING_PREFIX}*"):
+        folder = RunFolder(services.folders, path.name)
+        with contextlib.suppress(Busy), folder.owned(patience=0):
+            is_unsettled = any(Path(services.folders.journals).glob("*.json"))
+            runs = services.runs.of_landing(folder.id)
+            if not is_unsettled and not any(run.has_patch for run in runs):
+                end_tree(folder.id)
+                folder.remove_temp()
+                folder.remove()

@@ -1,21 +1,29 @@
-"""What a worker knows and may use beside its task: history, instructions, skills and servers."""
+"""What a worker is given beside its task: history, instructions, rule files, skills and servers."""
 
 from __future__ import annotations
 
-from cody.config.key import read_key
-from cody.config.mcp import Server, are_trusted, named_servers
-from cody.config.project import Project
-from cody.config.user import Config
-from cody.messages import msg
+from pathlib import Path
+
+from cody.base.config.key import read_key
+from cody.base.config.mcp import Server, are_trusted, named_servers
+from cody.base.config.project import Project
+from cody.base.config.user import Config
+from cody.base.core.files import MB, read_text, write_atomically
+from cody.base.core.secrets import mask
+from cody.base.core.text import folded
+from cody.base.messages import msg
+from cody.base.store.records import Run
 from cody.runs.folder import RunFolder
-from cody.store.records import Run
-from cody.worker.instructions import Instructions, load_instructions
-from cody.worker.mcp import expanded
-from cody.worker.skills import build_plugin
-from cody.worker.sources import sources_of
-from cody.workspace.copy import Workspace
-from cody.workspace.git import own_git
-from cody.workspace.history import share_history
+from cody.workers.claude.mcp import expanded
+from cody.workers.claude.skills import build_plugin
+from cody.workers.instructions import Instructions, load_instructions, sources_of
+from cody.workspace.copy.create import Workspace
+from cody.workspace.copy.history import share_history
+from cody.workspace.git.calls import own_git
+
+FILE_LIMIT = 1 * MB
+EXCERPT_LIMIT = 12_000  # characters of each file
+EXCERPTS_LIMIT = 48_000
 
 
 def add_history(config: Config, project: Project, run: Run, workspace: Workspace) -> None:
@@ -32,7 +40,7 @@ def add_instructions(
     start = workspace.start
     copied = own_git(start.record).names("ls-tree", "-r", "-z", "--name-only", start.commit)
     sources = sources_of(config, project, set(copied), set(workspace.encrypted))
-    instructions = load_instructions(sources, run.started_in)
+    instructions = load_instructions(sources, run.terms.started_in)
     of_skills = [] if folder.skills.exists() else build_plugin(sources, folder.skills)
     for warning in [*instructions.warnings, *of_skills][:10]:
         run.warn(warning)
@@ -53,7 +61,9 @@ def trusted_servers(config: Config, project: Project, run: Run) -> dict[str, Ser
 
 def withdraw_warnings(run: Run, *keys: str) -> None:
     """Drop an earlier leg's warnings, where this leg will find out for itself."""
-    run.warnings = [it for it in run.warnings if not getattr(it, "key", "").startswith(keys)]
+    run.progress.warnings = [
+        it for it in run.progress.warnings if not getattr(it, "key", "").startswith(keys)
+    ]
 
 
 def chosen_language(config: Config) -> str | None:
@@ -61,3 +71,30 @@ def chosen_language(config: Config) -> str | None:
     settings = config.settings
     is_chosen = "language" in settings.model_fields_set or settings.language != "en"
     return settings.language if is_chosen else None
+
+
+def required_rules(config: Config, project: str) -> dict[str, str]:
+    """The text of each rule file, by a name that is unique among them."""
+    written = list(config.settings.worker.rule_files)
+    for name, named in config.settings.projects.items():
+        written += named.rule_files if folded(name) == folded(project) else []
+    rules: dict[str, str] = {}
+    for path in dict.fromkeys(config.path(each).resolve() for each in written):
+        taken = path.name.casefold() in map(str.casefold, rules)
+        if (text := mask(read_text(path, FILE_LIMIT))).strip():
+            rules[f"{len(rules) + 1}-{path.name}" if taken else path.name] = text
+    return rules
+
+
+def hand_over(rules: dict[str, str], folder: Path) -> None:
+    """Write read-only copies, so that the files' own folders can stay hidden from the worker."""
+    for name, text in rules.items():
+        write_atomically(folder / name, text.encode(), mode=0o400)
+
+
+def excerpts(rules: dict[str, str]) -> str:
+    share = min(EXCERPT_LIMIT, EXCERPTS_LIMIT // max(1, len(rules)))
+    return "\n\n".join(
+        f"# The user's rules: {name}\n\n{text[:share]}" + ("\n[cut]" if len(text) > share else "")
+        for name, text in rules.items()
+    )

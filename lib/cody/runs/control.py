@@ -7,15 +7,15 @@ import math
 import time
 from collections.abc import Callable
 
-from cody.core.errors import CodyError
-from cody.core.locks import is_held
-from cody.messages import msg
+from cody.base.core.errors import CodyError
+from cody.base.core.files import is_held
+from cody.base.messages import msg
+from cody.base.store.records import Run
 from cody.runs import state
 from cody.runs.folder import Busy, RunFolder
 from cody.runs.log import LogReader, Step
 from cody.runs.recovery import held_runs, recover
-from cody.services import Services
-from cody.store.records import Run
+from cody.runs.services import Services
 
 POLL_SECONDS = 0.05
 CANCEL_PATIENCE = 60
@@ -37,7 +37,7 @@ def wait_for(
         run = services.runs.find(run_id)
         for step in log.new_steps():
             on_step(step)
-        is_settled = run.status not in _LIVE and run.id not in held_runs(services)
+        is_settled = run.status not in _LIVE and run.id not in held_runs(services.ledger)
         if is_settled or time.monotonic() >= deadline:
             return run
         time.sleep(POLL_SECONDS)

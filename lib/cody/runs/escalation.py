@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import shutil
 
-from cody.config.user import Config
-from cody.core.errors import CodyError
-from cody.messages import msg
+from cody.base.config.user import Config
+from cody.base.core.errors import CodyError
+from cody.base.messages import msg
+from cody.base.store.records import Run, Rung
+from cody.money.credit.spending import is_near_the_end
 from cody.runs.folder import record_patch
 from cody.runs.leg import Leg
 from cody.runs.orders import Task
-from cody.runs.wrap_up import is_near_the_end
-from cody.store.records import Run, Rung
-from cody.workspace.copy import Workspace
-from cody.workspace.patch import empty_patch, reset_copy
+from cody.workspace.copy.create import Workspace
+from cody.workspace.patch.frozen import empty_patch, reset_copy
 
 
 def choose_ladder(run: Run, task: Task, config: Config) -> None:
@@ -21,31 +21,38 @@ def choose_ladder(run: Run, task: Task, config: Config) -> None:
     if task.effort or task.read_only:
         option = "--effort" if task.effort else "--read-only"
         raise CodyError(msg("escalation.conflict", option=option), wrong_call=True)
-    if not run.test_command:
+    if not run.terms.test:
         raise CodyError(msg("escalation.needs_tests"), code="needs_tests")
-    run.ladder = [
+    ladder = [
         Rung(model=config.priced_model(task.model or rung.model), effort=rung.effort)
         for rung in config.settings.worker.ladder
     ]
-    run.model, run.effort = run.ladder[0].model, run.ladder[0].effort
+    run.amend(ladder=ladder, model=ladder[0].model, effort=ladder[0].effort)
 
 
-def climb(leg: Leg, workspace: Workspace) -> bool:
+def escalate(leg: Leg, workspace: Workspace) -> bool:
     """Move to the next rung, if there is one and the patch has failed. Returns whether it did."""
     run = leg.run
-    higher = run.ladder[len(run.failed_attempts) + 1 :]
+    higher = run.terms.ladder[len(run.progress.failed_attempts) + 1 :]
     if not higher or not (run.refutations or run.review_passed is False):
         return False
     cost = run.cost + leg.spent
-    if is_near_the_end(run.budget - cost, run.budget, 0):
+    if is_near_the_end(run.terms.budget - cost, run.terms.budget, 0):
         run.warn(msg("escalation.no_budget"))
         return False
     attempt = run.last_attempt(cost)
     kept = leg.folder.path / f"attempt-{attempt.rung}.diff"
     attempt.patch = str(shutil.copyfile(run.patch or "", kept))
-    run.failed_attempts.append(attempt)
-    run.model, run.effort = higher[0].model, higher[0].effort
-    leg.note(msg("escalation.climbing", rung=attempt.rung + 1, model=run.model, effort=run.effort))
+    run.progress.failed_attempts.append(attempt)
+    run.amend(model=higher[0].model, effort=higher[0].effort)
+    leg.note(
+        msg(
+            "escalation.climbing",
+            rung=attempt.rung + 1,
+            model=run.terms.model,
+            effort=run.terms.effort,
+        )
+    )
     _start_afresh(run, workspace)
     leg.services.runs.save(run)
     return True
@@ -55,6 +62,6 @@ def _start_afresh(run: Run, workspace: Workspace) -> None:
     nothing = empty_patch(workspace)
     reset_copy(workspace, nothing)
     record_patch(run, nothing)
-    run.stage, run.conversations, run.rules_seen = 0, {}, []
-    run.summary, run.summaries, run.commit_title = "", {}, ""
-    run.evidence, run.reviews = [], []
+    run.progress.stage, run.progress.conversations, run.progress.rules_seen = 0, {}, []
+    run.progress.summary, run.progress.summaries, run.progress.commit_title = "", {}, ""
+    run.observe(evidence=[], reviews=[])

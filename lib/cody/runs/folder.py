@@ -9,15 +9,15 @@ from pathlib import Path
 
 import filelock
 
-from cody.core.errors import CodyError, Refused
-from cody.core.paths import Folders
-from cody.core.secrets import mask
-from cody.messages import msg
-from cody.store.records import ChangedFile, Run
-from cody.workspace.copy import Workspace, open_workspace
-from cody.workspace.idle import drop_built, drop_copy
-from cody.workspace.patch import Patch, empty_patch, freeze
-from cody.workspace.removal import remove_folder
+from cody.base.core.errors import CodyError, Refused
+from cody.base.core.paths import Folders
+from cody.base.core.secrets import mask
+from cody.base.messages import msg
+from cody.base.store.records import ChangedFile, Run
+from cody.workspace.copy.create import Workspace, open_workspace
+from cody.workspace.copy.removal import remove_folder
+from cody.workspace.patch.frozen import Patch, empty_patch, freeze
+from cody.workspace.patch.idle import drop_built, drop_copy
 
 LOCK_PATIENCE = 2  # seconds: those who only look at the lock take it for an instant
 
@@ -87,7 +87,7 @@ class RunFolder:
 
     def freeze_patch(self, run: Run) -> Patch:
         """Store the copy's changes as the run's patch. A read-only run's is always empty."""
-        patch = (empty_patch if run.read_only else freeze)(open_workspace(self.path))
+        patch = (empty_patch if run.terms.read_only else freeze)(open_workspace(self.path))
         record_patch(run, patch)
         return patch
 

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import filelock
 
-from cody.core import clock
-from cody.core.files import stamp, write_atomically
+from cody.base.core import clock
+from cody.base.core.files import stamp, write_atomically
+from cody.base.core.text import one_line
+from cody.base.messages import msg
+from cody.base.store.evidence import Record
+from cody.base.store.records import Run, Steer
+from cody.runs import briefing
+from cody.runs.folder import RunFolder
 from cody.runs.log import shortened
-from cody.store.fields import Record
-from cody.store.records import Run, Steer
 
 FILE = "inbox.json"
 
@@ -92,6 +96,28 @@ def close_inbox(run: Run, run_folder: Path) -> None:
     if run.kind == "run" and run_folder.is_dir():
         with contextlib.suppress(OSError):
             messages = Inbox(run_folder).close()
-            run.steers = [
+            run.progress.steers = [
                 it.model_copy(update={"text": shortened(it.text, 2_000)}) for it in messages
             ]
+
+
+class Steering:
+    def __init__(self, folder: RunFolder, note: Callable[[str], None]) -> None:
+        self._folder, self._note = folder, note
+        self._inbox = Inbox(folder.path)
+        self._restarted_for: set[str] = set()
+
+    def pending(self) -> dict[str, str]:
+        """What to say to the worker, by the message's id."""
+        return {it.id: briefing.steering(it.text) for it in self._inbox.pending()}
+
+    def is_waiting(self) -> bool:
+        """Whether a message has come that is worth starting the worker again. Each is, once."""
+        new = self.pending().keys() - self._restarted_for
+        self._restarted_for |= new
+        return bool(new)
+
+    def taken(self, message_id: str) -> None:
+        message = self._inbox.mark_taken(message_id)
+        self._folder.add_to_task(message.text)
+        self._note(msg("steer.step_taken", text=one_line(message.text, 200)))

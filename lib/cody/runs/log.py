@@ -7,9 +7,9 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from cody.core.files import MB
-from cody.core.secrets import mask
-from cody.messages import from_json, to_json
+from cody.base.core.files import MB
+from cody.base.core.secrets import mask
+from cody.base.messages import from_json, to_json
 
 STEP_LIMIT = 2_000  # characters
 LOG_LIMIT = 20 * MB

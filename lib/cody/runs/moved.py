@@ -8,11 +8,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from cody.core.errors import CodyError
-from cody.messages import msg
-from cody.runs.recovery import journals_folder
-from cody.services import Services
-from cody.store.records import Run
+from cody.base.core.errors import CodyError
+from cody.base.core.paths import Folders
+from cody.base.messages import msg
+from cody.base.store.records import Run
+from cody.base.store.runs import RunRecords
+from cody.runs.services import Services
 
 
 def follow_project(services: Services, here: str, named: str | None = None) -> Iterator[str]:
@@ -22,21 +23,21 @@ def follow_project(services: Services, here: str, named: str | None = None) -> I
     Since inodes are reused, the files must be alike too.
     """
     moved = set()
-    for run_id, root, inode in _without_project(services):
+    for run_id, root, inode in _without_project(services.folders):
         with contextlib.suppress(CodyError, OSError):  # it is busy or damaged, and stays
             if (run_id == named or inode == os.stat(here).st_ino) and _move(services, run_id, here):
                 moved.add(root)
     if moved:
         for run in services.runs.newest("queued"):
             if run.root in moved:
-                _save_root(services, run, here)
+                _save_root(services.runs, run, here)
     for root in sorted(moved):
         yield msg("workspace.followed", old=root, new=here)
 
 
-def _without_project(services: Services) -> Iterator[tuple[str, str, int | None]]:
+def _without_project(folders: Folders) -> Iterator[tuple[str, str, int | None]]:
     """Read without the workspace package, which would slow every command down."""
-    for file in Path(services.folders.runs).glob("*/workspace.json"):
+    for file in Path(folders.runs).glob("*/workspace.json"):
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             fields = json.loads(file.read_bytes())
             if not os.path.isdir(fields["root"]):
@@ -45,20 +46,21 @@ def _without_project(services: Services) -> Iterator[tuple[str, str, int | None]
 
 def _move(services: Services, run_id: str, here: str) -> bool:
     from cody.runs.folder import RunFolder
-    from cody.workspace.copy import open_workspace
-    from cody.workspace.moving import move_workspace, resembles_start
+    from cody.workspace.apply.moving import move_workspace, resembles_start
+    from cody.workspace.copy.create import open_workspace
 
     folder = RunFolder(services.folders, run_id)
     with folder.owned(patience=0.2):
         workspace = open_workspace(folder.path)
         if not resembles_start(workspace, Path(here)):
             return False
-        _save_root(services, services.runs.find(run_id), here)
-        move_workspace(workspace, Path(here), journals_folder(services.folders))
+        _save_root(services.runs, services.runs.find(run_id), here)
+        move_workspace(workspace, Path(here), Path(services.folders.journals))
     return True
 
 
-def _save_root(services: Services, run: Run, root: str) -> None:
-    run.called_from = root if run.called_from == run.root else run.called_from
+def _save_root(records: RunRecords, run: Run, root: str) -> None:
+    if run.terms.called_from == run.root:
+        run.amend(called_from=root)
     run.root = root
-    services.runs.save(run)
+    records.save(run)

@@ -7,16 +7,17 @@ import secrets
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
-from cody.core import clock
-from cody.core.files import PROMPT_LIMIT
-from cody.core.text import one_line
+from cody.base.core import clock
+from cody.base.core.files import PROMPT_LIMIT
+from cody.base.core.text import one_line
+from cody.base.store.evidence import Record
+from cody.base.store.options import Flag, Options, Spending
+from cody.base.store.records import Emergency, Run, Terms
 from cody.runs.log import Step, shortened
-from cody.store.fields import Record
-from cody.store.records import Emergency, Run
 
 
 @dataclass
@@ -33,54 +34,42 @@ def _session() -> str:
 
 
 class Order(Record):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
     text: str
-    budget: int | None = None
     emergency: bool = False
-    caller: str = ""
     session: str = Field(default_factory=_session)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _none_is_not_given(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in fields.items() if value is not None}
 
     @property
     def urgency(self) -> Emergency | None:
         return "manual" if self.emergency else None
 
 
-class NewWork(Order):
-    model: str | None = None
-    effort: str | None = None
-    timeout: float | None = Field(None, ge=0)
-    project: str | None = None
-    called_from: str = ""
+class NewWork(Order, Spending):
     queued_as: str | None = None  # the id of the queued run that this starts
 
-    def new_run(self) -> Run:
-        return Run(
-            id=self.queued_as or secrets.token_hex(4),
-            status="queued",
-            title=one_line(shortened(self.text, 1_000)),
-            created_at=clock.now(),
-            project=shortened(self.project or "", 200),
-            caller=shortened(self.caller, 200),
-            session=self.session,
-            called_from=self.called_from,
-        )
+    def new_run(self, **settled: Any) -> Run:
+        """A queued record with these options, and with what has been `settled` of them."""
+        labels = {"project": shortened(self.project, 200), "caller": shortened(self.caller, 200)}
+        title = one_line(shortened(self.text, 1_000))
+        terms = Terms.model_validate({**dict(self), **labels, "title": title, **settled})
+        run_id = self.queued_as or secrets.token_hex(4)
+        return Run(id=run_id, status="queued", created_at=clock.now(), terms=terms)
 
 
-class Task(NewWork):
+class Task(NewWork, Options):
     verb: Literal["run"] = "run"
-    repo: str
-    tier: str | None = None
-    test: str | None = None
-    setup: str | None = None
-    roles: list[str] = []
-    accept_old_failures: bool = False
-    focus: str = ""
-    on: list[str] = []  # the runs to build on
-    context: str = Field("", max_length=PROMPT_LIMIT)  # what the task's words refer to
-    read_only: bool = False
-    escalate: bool = False
-    review: bool | None = None  # None leaves it to the queue, which wants one
+    repo: Annotated[str, Flag("--repo", "D", "A folder of the repository to work on.")] = "."
+    context: Annotated[
+        str,
+        Field(max_length=PROMPT_LIMIT),
+        Flag("--context", "TEXT", "What the task refers to, such as a plan."),
+    ] = ""
 
 
 class Prompt(NewWork):
@@ -94,6 +83,8 @@ class FollowUp(Order):
     verb: Literal["answer", "revise"]
     run_id: str
     leg: int  # the one that the user has seen, and is replying to
+    budget: int = 0  # is added to the run's
+    caller: str = ""
     test: str | None = None
 
 

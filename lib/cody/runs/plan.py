@@ -2,33 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.config.mcp import Server
-from cody.config.project import Project, load_project
-from cody.config.tiers import tier_named
-from cody.config.user import Config
-from cody.config.work import EFFORTS
-from cody.core.errors import CodyError
-from cody.core.text import folded
-from cody.messages import msg
-from cody.policy.layers import policy_of
-from cody.policy.model import Rule
+from cody.base.config.mcp import Server
+from cody.base.config.project import Project, load_project
+from cody.base.config.tiers import tier_named
+from cody.base.config.user import Config
+from cody.base.config.work import EFFORTS
+from cody.base.core.errors import CodyError
+from cody.base.core.text import folded
+from cody.base.messages import msg
+from cody.base.store.records import Run
+from cody.environment.sandbox import chosen_backend
+from cody.guards.layers import policy_of
+from cody.guards.model import Rule
 from cody.proof.check import accepts_old_failures
+from cody.proof.prove import PROOFS, Proof
 from cody.runs.context import chosen_language, trusted_servers
 from cody.runs.escalation import choose_ladder
+from cody.runs.log import shortened
 from cody.runs.orders import Task
 from cody.runs.roles import Role, load_reviewer, load_roles
-from cody.runs.sandbox import chosen_backend
-from cody.runs.versions import require_recent_claude, require_recent_git
-from cody.store.records import Run
-from cody.worker.claude import find_claude
-from cody.worker.instructions import require_readable
-from cody.worker.managed import refuse_overrides
-from cody.worker.policy import users_allow_rules
-from cody.workspace.copy import CopyOptions
-from cody.workspace.listing import find_root
+from cody.workers.claude.managed import refuse_overrides
+from cody.workers.claude.process import find_claude
+from cody.workers.claude.turn import ClaudeCode
+from cody.workers.instructions import require_readable
+from cody.workers.policy import users_allow_rules
+from cody.workers.protocol import Worker
+from cody.workers.versions import require_recent_claude, require_recent_git
+from cody.workspace.copy.create import CopyOptions
+from cody.workspace.git.listing import find_root
 
 
 @dataclass(frozen=True)
@@ -38,88 +43,100 @@ class Plan:
     project: Project
     roles: list[Role]
     reviewer: Role
-    claude: Path
+    worker: Worker
     servers: dict[str, Server]
     allow_rules: list[Rule]
     language: str | None  # None where the user has not chosen one
+    proofs: Sequence[Proof] = PROOFS
 
 
 def plan_leg(config: Config, run: Run) -> Plan:
     chosen_backend(config)
-    refuse_overrides(needs_hooks=True)
-    project = load_project(Path(run.root), config.folders)
-    roles = load_roles(run.roles, project, config.folders)
-    require_readable(project.root, run.started_in)
-    claude, state = find_claude(config), Path(config.folders.state)
-    require_recent_claude(claude, state)
-    require_recent_git(state)
+    require_recent_git(Path(config.folders.state))
+    project, terms = load_project(Path(run.root), config.folders), run.terms
+    roles = load_roles(terms.roles, project, config.folders)
+    require_readable(project.root, terms.started_in)
     return Plan(
-        project,
-        [role.for_reading() for role in roles] if run.read_only else roles,
-        load_reviewer(project, config.folders) if run.wants_review else Role(),
-        claude,
-        trusted_servers(config, project, run),
-        [] if run.needs_review else users_allow_rules(config),
-        chosen_language(config),
+        project=project,
+        roles=[role.for_reading() for role in roles] if terms.read_only else roles,
+        reviewer=load_reviewer(project, config.folders) if terms.review else Role(),
+        worker=_claude_code(config),
+        servers=trusted_servers(config, project, run),
+        allow_rules=[] if run.needs_review else users_allow_rules(config),
+        language=chosen_language(config),
     )
+
+
+def _claude_code(config: Config) -> Worker:
+    refuse_overrides(needs_hooks=True)
+    program = find_claude(config)
+    require_recent_claude(program, Path(config.folders.state))
+    return ClaudeCode(program)
 
 
 def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     folder = Path(task.repo).resolve()
     if not folder.is_dir():
         raise CodyError(msg("runs.not_a_folder", path=task.repo))
-    root = find_root(folder)
-    run = task.new_run()
-    run.root, run.project, run.roles = str(root), run.project or root.name, task.roles
-    run.started_in = folder.relative_to(root).as_posix() if root in folder.parents else ""
-    _choose_terms(run, task, config)
-    known = [folded(name) for name in config.settings.projects]
-    if task.project and known and folded(task.project) not in known:
-        run.warn(msg("runs.unknown_project", name=run.project))
+    project = load_project(find_root(folder), config.folders)
+    run = task.new_run(**_settled(task, config, project, folder))
+    run.root = str(project.root)
+    for warning in _warnings(run, task, config, project):
+        run.warn(warning)
     plan = plan_leg(config, run)
-    if not run.read_only:
-        _choose_tests(run, task, plan.project)
-    _choose_setup(run, task, plan.project)
+    if run.needs_review and not (run.terms.test or task.read_only):
+        fix = msg("runs.fix_trust") if project.settings.test else msg("runs.fix_set_test")
+        raise CodyError(msg("runs.needs_tests", tier=run.terms.tier, fix=fix), code="needs_tests")
     if task.escalate:
         choose_ladder(run, task, config)
-    run.focus = task.focus
-    run.accept_old_failures = task.accept_old_failures or accepts_old_failures(config, plan.project)
-    policy_of(config, plan.project)  # a rule file that does not load is a fault of the config
+    policy_of(config, project)  # a rule file that does not load is a fault of the config
     return run, plan
 
 
-def _choose_terms(run: Run, task: Task, config: Config) -> None:
-    run.tier = (task.tier or config.settings.worker.tier).upper()
-    tier = tier_named(config, run.tier)
-    run.model = config.priced_model(task.model or tier.model)
-    run.effort = known_effort(task.effort or tier.effort)
-    run.budget = task.budget or tier.budget
-    run.read_only = task.read_only
-    run.wants_review = bool(task.review) and not task.read_only
-    run.timeout = task.timeout or config.settings.worker.timeout_s
+def _settled(task: Task, config: Config, project: Project, folder: Path) -> dict[str, object]:
+    """The options that the task leaves to its tier, to the project and to the config."""
+    name = (task.tier or config.settings.worker.tier).upper()
+    tier, root = tier_named(config, name), project.root
+    return {
+        "tier": name,
+        "model": config.priced_model(task.model or tier.model),
+        "effort": known_effort(task.effort or tier.effort),
+        "budget": task.budget or tier.budget,
+        "timeout": task.timeout or config.settings.worker.timeout_s,
+        "project": shortened(task.project, 200) or root.name,
+        "started_in": folder.relative_to(root).as_posix() if root in folder.parents else "",
+        "on": [],  # until `build_on` has found them
+        **_for_checks(task, config, project),
+    }
+
+
+def _for_checks(task: Task, config: Config, project: Project) -> dict[str, object]:
+    if task.read_only:
+        return {"test": None, "review": False}
+    return {
+        "test": (task.test or "").strip() or project.test,
+        "setup": (task.setup or "").strip() or None,
+        "accept_old_failures": task.accept_old_failures or accepts_old_failures(config, project),
+    }
+
+
+def _warnings(run: Run, task: Task, config: Config, project: Project) -> Iterator[str]:
+    known, settings = [folded(name) for name in config.settings.projects], project.settings
+    if task.project and known and folded(task.project) not in known:
+        yield msg("runs.unknown_project", name=run.terms.project)
+    if project.trusted:
+        return
+    ignored = settings.gauntlet or settings.checks or (settings.test and not run.terms.test)
+    if ignored and not task.read_only:
+        yield msg("runs.untrusted")
+    if settings.model_fields_set & {"setup", "sandbox"}:
+        yield msg("setup.untrusted")
 
 
 def known_effort(effort: str) -> str:
     if effort.lower() not in EFFORTS:
         raise CodyError(msg("runs.unknown_effort", efforts=", ".join(EFFORTS)), wrong_call=True)
     return effort.lower()
-
-
-def _choose_setup(run: Run, task: Task, project: Project) -> None:
-    run.environment.given_setup = (task.setup or "").strip() or None
-    if project.settings.model_fields_set & {"setup", "sandbox"} and not project.trusted:
-        run.warn(msg("setup.untrusted"))
-
-
-def _choose_tests(run: Run, task: Task, project: Project) -> None:
-    run.test_command = (task.test or "").strip() or project.test
-    settings = project.settings
-    ignored = settings.gauntlet or settings.checks or (settings.test and not run.test_command)
-    if ignored and not project.trusted:
-        run.warn(msg("runs.untrusted"))
-    if run.needs_review and not run.test_command:
-        fix = msg("runs.fix_trust") if project.settings.test else msg("runs.fix_set_test")
-        raise CodyError(msg("runs.needs_tests", tier=run.tier, fix=fix), code="needs_tests")
 
 
 def copy_options(config: Config, project: Project) -> CopyOptions:

@@ -2,43 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from cody.config.project import load_project
-from cody.config.user import Config
+from cody.base.config.project import Project, load_project, setup_command
+from cody.base.config.user import Config
+from cody.base.store.evidence import Baseline, Review
+from cody.base.store.records import Run, Terms
+from cody.environment.sandbox import Needs, Sandbox, open_sandbox
 from cody.proof.check import content_findings
-from cody.proof.prove import PROOFS, prove, prove_judge
+from cody.proof.prove import PROOFS, Proof, prove, prove_judge
 from cody.proof.subject import Criteria, Subject
 from cody.proof.tests import prove_tests
 from cody.proof.trees import Baselines, TreeRunner
-from cody.runs.sandbox import Sandbox
-from cody.store.evidence import Baseline
-from cody.store.records import Run
-from cody.workspace.patch import load_patch, restore_copy
+from cody.workspace.copy.create import Workspace
+from cody.workspace.patch.frozen import load_patch, restore_copy
 
 
-def tree_runner(config: Config, sandbox: Sandbox, should_stop: Callable[[], object]) -> TreeRunner:
+def sandbox_for(
+    config: Config, project: Project, terms: Terms, workspace: Workspace, temp: Path
+) -> Sandbox:
+    """The sandbox in which a run's commands are to run. A read-only run has none to run."""
+    commands = Criteria.of(project, terms.test).commands
+    needs = Needs(commands, terms.setup or setup_command(config, project), terms.setup_patch)
+    return open_sandbox(config, project, workspace, temp, Needs() if terms.read_only else needs)
+
+
+def tree_runner(sandbox: Sandbox, should_stop: Callable[[], object]) -> TreeRunner:
     """Make the copy ready for commands, with what is known of its start already."""
-    workspace, shell = sandbox.workspace, sandbox.shell(should_stop)
+    workspace, shell = sandbox.workspace, sandbox.prepare(should_stop)
     restore_copy(workspace)  # before any worker sees a copy whose test was killed
     return TreeRunner(
         workspace,
         shell,
         sandbox.temp,
-        config.settings.worker.test_timeout_s,
+        sandbox.config.settings.worker.test_timeout_s,
         sandbox.restore,
         Baselines.of(workspace.folder).for_start(workspace.start.commit),
     )
 
 
-def prove_run(run: Run, criteria: Criteria, runner: TreeRunner) -> None:
+def prove_run(
+    run: Run, criteria: Criteria, runner: TreeRunner, proofs: Sequence[Proof] = PROOFS
+) -> None:
     """Replace the run's evidence. A proof that was cancelled has not failed, and leaves none."""
     subject = Subject(load_patch(runner.workspace), criteria, runner)
-    evidence = prove(subject, PROOFS if subject.patch.changes else (prove_judge, prove_tests))
+    evidence = prove(subject, proofs if subject.patch.changes else (prove_judge, prove_tests))
     run.void_evidence()
     if not runner.shell.should_stop():
-        run.evidence = evidence
+        run.observe(evidence=evidence)
         keep_baseline(run, subject)
 
 
@@ -46,18 +59,33 @@ def keep_baseline(run: Run, subject: Subject) -> None:
     subject.runner.save_baselines()
     if subject.criteria.test_line and not subject.runner.shell.should_stop():
         seen = subject.observe_tests(subject.start)
-        run.baseline = Baseline(
+        baseline = Baseline(
             start=subject.runner.workspace.start.commit,
-            command=run.test_command or "",
+            command=run.terms.test or "",
             result=replace(seen.result, passes=(), skipped=()),
             text=seen.text,
         )
+        run.observe(baseline=baseline)
 
 
-def prove_again(config: Config, run: Run, sandbox: Sandbox) -> None:
+def note_sandbox(run: Run, sandbox: Sandbox) -> None:
+    run.progress.environment = sandbox.described()
+    run.progress.tests_sandboxed = sandbox.backend is not None
+
+
+def check_content(config: Config, project: Project, run: Run, workspace: Workspace) -> None:
+    run.observe(findings=content_findings(config, project, workspace).findings)
+
+
+def add_review(run: Run, review: Review) -> None:
+    run.observe(reviews=[*run.proof.reviews, review])
+
+
+def prove_again(config: Config, run: Run, workspace: Workspace, temp: Path) -> None:
     """Prove a patch whose start, command or dependencies have changed. No worker takes part."""
-    project = load_project(sandbox.workspace.root, config.folders)
-    runner = tree_runner(config, sandbox, lambda: False)
-    run.tests_sandboxed = sandbox.backend is not None
-    prove_run(run, Criteria.of(project, run.test_command, run.focus), runner)
-    run.findings = content_findings(config, project, sandbox.workspace).findings
+    project = load_project(workspace.root, config.folders)
+    sandbox = sandbox_for(config, project, run.terms, workspace, temp)
+    runner = tree_runner(sandbox, lambda: False)
+    note_sandbox(run, sandbox)
+    prove_run(run, Criteria.of(project, run.terms.test, run.terms.focus), runner)
+    check_content(config, project, run, workspace)

@@ -1,20 +1,32 @@
-"""Moves a run onto a new start: the user's files as they are now, plus its parents' patches."""
+"""Moves a run onto a new start, and back again if the revision or the resolve does not stand."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+import dataclasses
+import json
+import os
+import shutil
+from pathlib import Path
 
-from cody.config.project import load_project
-from cody.core.errors import CodyError
-from cody.messages import msg
+from cody.base.config.project import load_project
+from cody.base.core.errors import CodyError
+from cody.base.core.faults import reached
+from cody.base.core.files import replace, write_atomically
+from cody.base.messages import msg
+from cody.base.store.records import Run
+from cody.base.store.runs import RunRecords
 from cody.runs.folder import RunFolder, record_patch
+from cody.runs.leg import settle
 from cody.runs.parents import start_layers
 from cody.runs.plan import copy_options
-from cody.services import Services
-from cody.store.records import Run
-from cody.workspace.copy import Workspace
-from cody.workspace.patch import load_patch
-from cody.workspace.rebase import rebase
+from cody.runs.services import Services
+from cody.workspace.apply.rebase import carry_over, rebase
+from cody.workspace.copy.create import DESCRIPTION, Workspace, open_workspace
+from cody.workspace.copy.removal import remove_folder
+from cody.workspace.patch.frozen import DIFF, MANIFEST, load_patch
+from cody.workspace.patch.idle import rebuild_copy
+
+_FILES = (DESCRIPTION, MANIFEST, DIFF)  # the contents of a patch stay in the run's folder anyway
 
 
 def move_to_new_start(
@@ -28,7 +40,9 @@ def move_to_new_start(
     before = folder.workspace(run)
     freeze_leftovers(services, run)
     moved, patch, applied = run.model_copy(), load_patch(before), run.applied_paths
-    rest = replace(patch, changes=[it for it in patch.changes if it.path not in applied])
+    rest = dataclasses.replace(
+        patch, changes=[it for it in patch.changes if it.path not in applied]
+    )
     workspace, patch = rebase(
         before,
         rest,
@@ -36,19 +50,19 @@ def move_to_new_start(
         on=start_layers(services, moved),
         with_markers=with_markers,
         only_if_moved=only_if_moved,
-        before_swap=lambda: _void_evidence(services, run),
+        before_swap=lambda: _void_evidence(services.runs, run),
     )
-    run.builds_on, run.parent_legs = moved.builds_on, moved.parent_legs
+    run.amend(on=moved.terms.on, parent_legs=moved.terms.parent_legs)
     if workspace is not before:
         record_patch(run, patch)
-        run.landings, run.withheld = {}, list(workspace.encrypted)
+        run.delivery, run.withheld = run.delivery.without_landings(), list(workspace.encrypted)
     return workspace
 
 
 def freeze_leftovers(services: Services, run: Run) -> None:
     """An unfinished run's copy may hold more than its patch, as when that was too large."""
     folder = RunFolder(services.folders, run.id)
-    if not run.finished and folder.workspace(run).copy.exists():
+    if not run.progress.finished and folder.workspace(run).copy.exists():
         folder.freeze_patch(run)
         services.runs.save(run)
 
@@ -65,7 +79,58 @@ def catch_up(services: Services, run: Run) -> bool:
     return moved
 
 
-def _void_evidence(services: Services, run: Run) -> None:
+def _void_evidence(records: RunRecords, run: Run) -> None:
     """Even the same patch has yet to be tested on another tree."""
     run.void_evidence()
-    services.runs.save(run)
+    records.save(run)
+
+
+class Rollback:
+    """The caller holds the run's lock. One that `outlives_a_kill` is restored by recovery."""
+
+    def __init__(self, services: Services, run_id: str, *, outlives_a_kill: bool) -> None:
+        self._services, self._folder = services, RunFolder(services.folders, run_id)
+        self._path = self._folder.path / "rollback"
+        if outlives_a_kill:
+            self._path = Path(services.folders.rollbacks) / run_id
+        self._record, self._sizes = self._path / "run.json", self._path / "sizes.json"
+
+    def save(self, run: Run, *, with_files: bool) -> None:
+        """`with_files` is for an attempt that may replace the start or the patch."""
+        self.drop()
+        self._path.mkdir(mode=0o700, parents=True)
+        for name in _FILES if with_files else ():
+            shutil.copyfile(self._folder.path / name, self._path / name)
+        sizes = {str(file): file.stat().st_size for file in self._folder.growing_files()}
+        write_atomically(self._sizes, json.dumps(sizes).encode())
+        write_atomically(self._record, run.dump().encode())
+        reached("resolve.saved")
+
+    def drop(self) -> None:
+        remove_folder(self._record)
+        remove_folder(self._path)
+
+    def restore(self) -> None:
+        """Put back the start, the patch, the conversations and the record, and release the hold."""
+        if self._record.exists():
+            run = Run.load(self._record.read_text(encoding="utf-8"))
+            sizes = json.loads(self._sizes.read_bytes()) if self._sizes.exists() else {}
+            for file, size in sizes.items():
+                os.truncate(file, size)
+            if (self._path / MANIFEST).exists():
+                self._restore_files(run)
+            reached("resolve.restoring")
+            run.unsaved_events.append("restore")
+            settle(self._services, run)
+        self.drop()
+
+    def _restore_files(self, run: Run) -> None:
+        attempt, copy = self._path / "copy", open_workspace(self._folder.path).copy
+        if copy.exists() and not attempt.exists():
+            replace(copy, attempt)
+        remove_folder(copy)
+        for name in _FILES:
+            write_atomically(self._folder.path / name, (self._path / name).read_bytes())
+        if run.ignored:  # work that is in the copy alone
+            rebuild_copy(workspace := open_workspace(self._folder.path))
+            carry_over(dataclasses.replace(workspace, copy=attempt), workspace, run.ignored)

@@ -1,4 +1,4 @@
-"""Settling a leg, and completing whatever a kill or the clock has left open.
+"""Completes whatever a kill or the clock has left open.
 
 Every command comes through here, so the usual case loads nothing that a repair would need.
 """
@@ -10,52 +10,27 @@ import os
 from functools import partial
 from pathlib import Path
 
-from cody.core import clock
-from cody.core.bugs import as_cody_error
-from cody.core.faults import reached
-from cody.core.locks import is_held
-from cody.core.paths import Folders
-from cody.messages import msg
+from cody.base.core.bugs import as_cody_error
+from cody.base.core.files import is_held
+from cody.base.messages import msg
+from cody.base.store.records import LANDING_PREFIX
+from cody.base.store.runs import RunRecords
+from cody.money.credit.ledger import Ledger
 from cody.runs import state
-from cody.services import Services
-from cody.store.records import LANDING_PREFIX, Run
+from cody.runs.services import Services
 
 
-def settle(services: Services, run: Run) -> Run:
-    """Save the run's outcome, then release its hold. Returns the run with its final cost.
-
-    In this order a kill between the two loses no outcome, and `recover` releases the hold.
-    """
-    from cody.runs.inbox import close_inbox
-
-    run.ended_at = clock.now()
-    close_inbox(run, Path(services.folders.run(run.id)))
-    services.runs.save(run)
-    reached("leg.recorded")
-    services.ledger.settle(run.id)
-    return services.runs.find(run.id)
-
-
-def journals_folder(folders: Folders) -> Path:
-    return Path(folders.state, "journals")
-
-
-def rollbacks_folder(folders: Folders) -> Path:
-    """Holds each run as it was before the attempt to resolve its conflict that is under way."""
-    return Path(folders.state, "resolving")
-
-
-def held_runs(services: Services) -> set[str]:
-    return {hold.run_id for hold in services.ledger.open_holds()}
+def held_runs(ledger: Ledger) -> set[str]:
+    return {hold.run_id for hold in ledger.open_holds()}
 
 
 def recover(services: Services) -> list[str]:
     """Deal with dead supervisors, expired questions and interrupted applies. Returns the news."""
     live = services.runs.newest(("running", "waiting"))
     due = {run.id for run in live if run.status == "running" or state.has_expired(run)}
-    due |= {path.name for path in rollbacks_folder(services.folders).glob("*")}
+    due |= {path.name for path in Path(services.folders.rollbacks).glob("*")}
     news = []
-    for run_id in due | held_runs(services):
+    for run_id in due | held_runs(services.ledger):
         try:
             if not is_held(services.folders.run_lock(run_id)):
                 _take_over(services, run_id)
@@ -65,23 +40,24 @@ def recover(services: Services) -> list[str]:
 
 
 def _settle_journals(services: Services) -> list[str]:
-    journals = journals_folder(services.folders)
+    journals = Path(services.folders.journals)
     if not journals.is_dir() or not os.listdir(journals):
         return []
-    from cody.workspace.apply import finish_interrupted
+    from cody.workspace.apply.writing import finish_interrupted
 
-    return finish_interrupted(journals, partial(_was_recorded, services))
+    return finish_interrupted(journals, partial(_was_recorded, services.runs))
 
 
-def _was_recorded(services: Services, run_id: str, action: str) -> bool:
+def _was_recorded(records: RunRecords, run_id: str, action: str) -> bool:
     if run_id.startswith(LANDING_PREFIX):
-        return bool(services.runs.of_landing(run_id)) == (action == "apply")
-    return (services.runs.find(run_id).status == "applied") == (action == "apply")
+        return bool(records.of_landing(run_id)) == (action == "apply")
+    return (records.find(run_id).status == "applied") == (action == "apply")
 
 
 def _take_over(services: Services, run_id: str) -> None:
     from cody.confine.tree import end_tree
     from cody.runs.folder import Busy, RunFolder
+    from cody.runs.leg import settle
 
     folder = RunFolder(services.folders, run_id)
     with contextlib.suppress(Busy), folder.owned():
@@ -96,8 +72,8 @@ def _take_over(services: Services, run_id: str) -> None:
                 folder.freeze_patch(run)
             state.stop(run, "supervisor_died", msg("runs.supervisor_died"))
             settle(services, run)
-        if (rollbacks_folder(services.folders) / run_id).exists():
-            from cody.runs.rollback import Rollback
+        if (Path(services.folders.rollbacks) / run_id).exists():
+            from cody.runs.rebasing import Rollback
 
             Rollback(services, run_id, outlives_a_kill=True).restore()
         services.ledger.settle(run_id)

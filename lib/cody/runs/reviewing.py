@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from cody.core.findings import Finding
-from cody.core.text import one_line
-from cody.messages import msg
-from cody.store.evidence import Review
-from cody.store.records import Run
-from cody.worker.stream import Answer
+from cody.base.core.findings import Finding
+from cody.base.core.text import one_line
+from cody.base.messages import msg
+from cody.base.store.evidence import Review
+from cody.base.store.records import Run
+from cody.workers.protocol import Answer
 
 REVIEW_SHARE = 0.2  # of a run's budget
 MOST_FINDINGS = 50
@@ -18,6 +18,14 @@ _REJECTION = re.compile(
 )
 _APPROVAL = re.compile(r"(^\W*|verdict\W*)apply\W*\Z", re.I | re.M)
 _FINDING = re.compile(r"^[\W\d]*?([\w./-]+\.\w+):(\d{1,9})[\W\d]*(.+)", re.M)
+
+
+def is_review_due(run: Run) -> bool:
+    """Whether the run wants a review, and has a passing patch that has no verdict yet."""
+    decided = {review.patch_hash for review in run.proof.reviews if review.passed is not None}
+    return bool(
+        run.terms.review and run.files and not run.refutations and run.patch_hash not in decided
+    )
 
 
 def review_of(run: Run, answer: Answer) -> Review:

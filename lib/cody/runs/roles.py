@@ -6,14 +6,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from cody.config.base import CONFIG_LIMIT
-from cody.config.project import Project
-from cody.core.errors import CodyError
-from cody.core.files import read_text
-from cody.core.paths import Folders, shipped
-from cody.messages import msg
-from cody.worker.launch import ALL_TOOLS
-from cody.worker.policy import ShellLimits
+from cody.base.config.base import CONFIG_LIMIT
+from cody.base.config.project import Project
+from cody.base.core.errors import CodyError
+from cody.base.core.files import read_text
+from cody.base.core.paths import Folders, shipped
+from cody.base.messages import msg
+from cody.workers.protocol import ALL_TOOLS, ShellLimits
 
 MOST_ROLES = 10
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)

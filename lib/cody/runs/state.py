@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Literal
 
-from cody.core import clock
-from cody.core.errors import CodyError, NotWaiting
-from cody.core.findings import Finding
-from cody.messages import msg
-from cody.proof.stored import UNPROVED, is_a_test_change, standing_findings, stored_findings
-from cody.store.records import Run, Status, StopReason
+from cody.base.core import clock
+from cody.base.core.errors import CodyError, NotWaiting
+from cody.base.core.findings import Finding
+from cody.base.messages import msg
+from cody.base.store.records import Run, Status, StopReason
+from cody.proof.verdict import UNPROVED, is_a_test_change, standing_findings, stored_findings
 
 Action = Literal["answer", "revise", "apply", "undo", "rebase", "cancel", "discard"]
 Event = Literal[Action, "start", "ask", "finish", "reply", "retry", "fail", "stop", "die", "expire"]
@@ -85,21 +85,25 @@ def move(run: Run, event: Event) -> None:
     require(run, event)
     target = TABLE[event][1]
     if target == "running":
-        run.finished, run.refused, run.stop_reason, run.reason = False, False, None, ""
-        run.questions, run.findings, run.answer_by, run.ended_at = [], [], None, None
-    if event == "rebase" and run.stop_reason == "patch_too_large":
-        run.finished, run.stop_reason, run.reason = True, None, ""
-    run.finished |= event in ("finish", "reply")
+        (
+            run.progress.finished,
+            run.progress.refused,
+            run.progress.stop_reason,
+            run.progress.reason,
+        ) = False, False, None, ""
+        run.progress.questions, run.progress.answer_by, run.ended_at = [], None, None
+        run.observe(findings=[])
+    if event == "rebase" and run.progress.stop_reason == "patch_too_large":
+        run.progress.finished, run.progress.stop_reason, run.progress.reason = True, None, ""
+    run.progress.finished |= event in ("finish", "reply")
     run.status = _by_patch(run) if target == BY_PATCH else target
-    if event == "apply":
-        run.applied_at = clock.now()
     run.unsaved_events.append(event)
 
 
 def stop(run: Run, why: StopReason, reason: str) -> None:
     """End the run short of an answer. `reason` tells people why."""
     move(run, _STOPS.get(why, "fail"))
-    run.stop_reason, run.reason = why, reason
+    run.progress.stop_reason, run.progress.reason = why, reason
 
 
 def is_a_stop(why: StopReason) -> bool:
@@ -108,7 +112,7 @@ def is_a_stop(why: StopReason) -> bool:
 
 
 def _by_patch(run: Run) -> Status:
-    if not run.finished:
+    if not run.progress.finished:
         return run.status
     if not run.files:
         return "no_changes"
@@ -116,7 +120,7 @@ def _by_patch(run: Run) -> Status:
 
 
 def has_expired(run: Run) -> bool:
-    return run.status == "waiting" and clock.now() >= (run.answer_by or 0)
+    return run.status == "waiting" and clock.now() >= (run.progress.answer_by or 0)
 
 
 def is_failing(run: Run) -> bool:
@@ -138,7 +142,7 @@ def actions(run: Run) -> list[Action]:
     ]
     pointless = {
         "apply": not can_apply(run),
-        "rebase": not run.files and run.stop_reason != "patch_too_large",
+        "rebase": not run.files and run.progress.stop_reason != "patch_too_large",
         "discard": run.status == "discarded",
     }
     return [action for action in offered if not pointless.get(action)]
@@ -160,7 +164,7 @@ def status_word(run: Run) -> str:
 
 def exit_code(run: Run) -> int:
     """The code that `run` and `wait` exit with."""
-    if run.refused and run.status == "stopped":
+    if run.progress.refused and run.status == "stopped":
         return 3
     if is_failing(run):
         return 7
@@ -176,10 +180,10 @@ def next_step(run: Run) -> str | None:
         return None
     if run.status == "applied":
         return msg("result.next_applied", run=run.id)
-    if run.stop_reason in _NEXT_AFTER:
-        return msg(_NEXT_AFTER[run.stop_reason], run=run.id)
-    if not run.finished:
-        more = " --budget USD" if run.stop_reason == "budget" else ""
+    if run.progress.stop_reason in _NEXT_AFTER:
+        return msg(_NEXT_AFTER[run.progress.stop_reason], run=run.id)
+    if not run.progress.finished:
+        more = " --budget USD" if run.progress.stop_reason == "budget" else ""
         return msg("result.next_unfinished", run=run.id, more=more)
     return _next_for_child(run) or _next_for_finished(run)
 
@@ -197,7 +201,7 @@ def _next_for_child(run: Run) -> str | None:
 
 def _next_for_finished(run: Run) -> str:
     stored = {finding.rule for finding in stored_findings(run) if not is_a_test_change(finding)}
-    if run.read_only:
+    if run.terms.read_only:
         return msg("context.next_read_only", run=run.id)
     if stored == {UNPROVED} and run.files:
         return msg("result.next_untested", run=run.id)

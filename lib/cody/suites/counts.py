@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cody.core.text import colourless
+from cody.base.core.text import colourless
 from cody.suites.reports import Case
 
 

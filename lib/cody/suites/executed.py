@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cody.suites.injected.python_hook import statements_by_line
-from cody.workspace.entries import is_plain_file
+from cody.workspace.git.entries import is_plain_file
 
 # The first marks say which kinds of file a hook was there to measure.
 _KINDS = {".py": 0, ".js": 1, ".mjs": 1, ".cjs": 1, ".jsx": 2, ".ts": 2, ".tsx": 2, ".mts": 2}

@@ -13,8 +13,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cody.base.core.files import stamp
 from cody.confine.shell import Shell, quoted_for_shell
-from cody.core.files import stamp
 from cody.suites.executed import Watched, write_plan
 
 INJECTED = Path(__file__).with_name("injected")

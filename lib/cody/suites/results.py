@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from cody.base.core.secrets import mask
+from cody.base.core.suites import Doubt, SuiteResult
+from cody.base.core.text import colourless
 from cody.confine.shell import WHOLE_OUTPUT, Finished
-from cody.core.secrets import mask
-from cody.core.suites import Doubt, SuiteResult
-from cody.core.text import colourless
 from cody.suites.counts import Counts, counts_in_output, counts_of
 from cody.suites.printed import printed_cases, printed_failures
 from cody.suites.reports import Case

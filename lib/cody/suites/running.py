@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
+from cody.base.core.files import MB
+from cody.base.core.suites import SuiteResult
 from cody.confine.shell import WHOLE_OUTPUT, Finished, Shell
-from cody.core.files import MB
-from cody.core.suites import SuiteResult
 from cody.suites.executed import Watched, unexecuted_lines
 from cody.suites.reporters import Reporters, prepare_reporters
 from cody.suites.reports import Case, jest_cases, junit_cases
 from cody.suites.results import read_result
-from cody.workspace.entries import is_plain_file
-from cody.workspace.removal import temporary_folder
+from cody.workspace.copy.removal import temporary_folder
+from cody.workspace.git.entries import is_plain_file
 
 REPORT_LIMIT = 200 * MB
 _DAMAGED = (OSError, ParseError, ValueError, LookupError, TypeError, AttributeError, RecursionError)

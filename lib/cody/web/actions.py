@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from cody.client import Client
-from cody.client.reviewing import Comment
-from cody.core.errors import CodyError
-from cody.messages import joined, msg
-from cody.report.run_view import RunView
-from cody.report.views import Tone
+from cody.app.client import Client
+from cody.app.client.reviewing import Comment
+from cody.app.report.run_view import RunView
+from cody.app.report.views import Tone
+from cody.base.core.errors import CodyError
+from cody.base.messages import joined, msg
 
 CALLER = "ui"
 
@@ -43,13 +43,13 @@ class Action(BaseModel):
     is_list: bool = False
 
 
-class Outcome(NamedTuple):
+class Reply(NamedTuple):
     headline: str
     tone: Tone
     lines: Sequence[str] = ()
 
 
-def perform(client: Client, action: Action, on_progress: Callable[[str], None]) -> Outcome:
+def perform(client: Client, action: Action, on_progress: Callable[[str], None]) -> Reply:
     if action.verb == "add":
         return _add(client, action)
     if action.verb == "land":
@@ -62,7 +62,7 @@ def perform(client: Client, action: Action, on_progress: Callable[[str], None]) 
     return _ON_ONE_RUN[action.verb](client, run, action)
 
 
-def _add(client: Client, action: Action) -> Outcome:
+def _add(client: Client, action: Action) -> Reply:
     added = client.queue_add(
         action.text,
         is_list=action.is_list,
@@ -74,10 +74,10 @@ def _add(client: Client, action: Action) -> Outcome:
         caller=CALLER,
     )
     known = [msg("web.already_added", n=added.already_added)] if added.already_added else []
-    return Outcome(msg("web.added", n=len(added.run_ids)), "good", known)
+    return Reply(msg("web.added", n=len(added.run_ids)), "good", known)
 
 
-def _land(client: Client, action: Action, on_progress: Callable[[str], None]) -> Outcome:
+def _land(client: Client, action: Action, on_progress: Callable[[str], None]) -> Reply:
     patches = {run.id: run.patch for run in action.runs}
     landing = client.land(
         [*patches], patch_hashes=patches, reviewed=action.reviewed, on_progress=on_progress
@@ -86,20 +86,20 @@ def _land(client: Client, action: Action, on_progress: Callable[[str], None]) ->
         joined(" ", [f"{client.show(it.run_id).title}:", it.message, msg("land.fix", fix=it.fix)])
         for it in landing.left
     ]
-    return Outcome(landing.headline, landing.tone, [*left, *landing.notes])
+    return Reply(landing.headline, landing.tone, [*left, *landing.notes])
 
 
-def _apply(client: Client, run: Seen, action: Action) -> Outcome:
+def _apply(client: Client, run: Seen, action: Action) -> Reply:
     applied = client.apply(run.id, patch_hash=run.patch, reviewed=action.reviewed)
     return _now(applied, applied.notes)
 
 
-def _undo(client: Client, run: Seen, action: Action) -> Outcome:
+def _undo(client: Client, run: Seen, action: Action) -> Reply:
     undone = client.undo(run.id)
-    return Outcome(msg("web.undone", n=len(undone.undone), files=len(undone.restored)), "good")
+    return Reply(msg("web.undone", n=len(undone.undone), files=len(undone.restored)), "good")
 
 
-def _revise(client: Client, run: Seen, action: Action) -> Outcome:
+def _revise(client: Client, run: Seen, action: Action) -> Reply:
     budget = action.budget.strip() or None
     return _now(
         client.comment(
@@ -108,16 +108,16 @@ def _revise(client: Client, run: Seen, action: Action) -> Outcome:
     )
 
 
-def _move(client: Client, run: Seen, action: Action) -> Outcome:
+def _move(client: Client, run: Seen, action: Action) -> Reply:
     client.queue_move(run.id, before=action.before or None)
-    return Outcome(msg("web.moved"), "good")
+    return Reply(msg("web.moved"), "good")
 
 
-def _now(run: RunView, lines: Sequence[str] = ()) -> Outcome:
-    return Outcome(joined(": ", [run.title, run.headline]), run.tone, lines)
+def _now(run: RunView, lines: Sequence[str] = ()) -> Reply:
+    return Reply(joined(": ", [run.title, run.headline]), run.tone, lines)
 
 
-_ON_ONE_RUN: dict[str, Callable[[Client, Seen, Action], Outcome]] = {
+_ON_ONE_RUN: dict[str, Callable[[Client, Seen, Action], Reply]] = {
     "apply": _apply,
     "undo": _undo,
     "revise": _revise,
@@ -125,7 +125,7 @@ _ON_ONE_RUN: dict[str, Callable[[Client, Seen, Action], Outcome]] = {
     "rebase": lambda client, run, _: _now(client.rebase(run.id)),
     "discard": lambda client, run, _: _now(client.discard(run.id)),
     "cancel": lambda client, run, _: _now(client.cancel(run.id)),
-    "steer": lambda client, run, action: Outcome(client.steer(run.id, action.text).text, "good"),
+    "steer": lambda client, run, action: Reply(client.steer(run.id, action.text).text, "good"),
     "answer": lambda client, run, action: _now(
         client.answer(run.id, action.text, wait=False, caller=CALLER)
     ),

@@ -13,13 +13,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from cody.client import Client
-from cody.core.bugs import as_cody_error
-from cody.core.files import MB, PROMPT_LIMIT
-from cody.core.secrets import mask
-from cody.messages import localized, msg
-from cody.report.dashboard import templating
-from cody.web.actions import Action, Outcome, perform
+from cody.app.client import Client
+from cody.app.report.dashboard import templating
+from cody.base.core.bugs import as_cody_error
+from cody.base.core.files import MB, PROMPT_LIMIT
+from cody.base.core.secrets import mask
+from cody.base.messages import localized, msg
+from cody.web.actions import Action, Reply, perform
 
 _HERE = Path(__file__).parent
 _OWN, _SHARED = _HERE / "assets", templating.FOLDER
@@ -116,7 +116,7 @@ class Pages:
         return endpoint
 
     def _refusal(self, text: str, status: int) -> Response:
-        return self._render("outcome", status, outcome=Outcome(text, "bad"))
+        return self._render("outcome", status, outcome=Reply(text, "bad"))
 
     def _render(self, name: str, status: int = 200, /, **values: Any) -> Response:
         html = self._templates.get_template(f"{name}.html").render(values)

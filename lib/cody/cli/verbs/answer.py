@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
+from cody.app.client import Client
 from cody.cli.options import complete_run_id, given_text
 from cody.cli.working import (
     supervising_options,
     work_and_show,
 )
-from cody.client import Client
 
 
 @click.command("answer")

@@ -4,16 +4,16 @@ from typing import Any
 
 import click
 
+from cody.app.client import Client
+from cody.app.client.patches import AppliedView
+from cody.app.report.result import commit_lines, file_lines
+from cody.app.report.views import Row
+from cody.base.messages import msg
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say, style
 from cody.cli.results import open_client, show_ending, show_findings, show_rows
 from cody.cli.working import test_changes_option
-from cody.client import Client
-from cody.client.patches import AppliedView
 from cody.landing.apply import CheckRefuses
-from cody.messages import msg
-from cody.report.result import commit_lines, file_lines
-from cody.report.views import Row
 
 
 @click.command("apply")

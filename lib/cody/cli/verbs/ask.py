@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
+from cody.app.report.result import question_lines
+from cody.base.config.work import EFFORTS
+from cody.base.messages import msg
 from cody.cli.options import budget, given_text, json_option, read_input, time_limit
 from cody.cli.output import print_json, say, warn
 from cody.cli.results import open_client
 from cody.cli.working import caller_option, emergency_option, watching
-from cody.config.work import EFFORTS
-from cody.messages import msg
-from cody.report.result import question_lines
 
 
 @click.command("ask")

@@ -2,11 +2,11 @@ from __future__ import annotations
 
 import click
 
+from cody.base.core.errors import Refused
+from cody.base.messages import msg
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say, style
 from cody.cli.results import open_client, show_findings, show_rows
-from cody.core.errors import Refused
-from cody.messages import msg
 
 
 @click.command("check")

@@ -2,12 +2,12 @@ from __future__ import annotations
 
 import click
 
+from cody.base.core.files import size_label
+from cody.base.core.text import padded
+from cody.base.messages import localized, msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
-from cody.core.files import size_label
-from cody.core.text import padded
-from cody.messages import localized, msg
 
 
 @click.command("clean")

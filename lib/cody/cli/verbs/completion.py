@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 from click.shell_completion import get_completion_class
 
-from cody.core.errors import CodyError
-from cody.messages import msg
+from cody.base.core.errors import CodyError
+from cody.base.messages import msg
 
 SHELLS = ("bash", "zsh", "fish", "powershell")
 

@@ -4,15 +4,15 @@ import json
 
 import click
 
+from cody.base.config.edit import typed_value, value_of
+from cody.base.config.user import user_folders
+from cody.base.core.errors import CodyError
+from cody.base.core.secrets import mask
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
 from cody.cli.settings import change_settings
-from cody.config.edit import typed_value, value_of
-from cody.config.user import user_folders
-from cody.core.errors import CodyError
-from cody.core.secrets import mask
-from cody.messages import msg
 
 
 @click.group("config")

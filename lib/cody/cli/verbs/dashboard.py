@@ -6,10 +6,10 @@ import webbrowser
 
 import click
 
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
-from cody.messages import msg
 
 
 @click.command()

@@ -5,13 +5,13 @@ import subprocess
 
 import click
 
+from cody.base.config.user import Config, Settings, load_config, user_folders
+from cody.base.core.errors import CodyError
+from cody.base.core.text import shell_word
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style
 from cody.cli.scripted_setup import ScriptedSetup, sample_tests, scripted_setup
-from cody.config.user import Config, Settings, load_config, user_folders
-from cody.core.errors import CodyError
-from cody.core.text import shell_word
-from cody.messages import msg
 from cody.testing import sample
 
 

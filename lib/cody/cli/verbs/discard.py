@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import click
 
+from cody.base.messages import msg
 from cody.cli.options import complete_run_id, json_option
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
-from cody.messages import msg
 
 
 @click.command("discard")

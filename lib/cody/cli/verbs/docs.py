@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
+from cody.base.core.errors import CodyError
+from cody.base.core.paths import shipped
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
-from cody.core.errors import CodyError
-from cody.core.paths import shipped
-from cody.messages import msg
 
 
 @click.command()

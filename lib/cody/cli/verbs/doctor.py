@@ -3,22 +3,22 @@ from __future__ import annotations
 import json
 import subprocess
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
+from cody.app.doctor import Diagnosis, attempt, diagnose
+from cody.base.config.user import Config, load_config
+from cody.base.core.errors import CodyError
+from cody.base.core.money import USD, dollars, fine_usd, usd
+from cody.base.core.text import one_line
+from cody.base.messages import localized, msg
 from cody.cli.options import confirm, json_option
 from cody.cli.output import print_json, say, style
 from cody.cli.results import open_client
 from cody.cli.scripted_setup import sample_repository, sample_tests, scripted_setup
 from cody.cli.working import watching
-from cody.client.work import RunOptions, Terms
-from cody.config.user import Config, load_config
-from cody.core.errors import CodyError
-from cody.core.money import USD, dollars, fine_usd, usd
-from cody.core.text import one_line
-from cody.messages import localized, msg
-from cody.runs.doctor import Outcome, attempt, diagnose
-from cody.runs.sandbox import chosen_backend
+from cody.environment.sandbox import chosen_backend
 from cody.testing import sample
 
 LIVE_BUDGET = 4 * USD // 100
@@ -48,7 +48,7 @@ def command(live: bool, yes: bool, as_json: bool) -> int:
     return int(not ok)
 
 
-def _outcomes(*, live: bool) -> Iterator[Outcome]:
+def _outcomes(*, live: bool) -> Iterator[Diagnosis]:
     yield (loaded := attempt("config", lambda: load_config().folders.config_file))
     if loaded.status == "ok":
         config = load_config()
@@ -80,16 +80,13 @@ def _judge_shell(output: str, *, sandboxed: bool) -> str:
 
 def _live_run() -> str:
     with sample_repository() as repository, open_client() as client, watching() as watched:
-        terms: Terms = {"model": "haiku", "effort": "low", "timeout": 180, "caller": "doctor"}
-        options: RunOptions = {
-            "repo": repository,
-            "budget": dollars(LIVE_BUDGET),
-            **terms,
-            **watched,
-        }
-        run = client.run(sample.TASK, **options).record
+        terms: dict[str, Any] = {"model": "haiku", "effort": "low", "timeout": 180, **watched}
+        budget = dollars(LIVE_BUDGET)
+        run = client.run(
+            sample.TASK, repo=repository, budget=budget, caller="doctor", **terms
+        ).record
         client.discard(run.id)
     if run.status in ("failed", "stopped") or run.estimated_cost:
-        cause = run.reason or msg("doctor.no_usage")
+        cause = run.progress.reason or msg("doctor.no_usage")
         raise CodyError(msg("doctor.live_failed", cause=cause, cost=fine_usd(run.cost)))
     return msg("doctor.live", cost=fine_usd(run.cost))

@@ -5,24 +5,24 @@ from typing import Any
 
 import click
 
+from cody.base.config.project import load_project
+from cody.base.config.user import user_folders
+from cody.base.core.errors import CodyError
+from cody.base.core.paths import Folders
+from cody.base.core.roots import project_roots
+from cody.base.core.text import one_line
+from cody.base.messages import joined, localized, msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say, style
-from cody.config.project import load_project
-from cody.config.user import user_folders
-from cody.core.errors import CodyError
-from cody.core.paths import Folders
-from cody.core.roots import project_roots
-from cody.core.text import one_line
+from cody.guards.layers import policy_at
+from cody.guards.loosening import kind_label, loosenings
+from cody.guards.model import Discipline, Layer, Policy
+from cody.guards.places import relative
+from cody.guards.prefix import pattern_text
+from cody.guards.protected import POLICY_FILES
+from cody.guards.witnessing import Witness
 from cody.hooks.wiring import FILES, has_plugin, is_wired
-from cody.messages import joined, localized, msg
-from cody.policy.layers import policy_at
-from cody.policy.loosening import kind_label, loosenings
-from cody.policy.model import Discipline, Layer, Policy
-from cody.policy.places import relative
-from cody.policy.prefix import pattern_text
-from cody.policy.protected import POLICY_FILES
-from cody.policy.witnessing import Witness
-from cody.worker.policy import shipped_layer
+from cody.workers.policy import shipped_layer
 
 DETAILS = ("paths", "pattern", "companions", "first", "agents")
 

@@ -7,21 +7,21 @@ from pathlib import Path
 
 import click
 
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.config.project import PROJECT_FILE, Project, load_project
+from cody.base.config.user import user_folders
+from cody.base.core.errors import CodyError
+from cody.base.messages import current_language, msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style
-from cody.config.gauntlet import Gauntlet
-from cody.config.project import PROJECT_FILE, Project, load_project
-from cody.config.user import user_folders
-from cody.core.errors import CodyError
 from cody.gauntlet.context import GateContext, users_context
 from cody.gauntlet.focus import is_there, settings_for, with_focus
 from cody.gauntlet.report import Report
 from cody.gauntlet.run import run_gates
 from cody.gauntlet.self_test import self_test
-from cody.gauntlet.tree import Tree
-from cody.messages import current_language, msg
-from cody.workspace.changes import base_commit
-from cody.workspace.listing import find_root
+from cody.gauntlet.tree import UsersTree
+from cody.workspace.git.changes import base_commit
+from cody.workspace.git.listing import find_root
 
 _COLOURS = {"  ok ": "green", "  FAIL ": "red", "  note ": "yellow"}
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -86,7 +86,7 @@ def _settings(project: Project) -> Gauntlet:
 def _judge_changes(
     project: Project, context: GateContext, ref: str, reports: Path | None, focus: str | None
 ) -> Report:
-    tree = Tree.read(project.root, base_commit(project.root, ref))
+    tree = UsersTree.read(project.root, base_commit(project.root, ref))
     if focus:
         return run_gates(
             context,

@@ -11,16 +11,9 @@ from typing import Any
 
 import click
 
-from cody.cli.options import confirm, json_option
-from cody.cli.output import print_json, say, style
-from cody.config.user import user_folders
-from cody.core.errors import CodyError
-from cody.core.roots import PROJECT_FILE
-from cody.core.text import one_line, padded
-from cody.messages import joined, localized, msg
-from cody.policy.baseline import audit
-from cody.policy.changeset import judge_changes
-from cody.policy.findings import (
+from cody.base.config.user import user_folders
+from cody.base.core.errors import CodyError
+from cody.base.core.findings import (
     ADVISED,
     BLOCKED,
     PASSED,
@@ -29,11 +22,18 @@ from cody.policy.findings import (
     WITNESSED,
     Finding,
 )
-from cody.policy.layers import policy_at, without_faults
-from cody.policy.verdicts import read_verdicts, record
-from cody.policy.witnessing import SET_FOR_AN_AGENT, Witness
-from cody.workspace.changes import range_changes, staged_changes
-from cody.workspace.git import repository_of
+from cody.base.core.roots import PROJECT_FILE
+from cody.base.core.text import one_line, padded
+from cody.base.messages import joined, localized, msg
+from cody.cli.options import confirm, json_option
+from cody.cli.output import print_json, say, style
+from cody.guards.baseline import audit
+from cody.guards.changeset import judge_changes
+from cody.guards.layers import policy_at, without_faults
+from cody.guards.verdicts import read_verdicts, record
+from cody.guards.witnessing import SET_FOR_AN_AGENT, Witness
+from cody.workspace.git.calls import repository_of
+from cody.workspace.git.changes import range_changes, staged_changes
 
 COLOURS = {BLOCKED: "red", UNATTRIBUTED: "red", ADVISED: "yellow", WITNESSED: "cyan"}
 

@@ -4,21 +4,21 @@ from pathlib import Path
 
 import click
 
+from cody.app.proposals.settings import proposed_settings
+from cody.base.config.project import load_project
+from cody.base.config.user import load_config, user_folders
+from cody.base.core.paths import PACKAGE, Folders
+from cody.base.core.roots import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say
-from cody.config.project import load_project
-from cody.config.user import load_config, user_folders
-from cody.core.paths import PACKAGE, Folders
-from cody.core.roots import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES
-from cody.gauntlet.propose import proposed_settings
+from cody.guards.baseline import Baseline, audit
+from cody.guards.layers import policy_at, policy_of
+from cody.guards.loosening import loosenings
 from cody.hooks.wiring import FILES, Wiring, has_plugin, plan_wiring
-from cody.messages import msg
-from cody.policy.baseline import Baseline, audit
-from cody.policy.layers import policy_at, policy_of
-from cody.policy.loosening import loosenings
-from cody.workspace.listing import find_root
+from cody.workspace.git.listing import find_root
 
-TEMPLATES = Path(PACKAGE, "policy", "shipped")
+TEMPLATES = Path(PACKAGE, "guards", "shipped")
 
 
 @click.command()

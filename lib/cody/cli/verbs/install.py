@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cody.core.paths import shipped
+from cody.base.core.paths import shipped
 
 
 @click.command("install")

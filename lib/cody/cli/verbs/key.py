@@ -2,12 +2,12 @@ from __future__ import annotations
 
 import click
 
+from cody.base.config.key import write_key
+from cody.base.config.user import load_config
+from cody.base.core.errors import CodyError
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.settings import ask_for_key, reopen_route
-from cody.config.key import write_key
-from cody.config.user import load_config
-from cody.core.errors import CodyError
-from cody.messages import msg
 
 
 @click.group("key")

@@ -4,17 +4,17 @@ from typing import Any
 
 import click
 
+from cody.app.client import Client
+from cody.app.client.patches import LandingView
+from cody.app.report.result import commit_lines, file_lines
+from cody.app.report.views import Row
+from cody.base.core.errors import CodyError
+from cody.base.core.text import one_line
+from cody.base.messages import localized, msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say, style
 from cody.cli.results import COLOURS, open_client, show_rows
 from cody.cli.working import test_changes_option
-from cody.client import Client
-from cody.client.landing import LandingView
-from cody.core.errors import CodyError
-from cody.core.text import one_line
-from cody.messages import localized, msg
-from cody.report.result import commit_lines, file_lines
-from cody.report.views import Row
 
 
 @click.command("land")

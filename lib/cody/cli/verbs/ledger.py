@@ -10,18 +10,18 @@ import sys
 
 import click
 
+from cody.app.client.credit import AnchorView
+from cody.app.client.ledger import MemberView
+from cody.app.notify.billing_page import TEXT_LIMIT
+from cody.app.report import export as exporting
+from cody.base.config.user import load_config
+from cody.base.core.files import KB
+from cody.base.core.money import fine_usd, from_dollars, usd
+from cody.base.messages import localized, msg
+from cody.base.store import audit
 from cody.cli.options import amount, json_option, read_input
 from cody.cli.output import print_json, say, style, table
 from cody.cli.results import open_client
-from cody.client.credit import AnchorView
-from cody.client.ledger import MemberView
-from cody.config.user import load_config
-from cody.core.files import KB
-from cody.core.money import fine_usd, from_dollars, usd
-from cody.messages import localized, msg
-from cody.notify.billing_page import TEXT_LIMIT
-from cody.report import export as exporting
-from cody.store import audit
 
 # So that `-5` is refused as an amount, not as an unknown option.
 _TAKES_AMOUNT = {"ignore_unknown_options": True}
@@ -70,7 +70,7 @@ def sync(file: str | None, port: int | None, as_json: bool) -> None:
     if file is not None and port is None:
         source, loaded_at, text = "text", None, read_input(file, TEXT_LIMIT)
     elif port is not None and file is None:
-        from cody.notify.browser import billing_page
+        from cody.app.notify.browser import billing_page
 
         source, (loaded_at, text) = "browser", billing_page(port)
     else:

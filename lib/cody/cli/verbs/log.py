@@ -4,12 +4,12 @@ import time
 
 import click
 
+from cody.base.core.money import dollars, fine_usd
+from cody.base.core.text import one_line
+from cody.base.messages import localized
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say, style
 from cody.cli.results import open_client
-from cody.core.money import dollars, fine_usd
-from cody.core.text import one_line
-from cody.messages import localized
 from cody.runs.log import STEP_LIMIT, Step
 
 

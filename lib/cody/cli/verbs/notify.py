@@ -6,19 +6,19 @@ import sys
 
 import click
 
+from cody.app.notify.notices import worded
+from cody.base.config.user import load_config
+from cody.base.core.errors import CodyError
+from cody.base.messages import joined, msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style
-from cody.config.user import load_config
-from cody.core.errors import CodyError
-from cody.messages import joined, msg
-from cody.notify.notices import worded
 
 
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
     """Send a test notice to each of `notify.urls`. Exits 1 if one fails."""
-    from cody.notify.delivery import send, service_name
+    from cody.app.notify.sender import send, service_name
 
     config = load_config()
     urls = config.settings.notify.urls

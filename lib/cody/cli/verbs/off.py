@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import click
 
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say
 from cody.cli.settings import change_settings
-from cody.messages import msg
 
 
 @click.command("off")

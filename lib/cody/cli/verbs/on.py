@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import click
 
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.settings import change_settings, reopen_route
-from cody.messages import msg
 
 
 @click.command("on")

@@ -4,22 +4,22 @@ from typing import Any
 
 import click
 
+from cody.app.client.queue import PlanView
+from cody.base.core.money import brief_usd, fine_usd, from_dollars
+from cody.base.core.text import one_line, shell_path
+from cody.base.messages import msg
 from cody.cli.options import budget, given_text, json_option
 from cody.cli.output import print_json, say, style, table
 from cody.cli.results import open_client, show_ending, show_run
 from cody.cli.verbs.queue import show_added
-from cody.cli.working import tier_option, watching
-from cody.client.finding_work import PlanView
-from cody.core.money import brief_usd, fine_usd, from_dollars
-from cody.core.text import one_line, shell_path
-from cody.messages import msg
+from cody.cli.working import task_option, watching
 
 
 @click.command("plan")
 @click.argument("text", required=False)
 @click.option("--prompt-file", metavar="F", help="Read the task from a file, or `-` for stdin.")
 @click.option("--add", is_flag=True, help="Queue the tasks as they are.")
-@tier_option
+@task_option("tier")
 @click.option("--budget", type=budget, metavar="USD", help="The most that planning may spend.")
 @click.option("--test", metavar="CMD", help="The test command of the tasks, with --add.")
 @json_option

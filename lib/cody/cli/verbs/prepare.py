@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import click
 
+from cody.base.core.errors import Refused
 from cody.cli.options import json_option, run_argument
 from cody.cli.results import open_client, show_run
-from cody.core.errors import Refused
 
 
 @click.command("prepare")

@@ -2,13 +2,13 @@ from __future__ import annotations
 
 import click
 
+from cody.app.report.result import question_lines
+from cody.app.report.views import Row
+from cody.base.core import clock
+from cody.base.messages import msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, row, say, style
 from cody.cli.results import open_client, show_rows
-from cody.core import clock
-from cody.messages import msg
-from cody.report.result import question_lines
-from cody.report.views import Row
 
 
 @click.command("questions")

@@ -7,18 +7,18 @@ from typing import Any
 
 import click
 
+from cody.app.client.queue import MOST_JOBS
+from cody.app.client.supervising import signals_cancel
+from cody.app.report.digest import run_row
+from cody.app.report.views import Row
+from cody.base.core.errors import CodyError
+from cody.base.core.money import brief_usd, from_dollars
+from cody.base.core.text import one_line
+from cody.base.messages import joined, localized, msg
 from cody.cli.options import budget, complete_run_id, given_text, json_option
 from cody.cli.output import print_json, row, say, style, table
 from cody.cli.results import open_client, show_ending, show_rows
 from cody.cli.working import caller_option, task_options
-from cody.client.queue import MOST_JOBS
-from cody.client.supervising import signals_cancel
-from cody.core.errors import CodyError
-from cody.core.money import brief_usd, from_dollars
-from cody.core.text import one_line
-from cody.messages import joined, localized, msg
-from cody.report.digest import run_row
-from cody.report.views import Row
 
 _COLUMNS = ("id", "priority", "when", "tier", "budget", "project", "task")
 

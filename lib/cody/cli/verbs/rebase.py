@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
+from cody.app.client.work import Watching
+from cody.base.core.errors import Refused
 from cody.cli.options import budget, json_option, run_argument
 from cody.cli.results import open_client, show_run
 from cody.cli.working import new_test_option, watching
-from cody.client.work import Watching
-from cody.core.errors import Refused
 
 
 @click.command("rebase")

@@ -2,14 +2,14 @@ from __future__ import annotations
 
 import click
 
+from cody.app.report.run_view import RunView
+from cody.app.report.sharing import SilentHoldView
+from cody.base.core.errors import CodyError
+from cody.base.core.money import fine_usd, from_dollars
+from cody.base.messages import msg
 from cody.cli.options import amount, complete_run_id, json_option
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
-from cody.core.errors import CodyError
-from cody.core.money import fine_usd, from_dollars
-from cody.messages import msg
-from cody.report.run_view import RunView
-from cody.report.sharing import SilentHoldView
 
 
 @click.command("recover")

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
+from cody.app.client import Client
 from cody.cli.options import budget, complete_run_id, given_text
 from cody.cli.working import (
     new_test_option,
     supervising_options,
     work_and_show,
 )
-from cody.client import Client
 
 
 @click.command("revise")

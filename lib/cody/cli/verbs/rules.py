@@ -6,16 +6,16 @@ from typing import Any
 
 import click
 
+from cody.base.core.text import one_line, padded, shell_word
+from cody.base.messages import localized, msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style, warn
-from cody.core.text import one_line, padded, shell_word
-from cody.messages import localized, msg
-from cody.policy.commands import Part, Ruling
-from cody.policy.model import Layer
-from cody.policy.prefix import codex_report, pattern_text
-from cody.policy.rulefile import bom_warning, load_rules
-from cody.policy.shell import split_line
-from cody.policy.shell.line import Line
+from cody.guards.commands import Part, Ruling
+from cody.guards.model import Layer
+from cody.guards.prefix import codex_report, pattern_text
+from cody.guards.rulefile import bom_warning, load_rules
+from cody.guards.shell import split_line
+from cody.guards.shell.line import Line
 
 COLOURS = {"allow": "green", "prompt": "yellow", "forbidden": "red", None: None}
 
@@ -31,7 +31,7 @@ def command() -> None:
 @click.option(
     "--resolve-host-executables", "resolve", is_flag=True, help="Match a path by its base name."
 )
-@click.option("--json", is_flag=True, expose_value=False, hidden=True)
+@click.option("--json", is_flag=True, expose_value=False, help="Print JSON.")
 @click.argument("argv", nargs=-1, required=True)
 def check(files: tuple[str, ...], pretty: bool, resolve: bool, argv: tuple[str, ...]) -> None:
     """Print what `codex execpolicy check` prints for one command, word by word."""
@@ -87,8 +87,8 @@ def _load(files: tuple[str, ...]) -> Layer:
 
 
 def _in_force() -> list[Layer]:
-    from cody.config.user import user_folders
-    from cody.policy.layers import policy_at, without_faults
+    from cody.base.config.user import user_folders
+    from cody.guards.layers import policy_at, without_faults
 
     policy = without_faults(policy_at(user_folders(), "."))
     for note in policy["notes"]:

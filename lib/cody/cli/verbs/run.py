@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
+from cody.app.client import Client
 from cody.cli.options import given_text
 from cody.cli.working import (
     supervising_options,
     task_options,
     work_and_show,
 )
-from cody.client import Client
 
 
 @click.command("run")

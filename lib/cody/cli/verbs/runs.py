@@ -4,16 +4,16 @@ from typing import Any
 
 import click
 
+from cody.app.client.records import RunList
+from cody.app.report.patch_costs import PatchCost
+from cody.app.report.times import minute
+from cody.base.core.money import fine_usd, from_dollars
+from cody.base.core.text import one_line
+from cody.base.messages import msg
+from cody.base.store.records import STATUSES
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style, table
 from cody.cli.results import COLOURS, open_client
-from cody.client.records import RunList
-from cody.core.money import fine_usd, from_dollars
-from cody.core.text import one_line
-from cody.messages import msg
-from cody.report.patch_costs import PatchCost
-from cody.report.times import minute
-from cody.store.records import STATUSES
 
 _COLUMNS = ("id", "verdict", "started", "status", "tier", "cost", "project", "task")
 

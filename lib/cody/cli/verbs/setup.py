@@ -8,19 +8,20 @@ from typing import Any
 
 import click
 
+from cody.base.config.base import validate
+from cody.base.config.credit import Credit
+from cody.base.config.key import outside_secrets, read_ledger_url, read_secrets, write_key
+from cody.base.config.user import Config
+from cody.base.core import clock
+from cody.base.core.errors import CodyError
+from cody.base.core.money import brief_usd, from_dollars
+from cody.base.core.route import HOST_ADVICE
+from cody.base.core.secrets import KEY_NAME
+from cody.base.messages import localized, msg
 from cody.cli.options import amount, json_option
 from cody.cli.output import say, warn
 from cody.cli.results import open_client
 from cody.cli.settings import ask_for_key, change_settings, reopen_route
-from cody.config.base import validate
-from cody.config.credit import Credit
-from cody.config.key import KEY_NAME, outside_secrets, read_ledger_url, read_secrets, write_key
-from cody.config.user import Config
-from cody.core import clock
-from cody.core.errors import CodyError
-from cody.core.money import brief_usd, from_dollars
-from cody.core.route import HOST_ADVICE
-from cody.messages import localized, msg
 
 KINDS = click.Choice(["plan", "purchased"], case_sensitive=False)
 _EXPIRY_HELP = msg("credit_setup.expiry")
@@ -77,7 +78,7 @@ def command(key_stdin: bool, zone: str | None, as_json: bool, **given: Any) -> N
 
 def _offer_sandbox(config: Config, *, asks: bool) -> None:
     from cody.confine.probe import NoSandbox
-    from cody.runs.sandbox import chosen_backend
+    from cody.environment.sandbox import chosen_backend
 
     try:
         chosen_backend(config)

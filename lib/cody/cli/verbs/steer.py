@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import click
 
+from cody.app.client.work import RECEIPT_PATIENCE
 from cody.cli.options import complete_run_id, given_text, json_option, seconds
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client
-from cody.client.steering import RECEIPT_PATIENCE
 
 
 @click.command("steer")

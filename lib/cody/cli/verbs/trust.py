@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
+from cody.base.config.mcp import are_trusted, named_servers, trust_servers
+from cody.base.config.project import distrust, load_project, trust
+from cody.base.config.user import load_config, user_folders
+from cody.base.core.errors import CodyError
+from cody.base.messages import localized, msg
 from cody.cli.options import confirm, json_option
 from cody.cli.output import print_json, row, say
-from cody.config.mcp import are_trusted, named_servers, trust_servers
-from cody.config.project import distrust, load_project, trust
-from cody.config.user import load_config, user_folders
-from cody.core.errors import CodyError
-from cody.messages import localized, msg
-from cody.policy.loosening import kind_label, loosenings
-from cody.workspace.listing import find_root
+from cody.guards.loosening import kind_label, loosenings
+from cody.workspace.git.listing import find_root
 
 
 @click.command()

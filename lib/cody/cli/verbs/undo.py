@@ -2,12 +2,12 @@ from __future__ import annotations
 
 import click
 
+from cody.app.report.result import commit_lines
+from cody.app.report.views import Row
+from cody.base.messages import msg
 from cody.cli.options import json_option, run_argument
 from cody.cli.output import print_json, say
 from cody.cli.results import open_client, show_rows
-from cody.messages import msg
-from cody.report.result import commit_lines
-from cody.report.views import Row
 
 
 @click.command("undo")

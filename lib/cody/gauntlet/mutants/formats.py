@@ -1,19 +1,19 @@
-"""The JSON reports of gremlins and of Stryker, whose schema many other testers share."""
+"""A mutant, and the JSON reports of gremlins and of Stryker, whose schema many testers share."""
 
 from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
+from cody.base.core.text import one_line
+from cody.base.messages import msg
 from cody.confine.shell import Finished
-from cody.core.text import one_line
-from cody.gauntlet.mutants.mutant import Fate, Mutant
-from cody.gauntlet.reading import parsing, read_plain, relative
-from cody.gauntlet.report import CannotJudge, last_error
-from cody.messages import msg
-from cody.workspace.entries import is_plain_file
+from cody.gauntlet.report import CannotJudge, last_error, parsing, read_plain, relative
+from cody.workspace.git.entries import is_plain_file
 
+# "void": it does not compile, or a comment switches it off. "unknown": it got no verdict.
+Fate = Literal["killed", "timeout", "survived", "uncovered", "void", "unknown"]
 REPORT = "mutants.json"
 _FATES: dict[str, Fate] = {
     "Killed": "killed",
@@ -29,6 +29,13 @@ _FATES: dict[str, Fate] = {
     "NOT COVERED": "uncovered",
     "NOT VIABLE": "void",
 }
+
+
+class Mutant(NamedTuple):
+    path: str
+    line: int
+    fate: Fate
+    change: str
 
 
 def read_mutants(folder: Path, root: Path, run: Finished) -> list[Mutant]:

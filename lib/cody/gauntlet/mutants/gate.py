@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from cody.config.gauntlet import Gauntlet
-from cody.core.findings import Finding
+from cody.base.config.gauntlet import Gauntlet
+from cody.base.core.findings import Finding
+from cody.base.messages import joined, msg
 from cody.gauntlet.context import GateContext
 from cody.gauntlet.mutants import gremlins, mutmut, stryker
-from cody.gauntlet.mutants.formats import read_mutants
-from cody.gauntlet.mutants.mutant import Mutant
-from cody.gauntlet.report import CannotJudge, Verdict, status
-from cody.gauntlet.reports import Reports
+from cody.gauntlet.mutants.formats import Mutant, read_mutants
+from cody.gauntlet.report import CannotJudge, GateResult, status
 from cody.gauntlet.scope import Scope
-from cody.gauntlet.suite import judge_tests
-from cody.messages import joined, msg
+from cody.gauntlet.suite import Reports, judge_tests
 from cody.suites.reporters import with_reports
 
 _DRIVERS = {"mutmut": mutmut, "stryker": stryker, "gremlins": gremlins}
@@ -30,10 +28,10 @@ def can_mutate(path: str, settings: Gauntlet) -> bool:
     return not settings.mutants or path.endswith(_DRIVERS[settings.mutants].SUFFIXES)
 
 
-def judge_mutants(context: GateContext, scope: Scope) -> Verdict:
+def judge_mutants(context: GateContext, scope: Scope) -> GateResult:
     settings = context.settings
     if not (files := _files_to_mutate(scope, settings)):
-        return Verdict("mutants", "pass", msg("gauntlet.nothing_to_mutate"))
+        return GateResult("mutants", "pass", msg("gauntlet.nothing_to_mutate"))
     if settings.mutants:
         context.tool(settings.mutants)  # before the work of copying
     mutants = _mutate(context.on_a_copy(), scope, files)
@@ -45,9 +43,9 @@ def judge_mutants(context: GateContext, scope: Scope) -> Verdict:
     return verdict_on(judged, settings.survivors)
 
 
-def verdict_on(mutants: Sequence[Mutant], allowed: int) -> Verdict:
+def verdict_on(mutants: Sequence[Mutant], allowed: int) -> GateResult:
     if not mutants:
-        return Verdict("mutants", "pass", msg("gauntlet.no_mutant"))
+        return GateResult("mutants", "pass", msg("gauntlet.no_mutant"))
     fates = Counter(mutant.fate for mutant in mutants)
     tried = len(mutants) - fates["void"]
     # One endless loop is a kill. Nothing but timeouts means that the tests never got to run.
@@ -65,7 +63,7 @@ def verdict_on(mutants: Sequence[Mutant], allowed: int) -> Verdict:
     ]
     passed = len(alive) <= allowed and not fates["unknown"]
     summary = _summary(len(alive), tried, allowed)
-    return Verdict("mutants", status(passed), summary, () if passed else findings)
+    return GateResult("mutants", status(passed), summary, () if passed else findings)
 
 
 def _summary(alive: int, tried: int, allowed: int) -> str:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from cody.gauntlet.context import GateContext
-from cody.gauntlet.mutants.formats import REPORT, read_mutants
-from cody.gauntlet.mutants.mutant import Mutant
+from cody.gauntlet.mutants.formats import REPORT, Mutant, read_mutants
 from cody.gauntlet.scope import Scope
 
 SUFFIXES = (".go",)

@@ -6,13 +6,12 @@ import glob
 import json
 from collections.abc import Iterator
 
-from cody.core.files import write_atomically
+from cody.base.core.files import write_atomically
 from cody.gauntlet.context import GateContext
-from cody.gauntlet.mutants.formats import REPORT, read_mutants
-from cody.gauntlet.mutants.mutant import Mutant
+from cody.gauntlet.mutants.formats import REPORT, Mutant, read_mutants
 from cody.gauntlet.scope import Scope
 from cody.suites.reporters import with_reports
-from cody.workspace.entries import is_plain_file
+from cody.workspace.git.entries import is_plain_file
 
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 _CONFIG = "cody-stryker.mjs"

@@ -1,1 +1,0 @@
-"""Text calls with no tools, on the credit or the subscription."""

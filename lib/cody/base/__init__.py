@@ -1,0 +1,1 @@
+"""What every package stands on: plain values, the catalogue, the config and the store."""

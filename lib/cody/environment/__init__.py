@@ -1,0 +1,1 @@
+"""A copy's dependencies, and the sandbox in which its commands run."""

@@ -1,0 +1,1 @@
+"""The ledger of the credit, and the meter that spends from it."""

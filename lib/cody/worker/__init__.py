@@ -1,1 +1,0 @@
-"""The `claude` program: its command line, its stream, and the worker's own hook."""

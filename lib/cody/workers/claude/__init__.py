@@ -1,0 +1,1 @@
+"""Claude Code: its command line, its stream and its meter."""

@@ -1,0 +1,1 @@
+"""Running git, and reading files and changes as git sees them."""

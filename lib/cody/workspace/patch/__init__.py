@@ -1,0 +1,1 @@
+"""Freezing a copy's changes as a patch, and rebuilding the copy from it."""
