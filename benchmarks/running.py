@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import math
 import statistics
 import subprocess
@@ -15,6 +16,7 @@ import psutil
 
 from benchmarks.scenarios import new_scenario
 from cody.base.config.user import load_config
+from cody.base.config.work import RUN_MAX_TOKENS
 from cody.base.core.files import MB
 from cody.base.core.money import USD
 from cody.confine.access import Confinement
@@ -24,7 +26,8 @@ from cody.money.credit.spending import Spender
 from cody.money.meter.meter import Meter
 from cody.runs.services import Services
 from cody.testing.api import Turn
-from cody.workers.claude.launch import ALL_TOOLS, Conversation, Workplace, worker_launch
+from cody.workers.claude.launch import Conversation, worker_launch
+from cody.workers.protocol import ALL_TOOLS, Brief, Place
 from tests.runs.scenario import MEND, Scenario, billed, tool
 from tests.support import KEY, done, pinned_claude, write_files
 
@@ -38,14 +41,29 @@ def measure() -> list[Row]:
 
 def claude(scenario: Scenario, *flags: str, meter: Meter | None = None) -> None:
     """With a worker's flags and sandbox, but without cody's hook."""
-    private = scenario.user.folder / "private"
+    repo, private = scenario.repo, scenario.user.folder / "private"
     talk = Conversation(pinned_claude(), private, "sonnet", "high", str(uuid.uuid4()), False)
-    walls = Confinement(usual_backends()[0], [scenario.repo], toolchain_paths(scenario.user.env))
-    place = Workplace(scenario.repo, scenario.user.env | {"TMPDIR": "/tmp"}, None, {}, walls)
+    place = Place(
+        root=repo,
+        copy=repo,
+        private=private,
+        temp=scenario.user.folder,
+        policy=private / "policy.json",
+        env=scenario.user.env,
+        confinement=Confinement(usual_backends()[0], [repo], toolchain_paths(scenario.user.env)),
+        limits=None,
+    )
+    brief = Brief("Work.", "A task", "sonnet", "high", RUN_MAX_TOKENS, tools=ALL_TOOLS)
     direct = SimpleNamespace(url=scenario.api.url, token=KEY)
-    launch = worker_launch(talk, meter or direct, place, "Work.", ALL_TOOLS)
-    command = [*launch.command, *flags]
-    subprocess.run(command, cwd=launch.cwd, env=launch.env, input=b"A task", capture_output=True)
+    launch = worker_launch(talk, meter or direct, brief, place, {}, {})
+    prompt = json.dumps({"type": "user", "message": {"role": "user", "content": brief.message}})
+    subprocess.run(
+        [*launch.command, *flags],
+        cwd=launch.cwd,
+        env=launch.env,
+        input=prompt.encode() + b"\n",
+        capture_output=True,
+    )
 
 
 def median_ratio(

@@ -29,8 +29,16 @@ _PAYING = re.compile(
     r"ANTHROPIC_(\w*API_KEY|AUTH_TOKEN)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)|CODY_LEDGER_URL"
 )
 _LEGACY_FLAGS = (
-    *("-p", "--output-format", "json", "--restricted", "--safe-mode", "--strict-mcp-config"),
-    *("--disable-slash-commands", "--no-session-persistence", "--tools", ""),
+    "-p",
+    "--output-format",
+    "json",
+    "--restricted",
+    "--safe-mode",
+    "--strict-mcp-config",
+    "--disable-slash-commands",
+    "--no-session-persistence",
+    "--tools",
+    "",
 )
 
 

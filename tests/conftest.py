@@ -13,7 +13,10 @@ from tests.money.credit.account import account_of
 from tests.money.credit.postgres import Postgres
 from tests.money.credit.team import Team
 from tests.runs.scenario import Scenario
+from tests.runs.scripted import Desk
 from tests.support import User
+
+pytest_plugins = ["tests.workspace.fixtures"]
 
 settings.register_profile(
     "seeded",
@@ -32,6 +35,14 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     User.forks = not config.getoption("--no-forks")
+
+
+def pytest_collection_modifyitems(items):
+    """A test is quick if it needs no made-up user and no server, or if its worker is scripted."""
+    for item in items:
+        needs = set(item.fixturenames)
+        if "desk" in needs or needs.isdisjoint({"user", "postgres", "tmp_path_factory"}):
+            item.add_marker(pytest.mark.quick)
 
 
 @pytest.fixture
@@ -54,6 +65,13 @@ def serve():
 def scenario(user, serve):
     with contextlib.closing(Scenario(user, serve)) as scenario:
         yield scenario
+
+
+@pytest.fixture
+def desk(user, monkeypatch):
+    """The sample repository and a client, with a scripted worker in place of Claude Code."""
+    with contextlib.closing(Desk(user, monkeypatch)) as desk:
+        yield desk
 
 
 @pytest.fixture

@@ -19,7 +19,11 @@ from benchmarks.scenarios import new_scenario
 from tests.runs.scenario import Scenario, edit
 from tests.support import bash, done
 
-MODES = {"sandbox": "required", "plain": "off"}
+MODES = {
+    "sandbox": 'sandbox = "required"',
+    "landlock": 'sandbox_backend = "landlock"',
+    "plain": 'sandbox = "off"',
+}
 TASK = "Make the tests pass"
 
 
@@ -44,7 +48,7 @@ def run(project: Project, scenario: Scenario, exit_code: int) -> dict[str, Any]:
 
 def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
     bug, before = project.bug, stamps(scenario)
-    scenario.configure(f'[worker]\nsandbox = "{MODES[mode]}"\nfix_rounds = 0')
+    scenario.configure(f"[worker]\n{MODES[mode]}\nfix_rounds = 0")
 
     scenario.script(edit(bug.path, bug.planted, bug.wrong), done())
     wrong = run(project, scenario, 7)
@@ -57,7 +61,7 @@ def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
     right = run(project, scenario, 0)
     assert right["can_apply"] and right["tests_passed"], right["findings"]
     assert right["files"] == [bug.path], f"the patch has {right['files']}"
-    assert right["sandbox"]["worker"] == right["sandbox"]["tests"] == (mode == "sandbox"), right
+    assert right["sandbox"]["worker"] == right["sandbox"]["tests"] == (mode != "plain"), right
     assert "ALL-GREEN" in scenario.results()[-1], f"the worker's tests: {scenario.results()[-1]}"
 
     changed = sorted({path for path, _ in before.items() ^ stamps(scenario).items()})
@@ -97,7 +101,7 @@ def _reported(project: Project, scenario: Scenario, mode: str) -> bool:
 
 parser = argparse.ArgumentParser("python -m benchmarks.projects", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BY_NAME))
-parser.add_argument("--only", choices=MODES, help="With a sandbox, or without.")
+parser.add_argument("--only", choices=MODES, help="The usual sandbox, Landlock, or none.")
 asked = parser.parse_args()
 if unknown := set(asked.names) - BY_NAME.keys():
     parser.error(f"there is no project {', '.join(unknown)}; use {', '.join(BY_NAME)}")

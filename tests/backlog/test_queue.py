@@ -20,7 +20,7 @@ LIST = """\
 
 
 def test_a_batch_survives_its_runner_and_lands_in_one_step(scenario):
-    scenario.script(*[writer()] * 6)
+    scenario.script(*[writer()] * 8)
     base, child, unsure = scenario.json("queue", "add", input=LIST)["run_ids"]
     assert "3 tasks" in scenario.cody("status").stdout
 
@@ -68,7 +68,7 @@ def test_a_task_added_after_another_builds_on_it_and_one_notice_tells_of_both(sc
 
     with Service() as service:
         scenario.configure(f'[notify]\nurls = ["json://{service.address}"]')
-        scenario.script(*[writer()] * 4)
+        scenario.script(*[writer()] * 6)
         assert scenario.json("queue", "run")["started"] == [base, child]
         (notice,) = until(lambda: service.posts)
 

@@ -1,8 +1,8 @@
-import os
+import sys
 
 import pytest
 
-from cody.app.doctor import is_older
+from cody.workers.versions import is_older
 from tests.runs.scenario import MEND, billed
 from tests.support import done, pinned_claude, posix_only, require_sandbox, write_files
 
@@ -21,7 +21,8 @@ def test_each_thing_that_is_missing_gets_its_fix(user):
     failed = details(report, "fail")
     assert failed.keys() >= {"git", "claude", "key", "credit", "tiers", "rules", "worker"}
     assert "npm install" in failed["claude"] and "cody setup" in failed["credit"]
-    assert ("WSL" if os.name == "nt" else "bubblewrap") in details(report, "warn")["sandbox"]
+    if sys.platform == "linux":  # it needs no program
+        assert "landlock" in details(report, "ok")["sandbox"].lower()
 
 
 def test_a_broken_config_is_the_one_finding(user):

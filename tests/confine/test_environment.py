@@ -48,9 +48,9 @@ def test_in_the_seatbelt_profile_the_deepest_path_comes_last(user):
     confinement = Confinement(
         "seatbelt", writable=[copy], hidden=[user.home / "gone", user.state], readable=[rules]
     )
-    first, *_ = lines = seatbelt.profile(confinement, ()).splitlines()
-    assert "(deny network*) (deny file-write*)" in first
-    assert [line.replace("\\\\", "\\") for line in lines[4:]] == [
+    lines = seatbelt.profile(confinement, ()).splitlines()
+    assert "(deny network*)" in lines[0] and "(deny file-write* file-read-data)" in lines[1]
+    assert [line.replace("\\\\", "\\") for line in lines if str(user.state) in line] == [
         f'(deny file-read-data file-write* (subpath "{user.state}"))',
         f'(allow file-read-data file-write* (subpath "{copy}"))',
         f'(allow network-bind (local unix-socket (subpath "{copy}")))',

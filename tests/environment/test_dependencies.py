@@ -164,7 +164,9 @@ def test_a_windows_launcher_starts_the_layers_python(user):
     pips, uvs = b'MZ\0#!"%b"\r\n%b' % (python, archive.getvalue()), b"MZ\0%b\0UVSC" % python
     write_files(source, {"bin/pips.exe": pips, "bin/uvs.exe": uvs})
 
-    programs = sandbox_for(user, repo).workspace.copy / ".tox/py/bin"
+    sandbox = sandbox_for(user, repo)
+    sandbox.restore()
+    programs = sandbox.workspace.copy / ".tox/py/bin"
 
     assert f'#!"{programs}/python.exe"\r\nPK'.encode() in (programs / "pips.exe").read_bytes()
     assert zipfile.ZipFile(programs / "pips.exe").read("__main__.py").decode() == WHOSE

@@ -9,29 +9,25 @@ from cody.confine.access import Confinement
 from cody.confine.shell import Shell
 from cody.environment.toolchains import toolchain_paths
 from cody.gauntlet.run import run_gauntlet
-from cody.workspace.copy.create import CopyOptions, create_workspace
 from cody.workspace.patch.frozen import freeze, patch_changes
 from tests.gauntlet import shop
 from tests.support import KEY, require_sandbox, tree_bytes, write_files
 
 
 @pytest.fixture
-def workspace(user):
+def workspace(user, start):
     require_sandbox()
     user.configure()
     repo = user.repo({**shop.sample("python"), ".gitignore": "node_modules\n"})
     write_files(repo, {"node_modules/tool/index.js": "shared"})
-    return create_workspace(
-        repo, user.state / "run", CopyOptions(user.state / "records", limit_mb=10)
-    )
+    return start(repo)
 
 
 def judge(user, workspace, test, **gates):
     scratch = user.folder / "scratch"
     scratch.mkdir()
-    confinement = Confinement(
-        require_sandbox(), [workspace.copy, scratch], toolchain_paths(user.env)
-    )
+    readable = [*toolchain_paths(user.env), workspace.root / "node_modules"]
+    confinement = Confinement(require_sandbox(), [workspace.copy, scratch], readable)
     shell = Shell(workspace.copy, {**user.env, "TMPDIR": str(scratch)}, confinement)
     changes = patch_changes(workspace, freeze(workspace))
     settings = Gauntlet(**gates)

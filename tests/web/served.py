@@ -29,7 +29,7 @@ class Served:
         return self._credential
 
     def request(self, method, path, *, token=None, **options):
-        bearer = f"Bearer {self.token if token is None else token}".encode()
+        bearer = f"Bearer {self.token if token is None else token}".strip().encode()
         options["headers"] = {"authorization": bearer, **options.get("headers", {})}
         url = f"{self.origin}{path}"
         return httpx.request(method, url, trust_env=False, timeout=60, **options)

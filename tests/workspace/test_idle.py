@@ -3,6 +3,7 @@
 import pytest
 
 from cody.base.core.errors import CodyError
+from cody.environment.links import link_shared
 from cody.workspace.apply.rebase import rebase
 from cody.workspace.copy.built import Built, built_names, built_snapshot, keep_built
 from cody.workspace.copy.create import CopyOptions, open_workspace
@@ -32,6 +33,7 @@ def test_a_dropped_copy_comes_back_as_it_was_whatever_became_of_the_project(user
 
     assert rebuild_copy(workspace) and not rebuild_copy(workspace)
 
+    link_shared(repo, workspace.copy, workspace.shared)
     assert (files(workspace.copy), freeze(workspace)) == (before, patch)
     assert " M a\n" in user.git(workspace.copy, "status", "--porcelain")
     drop_copy(workspace)

@@ -38,7 +38,7 @@ def test_both_sides_edits_survive_in_the_same_copy(user, work, rebased, journals
 
     assert (workspace.copy, patch.paths) == (first.copy, ["a", "added", "new", "old"])
     assert (workspace.copy / "other").read_text() == "mine"
-    assert (workspace.copy / ".venv/tool").exists() and (workspace.folder / "task.md").exists()
+    assert workspace.shared == (".venv",) and (workspace.folder / "task.md").exists()
     assert freeze(workspace) == patch
     apply_patch(workspace, patch, journals, lambda: None)
     assert (files(repo)["a"], files(repo)["new"]) == (crlf(BOTH).encode(), BOTH.encode())

@@ -25,8 +25,8 @@ from cody.money.credit.team import check_server
 from cody.money.meter.upstream import Upstream
 from cody.runs.context import required_rules
 from cody.runs.services import Services
-from cody.workers.claude.process import TESTED_VERSION, find_claude
-from cody.workers.versions import require_recent_claude, require_recent_git
+from cody.workers.claude.process import TESTED_VERSION, find_claude, require_recent_claude
+from cody.workers.versions import require_recent_git
 from cody.workspace.git.listing import find_root
 
 

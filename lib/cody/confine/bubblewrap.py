@@ -21,11 +21,21 @@ def wrap(
     command: Sequence[str] | str, confinement: Confinement, cwd: Path, env: Mapping[str, str]
 ) -> Iterator[Wrapped]:
     start = [
-        *(find_program("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--new-session"),
-        *("--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc"),
+        find_program("bwrap") or "bwrap",
+        "--unshare-all",
+        "--die-with-parent",
+        "--new-session",
+        "--cap-drop",
+        "ALL",
+        "--dev",
+        "/dev",
+        "--proc",
+        "/proc",
         *(["--share-net"] if confinement.network else []),
         *_mounts(confinement),
-        *("--chdir", str(cwd), "--"),
+        "--chdir",
+        str(cwd),
+        "--",
     ]
     if confinement.network or not (confinement.ports or confinement.domains):
         yield Wrapped([*start, *as_words(command)], env)

@@ -23,8 +23,14 @@ _LOGIN_LINE = re.compile(rb"(?im)^.*(token|password|_auth|authident)[\"']?\s*[=:
 _LOCAL_PATH = re.compile(r"""(?:^|[\s="']|file://)(/[^/\s"']+/[^\s"']+)""")
 _IN_HOME = (".npmrc", ".yarnrc", ".yarnrc.yml", ".pip/pip.conf", "pip/pip.ini", ".bunfig.toml")
 _IN_CONFIG = (
-    *("pip/pip.conf", "pip/pip.ini", "uv/uv.toml", "pypoetry/config.toml", "pdm/config.toml"),
-    *("pnpm/rc", "pnpm/config.yaml", "go/env"),
+    "pip/pip.conf",
+    "pip/pip.ini",
+    "uv/uv.toml",
+    "pypoetry/config.toml",
+    "pdm/config.toml",
+    "pnpm/rc",
+    "pnpm/config.yaml",
+    "go/env",
 )
 
 

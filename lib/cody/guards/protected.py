@@ -17,8 +17,14 @@ if TYPE_CHECKING:
 
 RULE = "protected-path"
 POLICY_FILES = (
-    *("/cody.toml", "/.cody/", "/.claude/settings.json", "/.claude/settings.local.json"),
-    *("/.codex/hooks.json", "/.codex/config.toml", "/.codex/rules/", "/.grok/hooks/"),
+    "/cody.toml",
+    "/.cody/",
+    "/.claude/settings.json",
+    "/.claude/settings.local.json",
+    "/.codex/hooks.json",
+    "/.codex/config.toml",
+    "/.codex/rules/",
+    "/.grok/hooks/",
 )
 POLICY_MESSAGE = "guard.policy_file"
 MESSAGE = "guard.protected"

@@ -27,8 +27,21 @@ _VALUED_IN_APPLY = ("--force-check", "--only", "--branch")
 _APPLY_ALONE = ("--force-check", "--only")  # `land` has no such option
 DIFF_SHOWN = 9_000  # characters
 _VALUED = (
-    *("tier", "budget", "test", "setup", "model", "effort", "timeout", "role", "project", "repo"),
-    *("on", "after", "when", "priority", "file"),
+    "tier",
+    "budget",
+    "test",
+    "setup",
+    "model",
+    "effort",
+    "timeout",
+    "role",
+    "project",
+    "repo",
+    "on",
+    "after",
+    "when",
+    "priority",
+    "file",
 )
 _FLAGS = ("emergency", "escalate", "read-only", "accept-old-failures", "review", "no-review")
 _RUN_THIS = "cody's note: run exactly this with Bash."

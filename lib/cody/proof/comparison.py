@@ -27,7 +27,7 @@ class Results:
 
     @cached_property
     def still_failing(self) -> list[str]:
-        return [*(Counter(self.start.failed) & Counter(self.patched.failed)).elements()]
+        return list((Counter(self.start.failed) & Counter(self.patched.failed)).elements())
 
     @cached_property
     def fixed(self) -> list[str]:
@@ -135,4 +135,4 @@ def _minus(names: Iterable[str], *others: Iterable[str]) -> list[str]:
 
 
 def _both(names: Iterable[str], others: Iterable[str]) -> list[str]:
-    return [*(Counter(names) & Counter(others)).elements()]
+    return list((Counter(names) & Counter(others)).elements())

@@ -16,6 +16,7 @@ from cody.proof.trees import without
 from cody.workspace.git.changes import FileChange
 
 EXPECTATIONS_WITH_LINES = 50
+LEAST_PATIENCE = 20  # seconds
 
 
 def prove_tests(subject: Subject) -> Evidence | None:
@@ -205,9 +206,13 @@ def _noticing(subject: Subject, results: Results, *, needs_confirming: bool) -> 
     if subject.only_for_faults or not (adds_to_judge and split.source and results.patched.passes):
         return None
     line = subject.criteria.test_line or ""
-    seen = subject.runner.observe(subject.with_old_source, line)
+    runner = subject.runner
+    if usual := subject.observe_tests(subject.patched).seconds:
+        # The test of a mended endless loop never ends on the old source.
+        runner = replace(runner, timeout=min(runner.timeout, LEAST_PATIENCE + 3 * usual))
+    seen = runner.observe(subject.with_old_source, line)
     if needs_confirming and results.noticing(seen.result):
-        seen = subject.runner.confirm(subject.with_old_source, line)
+        seen = runner.confirm(subject.with_old_source, line)
     if seen.exit_code is None:
         return None
     return [name for name in results.noticing(seen.result) if name not in seen.flaky]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -37,6 +38,7 @@ class Observation(Record):
     unexecuted: dict[str, list[int]] = {}
     flaky: tuple[str, ...] = ()
     runs: int = 1
+    seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,8 @@ class TreeRunner:
     scratch: Path
     timeout: float
     restore_dependencies: Callable[[], None]
-    observed: dict[tuple[str, str], Observation] = field(
-        default_factory=dict
-    )  # by tree and command
+    # By tree and command.
+    observed: dict[tuple[str, str], Observation] = field(default_factory=dict)
     on_run: Callable[[Tree, str], None] = lambda tree, command: None
 
     @contextlib.contextmanager
@@ -78,9 +79,11 @@ class TreeRunner:
 
     def run(self, tree: Tree, command: str, watched: Sequence[Watched] = ()) -> SuiteRun:
         self.on_run(tree, command)
+        began = time.monotonic()
         with self.opened(tree) as shell:
             run = run_suite(shell, command, self.timeout, self.scratch, watched)
         self.record(tree, command, run)
+        self.observed[tree.key, command].seconds = time.monotonic() - began
         return run
 
     def observe(self, tree: Tree, command: str, watched: Sequence[Watched] = ()) -> Observation:

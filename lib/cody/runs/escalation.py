@@ -47,7 +47,7 @@ def escalate(leg: Leg, workspace: Workspace) -> bool:
     run.amend(model=higher[0].model, effort=higher[0].effort)
     leg.note(
         msg(
-            "escalation.climbing",
+            "escalation.escalating",
             rung=attempt.rung + 1,
             model=run.terms.model,
             effort=run.terms.effort,

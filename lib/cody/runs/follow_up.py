@@ -170,7 +170,6 @@ def _reopen(run: Run, plan: Plan, order: FollowUp) -> None:
         at: name for at, name in run.progress.conversations.items() if at <= run.progress.stage
     }
     run.delivery = run.delivery.for_revision()
-    tried = run.terms.ladder[
-        : len(run.progress.failed_attempts) + 1
-    ]  # work that the user has read is not redone
+    # No escalation from here on: work that the user has read is not redone.
+    tried = run.terms.ladder[: len(run.progress.failed_attempts) + 1]
     run.amend(budget=max(run.terms.budget, run.cost) + order.budget, ladder=tried)

@@ -25,13 +25,11 @@ from cody.runs.escalation import choose_ladder
 from cody.runs.log import shortened
 from cody.runs.orders import Task
 from cody.runs.roles import Role, load_reviewer, load_roles
-from cody.workers.claude.managed import refuse_overrides
-from cody.workers.claude.process import find_claude
-from cody.workers.claude.turn import ClaudeCode
 from cody.workers.instructions import require_readable
+from cody.workers.known import WORKERS
 from cody.workers.policy import users_allow_rules
 from cody.workers.protocol import Worker
-from cody.workers.versions import require_recent_claude, require_recent_git
+from cody.workers.versions import require_recent_git
 from cody.workspace.copy.create import CopyOptions
 from cody.workspace.git.listing import find_root
 
@@ -60,18 +58,11 @@ def plan_leg(config: Config, run: Run) -> Plan:
         project=project,
         roles=[role.for_reading() for role in roles] if terms.read_only else roles,
         reviewer=load_reviewer(project, config.folders) if terms.review else Role(),
-        worker=_claude_code(config),
+        worker=WORKERS["claude"](config),
         servers=trusted_servers(config, project, run),
         allow_rules=[] if run.needs_review else users_allow_rules(config),
         language=chosen_language(config),
     )
-
-
-def _claude_code(config: Config) -> Worker:
-    refuse_overrides(needs_hooks=True)
-    program = find_claude(config)
-    require_recent_claude(program, Path(config.folders.state))
-    return ClaudeCode(program)
 
 
 def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:

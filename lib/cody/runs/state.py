@@ -13,7 +13,7 @@ from cody.proof.verdict import UNPROVED, is_a_test_change, standing_findings, st
 
 Action = Literal["answer", "revise", "apply", "undo", "rebase", "cancel", "discard"]
 Event = Literal[Action, "start", "ask", "finish", "reply", "retry", "fail", "stop", "die", "expire"]
-# The status that the patch earns if the worker has finished; else the status stays.
+# In the table: a finished run's status follows from its patch, and any other run keeps its own.
 BY_PATCH: Literal["by patch"] = "by patch"
 
 FINISHED: tuple[Status, ...] = ("ready", "review_required", "no_changes")
@@ -85,19 +85,21 @@ def move(run: Run, event: Event) -> None:
     require(run, event)
     target = TABLE[event][1]
     if target == "running":
-        (
-            run.progress.finished,
-            run.progress.refused,
-            run.progress.stop_reason,
-            run.progress.reason,
-        ) = False, False, None, ""
-        run.progress.questions, run.progress.answer_by, run.ended_at = [], None, None
-        run.observe(findings=[])
+        _forget_the_last_end(run)
     if event == "rebase" and run.progress.stop_reason == "patch_too_large":
         run.progress.finished, run.progress.stop_reason, run.progress.reason = True, None, ""
     run.progress.finished |= event in ("finish", "reply")
     run.status = _by_patch(run) if target == BY_PATCH else target
     run.unsaved_events.append(event)
+
+
+def _forget_the_last_end(run: Run) -> None:
+    progress = run.progress
+    progress.finished = progress.refused = False
+    progress.stop_reason, progress.reason = None, ""
+    progress.questions, progress.answer_by = [], None
+    run.ended_at = None
+    run.observe(findings=[])
 
 
 def stop(run: Run, why: StopReason, reason: str) -> None:

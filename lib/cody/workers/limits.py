@@ -40,9 +40,25 @@ UNLISTED = ".unlisted"  # the commands that only the allowlist stood in the way 
 ALLOWLIST = "worker-allowlist"
 DENIED_TOOLS = ("WebFetch", "WebSearch", "Agent", "Task", "Workflow", "SendMessage")
 SECRETS = (
-    *(".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template", "!.env.dist"),
-    *(".secrets", "secrets.env", ".ssh", ".aws", ".gnupg", ".kube", ".netrc", ".pypirc"),
-    *(".git-credentials", ".credentials.json", "id_rsa", "id_ed25519", "/proc/*/environ"),
+    ".env",
+    ".env.*",
+    "!.env.example",
+    "!.env.sample",
+    "!.env.template",
+    "!.env.dist",
+    ".secrets",
+    "secrets.env",
+    ".ssh",
+    ".aws",
+    ".gnupg",
+    ".kube",
+    ".netrc",
+    ".pypirc",
+    ".git-credentials",
+    ".credentials.json",
+    "id_rsa",
+    "id_ed25519",
+    "/proc/*/environ",
 )
 SEARCHERS = ("grep", "egrep", "rg")
 # What the allowlist lets pass in a line that is not plain. It judges where they lead itself.

@@ -1,4 +1,4 @@
-"""Refuses a Claude Code or a git that is too old to be safe. Each is asked only when it changes."""
+"""The versions of the programs that a run needs. Each is asked only when its file changes."""
 
 from __future__ import annotations
 
@@ -16,17 +16,8 @@ from cody.base.messages import msg
 from cody.confine.programs import find_program
 from cody.confine.shell import Shell
 from cody.confine.variables import system_environment
-from cody.workers.claude.process import OLDEST_VERSION
 
 OLDEST_GIT = "2.33"  # 2.31 lists ignored files differently, so a copy lacks some
-
-
-def require_recent_claude(program: Path, state: Path) -> str:
-    version = version_of(str(program), state, msg("doctor.install_claude"))
-    if is_older(version, OLDEST_VERSION):
-        said = msg("doctor.old_claude", version=version, oldest=OLDEST_VERSION)
-        raise CodyError(said, code="too_old")
-    return version
 
 
 def require_recent_git(state: Path) -> str:

@@ -265,7 +265,7 @@ def test_hooks_never_touch_the_network_and_tell_the_age(team):
 
 def test_the_doctor_checks_the_rights(team):
     machine = team.machine("a")
-    assert "as a; PostgreSQL" in check_server(machine.ledger)[0]
+    assert "as a; PostgreSQL" in check_server(machine.ledger)
     role = f"member_of_{team.database}"
     team.sql(
         f"""CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'; GRANT USAGE ON SCHEMA cody TO {role};
@@ -273,7 +273,7 @@ def test_the_doctor_checks_the_rights(team):
     )
     machine.client.connect(machine.url.replace("//cody", f"//{role}"))
     machine.spend(1)
-    assert (machine.balance, check_server(machine.ledger)[1]) == (199, None)
+    assert machine.balance == 199 and "as a;" in check_server(machine.ledger)
     team.sql(f"REVOKE INSERT ON topups FROM {role}")
     with pytest.raises(CodyError, match=r"lacks a right .*\(topups\)"):
         check_server(machine.ledger)

@@ -30,7 +30,7 @@ def test_a_run_outlasts_an_overload_and_a_typo_and_says_what_it_met(scenario):
     assert "usage.audio_tokens" in usage_warning and "not valid TOML" in config_warning
     assert scenario.spent() == billed(scenario.api) + 100 * 2_000
     with Services(load_config()) as services:
-        assert services.runs.find(run["run_id"]).rate_limited == 1
+        assert services.runs.find(run["run_id"]).progress.rate_limited == 1
 
 
 def test_a_safety_refusal_is_named_and_the_model_stays(scenario):

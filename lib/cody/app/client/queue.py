@@ -131,14 +131,12 @@ def queue_list(client: Connection) -> QueueList:
         entries = [it for it in services.queue.entries() if it.run_id in runs]
         tasks = [
             QueuedTask(
-                *(
-                    it.run_id,
-                    run.terms.title,
-                    run.terms.project,
-                    run.terms.tier,
-                    dollars(it.budget),
-                    it.priority,
-                ),
+                it.run_id,
+                run.terms.title,
+                run.terms.project,
+                run.terms.tier,
+                dollars(it.budget),
+                it.priority,
                 when="spare" if it.spare else "now",
                 after=it.parents,
                 waits_because=obstacles.of(it) or it.problem or obstacles.of_money(it, route),
@@ -187,12 +185,12 @@ def queue_schedule(
 
     if install and remove:
         raise CodyError(msg("queue.install_or_remove"))
-    if install and total is None:
-        raise CodyError(msg("queue.needs_daily_total"), wrong_call=True)
     schedule = system_schedule(client.folders, None if total is None else nano(total))
     with client.opened() as services:
         if install:
             require_covered_host(services.config)
+            if total is None:
+                raise CodyError(msg("queue.needs_daily_total"), wrong_call=True)
             schedule.install()
         elif remove:
             schedule.remove()

@@ -17,7 +17,12 @@ Group = Literal["questions", "review", "failures", "running", "queue", "done"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 DONE_SHOWN = 15
 _OPEN: tuple[Status, ...] = (
-    *("queued", "running", "waiting", "ready", "review_required", "undone"),
+    "queued",
+    "running",
+    "waiting",
+    "ready",
+    "review_required",
+    "undone",
     *state.UNFINISHED,
 )
 _DONE: tuple[Status, ...] = ("applied", "no_changes", "discarded")

@@ -16,9 +16,25 @@ from cody.base.store.records import ChangedFile, Run
 FILE_LINES = 20_000  # of one file; `cody diff` has the rest
 LINE_LENGTH = 2_000  # characters
 _GENERATED_NAMES = (
-    *("*.lock", "*.lockb", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lockfile", "go.sum"),
-    *("npm-shrinkwrap.json", "pylock*.toml", "*.min.js", "*.min.css", "*.js.map", "*.css.map"),
-    *("*.snap", "*_pb2.py", "*_pb2_grpc.py", "*.pb.go", "*.generated.*", "*.g.dart"),
+    "*.lock",
+    "*.lockb",
+    "*-lock.json",
+    "*-lock.yaml",
+    "*.lock.json",
+    "*.lockfile",
+    "go.sum",
+    "npm-shrinkwrap.json",
+    "pylock*.toml",
+    "*.min.js",
+    "*.min.css",
+    "*.js.map",
+    "*.css.map",
+    "*.snap",
+    "*_pb2.py",
+    "*_pb2_grpc.py",
+    "*.pb.go",
+    "*.generated.*",
+    "*.g.dart",
 )
 _GENERATED_FOLDERS = {"dist", "vendor", "node_modules", "generated", "__generated__"}
 _GENERATED_MARK = re.compile(rb"@generated|[Gg]enerated .{0,100}DO NOT EDIT")

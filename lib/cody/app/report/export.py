@@ -24,9 +24,24 @@ from cody.runs.services import Services
 
 Row = dict[str, Any]
 COLUMNS = (
-    *("time", "type", "kind", "amount_usd", "run_id", "project", "caller", "tier", "task", "model"),
-    *("emergency", *Usage._fields, "overshoot_usd", "expected_usd", "estimated", "source"),
-    *("detail", "member"),
+    "time",
+    "type",
+    "kind",
+    "amount_usd",
+    "run_id",
+    "project",
+    "caller",
+    "tier",
+    "task",
+    "model",
+    "emergency",
+    *Usage._fields,
+    "overshoot_usd",
+    "expected_usd",
+    "estimated",
+    "source",
+    "detail",
+    "member",
 )
 _SHARED_EVENTS = ("config", "notice:")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

@@ -47,8 +47,12 @@ def tests_view(run: Run) -> TestsView | None:
     if not tests or not (compared := tests.comparison):
         return None
     return TestsView(
-        *(list(compared.fixed), list(compared.broken), list(compared.still_failing)),
-        *(compared.lost, compared.doubt, tests.only_old_failures),
+        fixed=list(compared.fixed),
+        broken=list(compared.broken),
+        still_failing=list(compared.still_failing),
+        lost=compared.lost,
+        doubt=compared.doubt,
+        only_old_failures=tests.only_old_failures,
         old_failures_accepted=tests.only_old_failures and run.terms.accept_old_failures,
         notice_change=tests.notice_change,
         start=tests.start,

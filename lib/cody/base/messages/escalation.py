@@ -1,7 +1,7 @@
 """`--escalate`: the ladder and its rungs."""
 
 MESSAGES = {
-    "climbing": (
+    "escalating": (
         "The checks failed. Starting afresh on rung {rung}: {model} {effort}",
         "검사에 실패하여 {rung}단계({model} {effort})에서 새로 시작합니다",
     ),

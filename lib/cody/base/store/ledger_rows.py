@@ -87,7 +87,8 @@ class LedgerRows(History):
         return self._db.number(
             f"""SELECT sum(c.amount) FROM holds h JOIN charges c ON hold_id = h.id
                 WHERE run_id = ? AND kind IN ({marks})""",
-            *(run_id, *kinds),
+            run_id,
+            *kinds,
         )
 
     def costs(self, run_ids: Iterable[str]) -> dict[str, Cost]:

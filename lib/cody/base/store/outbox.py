@@ -35,7 +35,9 @@ class Outbox:
             # Only a clock that jumped back can leave a wait longer than the longest.
             due = self._db.rows(
                 "SELECT id, tries FROM outbox WHERE due_at NOT BETWEEN ? AND ? ORDER BY id LIMIT ?",
-                *(now + 0.001, now + 2 * LONGEST_WAIT, BATCH),
+                now + 0.001,
+                now + 2 * LONGEST_WAIT,
+                BATCH,
             )
             for number, tries in due:
                 due_at = now + min(LONGEST_WAIT, FIRST_RETRY * 2**tries)

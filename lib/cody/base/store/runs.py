@@ -90,7 +90,10 @@ class RunRecords:
             self._db.rows(
                 """INSERT INTO runs VALUES (?, ?, ?, ?) ON CONFLICT (id)
                    DO UPDATE SET status = excluded.status, record = excluded.record""",
-                *(run.id, run.created_at, run.public_status, run.dump()),
+                run.id,
+                run.created_at,
+                run.public_status,
+                run.dump(),
             )
             for event in run.unsaved_events:
                 row = {"run_id": run.id, "event": event, "status": run.public_status}
@@ -198,7 +201,8 @@ class RunRecords:
                 run = Run.load(record)
             except ValueError:  # one damaged record must not stop every command
                 reason = msg("workspace.unreadable_record", run=run_id)
-                run = Run(id=run_id, created_at=at, status=status, warnings=[reason])
+                run = Run(id=run_id, created_at=at, status=status)
+                run.warn(reason)
             run.cost, run.estimated_cost = costs.get(run_id, Cost())
             self._read_parents(run)
             runs.append(run)

@@ -124,7 +124,11 @@ def list_(as_json: bool) -> None:
         return say(msg("queue.stopped_empty"))
     rows = [
         [
-            *(it.run_id, str(it.priority), it.when, it.tier or "", _usd(it.budget_usd)),
+            it.run_id,
+            str(it.priority),
+            it.when,
+            it.tier or "",
+            _usd(it.budget_usd),
             one_line(it.project, 20),
             joined("  <- ", [one_line(it.title, 50), it.waits_because or ""]),
         ]

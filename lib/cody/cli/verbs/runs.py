@@ -64,8 +64,10 @@ def _table(found: RunList) -> None:
             style(run.verdict.text, fg=COLOURS[run.verdict.tone]) if run.verdict else "",
             minute(run.created_at, found.zone),
             style(run.status_word, fg=COLOURS[run.tone]),
-            *(run.tier or run.kind, fine_usd(from_dollars(run.cost_usd))),
-            *(one_line(run.project, 20), one_line(run.title, 50)),
+            run.tier or run.kind,
+            fine_usd(from_dollars(run.cost_usd)),
+            one_line(run.project, 20),
+            one_line(run.title, 50),
         ]
         for run in found.runs
     ]

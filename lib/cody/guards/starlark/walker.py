@@ -166,7 +166,7 @@ class Walker(ast.NodeVisitor):
 
     def _parameters(self, node: ast.arguments) -> Iterator[Parameter]:
         ordered = [*node.posonlyargs, *node.args]
-        defaults = [*[None] * (len(ordered) - len(node.defaults)), *node.defaults]
+        defaults = [None] * (len(ordered) - len(node.defaults)) + node.defaults
         for kind, names, values in (
             (Parameter.POSITIONAL_OR_KEYWORD, ordered, defaults),
             (Parameter.VAR_POSITIONAL, [node.vararg], [None]),

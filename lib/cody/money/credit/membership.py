@@ -104,8 +104,16 @@ def join(
     own_held = LedgerRows(database).held()
     figures = standing(rows, _terms(head), head.now)
     sharing = Sharing(
-        *(rows.ledger_id, rows.member, present, figures, own_held),
-        *(head.terms, head.terms_id, head.credits, head.now, head.now - clock.now()),
+        ledger_id=rows.ledger_id,
+        member=rows.member,
+        sent=present,
+        standing=figures,
+        own_held=own_held,
+        terms=head.terms,
+        terms_id=head.terms_id,
+        credits=head.credits,
+        heard_at=head.now,
+        skew=head.now - clock.now(),
     )
     write_sharing(database, sharing)
     reached("connect.joined")

@@ -236,8 +236,16 @@ class SharedLedger(Ledger):
             return
         before, head = visit.before, self._head
         heard = Sharing(
-            *(before.ledger_id, before.member, visit.sent, visit.standing, visit.own_held),
-            *(head.terms, head.terms_id, head.credits, head.now, self._skew),
+            ledger_id=before.ledger_id,
+            member=before.member,
+            sent=visit.sent,
+            standing=visit.standing,
+            own_held=visit.own_held,
+            terms=head.terms,
+            terms_id=head.terms_id,
+            credits=head.credits,
+            heard_at=head.now,
+            skew=self._skew,
         )
         with self.changing():
             kept = read_sharing(self.database)

@@ -17,9 +17,15 @@ from cody.money.credit.spending import Permit
 _GLOBAL = (None, "", "global", "not_available")
 # Fields that are priced, or that only break down what is.
 _UNDERSTOOD = {
-    *("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
-    *("ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens", "output_tokens_details"),
-    *("type", "model"),
+    "input_tokens",
+    "output_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+    "ephemeral_5m_input_tokens",
+    "ephemeral_1h_input_tokens",
+    "output_tokens_details",
+    "type",
+    "model",
 }
 _USUAL_VALUES = {
     "inference_geo": (*_GLOBAL, "us"),

@@ -14,9 +14,26 @@ from cody.money.meter.input_bound import Measured, measure
 LEAST_THINKING = 1024  # the API's lowest `thinking.budget_tokens`
 # Any other field may add input or model calls that the request does not show, as `thread` does.
 _BOUNDED = {
-    *("model", "messages", "system", "tools", "tool_choice", "max_tokens", "stream", "metadata"),
-    *("thinking", "output_config", "output_format", "context_management", "cache_control"),
-    *("temperature", "top_p", "top_k", "stop_sequences", "speed", "inference_geo", "service_tier"),
+    "model",
+    "messages",
+    "system",
+    "tools",
+    "tool_choice",
+    "max_tokens",
+    "stream",
+    "metadata",
+    "thinking",
+    "output_config",
+    "output_format",
+    "context_management",
+    "cache_control",
+    "temperature",
+    "top_p",
+    "top_k",
+    "stop_sequences",
+    "speed",
+    "inference_geo",
+    "service_tier",
 }
 _AT_LIST_PRICE = (None, "", "custom", "standard", "standard_only", "global")
 

@@ -151,7 +151,10 @@ def _own_environment(
     words = bare_python(str(Path(__file__).with_name("shell_prefix.py")), file)
     prefix = conversation.private / "shell.sh"
     script = f'#!/bin/sh\nexec {" ".join(map(shell_path, words))} "$@"\n'
-    write_atomically(prefix, os.fsencode(script), mode=0o700)
+    # For a command, Claude Code takes what follows the variable's last " -" for options. For an
+    # MCP server, it takes the whole value for the program's name.
+    for name in (prefix.name, f"{prefix.name} -c"):
+        write_atomically(prefix.with_name(name), os.fsencode(script), mode=0o700)
     (home := conversation.private / "home").mkdir(exist_ok=True)
     return {
         **system_environment(),
@@ -160,7 +163,6 @@ def _own_environment(
         "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
         "GIT_DIR": os.devnull,  # the config of the copy's repository could name a program
         "CLAUDE_CODE_TMPDIR": str(place.temp),
-        # Claude Code takes what follows the last " -" for options.
         "CLAUDE_CODE_SHELL_PREFIX": f"{prefix.as_posix()} -c",
     }
 

@@ -23,6 +23,7 @@ from cody.confine.limits import Limits, watch_limits
 from cody.confine.programs import find_program
 from cody.confine.tree import process_tree
 from cody.workers.claude.stream import Observed
+from cody.workers.versions import is_older, version_of
 
 TESTED_VERSION = "2.1.358"
 OLDEST_VERSION = "2.1.296"  # 2.1.280 lets a tool call through when its hook crashes
@@ -211,3 +212,11 @@ class _Reader(threading.Thread):
                     self._observed.take(line)
                 if self._observed.is_over:
                     self._when_over()
+
+
+def require_recent_claude(program: Path, state: Path) -> str:
+    version = version_of(str(program), state, msg("doctor.install_claude"))
+    if is_older(version, OLDEST_VERSION):
+        said = msg("doctor.old_claude", version=version, oldest=OLDEST_VERSION)
+        raise CodyError(said, code="too_old")
+    return version

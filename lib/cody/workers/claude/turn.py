@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from cody.base.config.user import Config
 from cody.base.core.errors import CodyError
 from cody.base.core.faults import reached
 from cody.base.core.route import RouteClosed
@@ -21,7 +22,14 @@ from cody.money.meter.meter import Meter, NotCovered
 from cody.workers.claude import mcp
 from cody.workers.claude.launch import Conversation, is_saved, text_launch, worker_launch
 from cody.workers.claude.managed import HookProof, Unguarded, Unmetered, refuse_overrides
-from cody.workers.claude.process import CannotStart, Launch, LimitPassed, drive
+from cody.workers.claude.process import (
+    CannotStart,
+    Launch,
+    LimitPassed,
+    drive,
+    find_claude,
+    require_recent_claude,
+)
 from cody.workers.claude.stream import Observed
 from cody.workers.claude.wrap_up import WrapUp
 from cody.workers.policy import hook_settings
@@ -85,6 +93,13 @@ class ClaudeCode:
             bool(brief.resume),
             brief.max_tokens,
         )
+
+
+def ready_claude(config: Config) -> ClaudeCode:
+    refuse_overrides(needs_hooks=True)
+    program = find_claude(config)
+    require_recent_claude(program, Path(config.folders.state))
+    return ClaudeCode(program)
 
 
 @contextlib.contextmanager

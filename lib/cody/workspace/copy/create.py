@@ -28,8 +28,18 @@ DESCRIPTION = "workspace.json"
 _FICLONE = 0x40049409
 # Claude Code's sandbox mounts over these names, which breaks `git add -A` and leaves empty files.
 PLACEHOLDERS = (
-    *(".bash_profile", ".bashrc", ".claude", ".gitconfig", ".gitmodules", ".idea", ".mcp.json"),
-    *(".profile", ".ripgreprc", ".vscode", ".zprofile", ".zshrc"),
+    ".bash_profile",
+    ".bashrc",
+    ".claude",
+    ".gitconfig",
+    ".gitmodules",
+    ".idea",
+    ".mcp.json",
+    ".profile",
+    ".ripgreprc",
+    ".vscode",
+    ".zprofile",
+    ".zshrc",
 )
 
 

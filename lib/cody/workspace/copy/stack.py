@@ -80,7 +80,8 @@ class FileMerger:
         if driver not in (*_AS_TEXT, "union"):
             return Merged(None, False)
         with scratch_repository() as scratch:
-            text, conflicts = _merge_file(scratch, sides, *["--union"] * (driver == "union"))
+            options = ["--union"] if driver == "union" else []
+            text, conflicts = _merge_file(scratch, sides, *options)
             if conflicts > _MOST_CONFLICTS:  # binary
                 return Merged(None, False)
             if conflicts and _CHANGELOG.fullmatch(path):

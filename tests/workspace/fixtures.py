@@ -1,3 +1,5 @@
+"""Workspaces without a run."""
+
 import itertools
 
 import pytest
