@@ -134,7 +134,7 @@ def test_roles_share_a_copy_and_a_budget_and_the_last_editor_must_pass_the_gaunt
     assert nano(run["cost_usd"]) == billed(scenario.api)
     _, _, fresh, sent_back, _, review = scenario.api.requests
     assert not any(message["role"] == "assistant" for message in fresh.body["messages"])
-    assert "cody ran the gauntlet" in text_of(sent_back)
+    assert "(failed: gauntlet)" in text_of(sent_back)
     offered = {each["name"] for each in review.body["tools"]}
     assert offered & {"Read", "Grep", "Edit", "Write", "Bash"} == {"Read", "Grep"}
     assert "+    return sum(prices) * (100" in text_of(review)

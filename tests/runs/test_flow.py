@@ -59,26 +59,22 @@ def test_what_a_reviewer_writes_is_no_part_of_the_patch(desk):
     assert desk.run(MENDS, scribbles, review=True).files == ["cart.py"]
 
 
-def test_a_further_proof_sends_the_worker_back_and_has_its_say(desk, monkeypatch):
+@pytest.mark.parametrize(
+    "failure",
+    [{"passed": False}, {"reasons": [Reason(code="notes", verdict="failing", message="No.")]}],
+)
+def test_a_further_proof_that_fails_in_either_way_stops_the_patch(desk, monkeypatch, failure):
     def prove_no_notes(subject):
-        has_notes = "notes.txt" in subject.patch.paths
-        reasons = (
-            [Reason(code="notes", verdict="failing", message="No notes.")] if has_notes else []
-        )
-        return Evidence(kind="notes", passed=not has_notes, reasons=reasons, text="Drop notes.txt")
+        return Evidence(kind="notes", text="Drop notes.txt", **failure)
 
-    planned = plan.plan_leg
-    proofs = (*PROOFS, prove_no_notes)
+    planned, proofs = plan.plan_leg, (*PROOFS, prove_no_notes)
     monkeypatch.setattr(
         plan, "plan_leg", lambda *it: dataclasses.replace(planned(*it), proofs=proofs)
     )
-    run = desk.run(Move({"cart.py": MENDED, "notes.txt": ""}), Move())
+    run = desk.run(MENDS, Move())
     assert "Drop notes.txt" in desk.worker.briefs[1].message
-    assert (run.proof.verdict, run.proof.reasons[0].code, run.can_apply) == (
-        "failing",
-        "notes",
-        False,
-    )
+    assert (run.proof.verdict, run.can_apply) == ("failing", False)
+    assert [it.rule for it in desk.client.check(run.run_id).findings] == ["notes-failed"]
 
 
 def test_checking_a_run_does_not_change_it(desk):

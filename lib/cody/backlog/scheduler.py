@@ -13,7 +13,7 @@ from typing import Literal
 from cody.base.core import clock
 from cody.base.core.cycles import day_bounds
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.money import USD
 from cody.base.core.route import Route
 from cody.base.messages import msg
@@ -189,7 +189,7 @@ class Scheduler:
         now = {"budget": entry.budget, "on": Obstacles(self._services).patches_under(entry)}
         task = Task(**json.loads(stored) | now)
         queue.set_batch(run_id, batch)
-        reached("queue.chosen")
+        fault_point("queue.chosen")
         try:
             self._start(task)
         except CodyError as error:
@@ -202,7 +202,7 @@ class Scheduler:
                 return None
         self.started.append(run_id)
         self._unjudged.add(run_id)
-        reached("queue.started")
+        fault_point("queue.started")
         return None
 
     def _judge_ended_runs(self) -> None:

@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.files import MB
 from cody.base.core.paths import Folders
 from cody.base.messages import joined, msg
@@ -144,14 +144,14 @@ class Setup:
         with under_test(workspace), explained(msg("setup.doing_setup")):
             self._dependencies.remove([*built_names(workspace), *workspace.shared])
             forget_built(workspace)
-            reached("setup.cleared")
+            fault_point("setup.cleared")
             files = self._lay_out(on_patch)
             copy_mirror_files(cache)
             opened = shell()
             opened = replace(opened, env=self._environment(dict(opened.env), cache))
             for command in self._commands(opened):
                 self._run_one(opened, command, timeout)
-            reached("setup.ran")
+            fault_point("setup.ran")
             keep_built(workspace, built, files)
 
     def _lay_out(self, on_patch: bool) -> set[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cody.base.core import clock
 from cody.base.core.errors import CodyError, Refused
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.messages import msg
 from cody.base.store.records import ChangedFile, Run
 from cody.base.store.runs import RunRecords
@@ -88,7 +88,7 @@ def _test_and_write(
     try:
         with folder.owned(), folder.temp() as temp:
             tester = merge_tester(services.config, folder, temp, candidates, options)
-            reached("land.copied")
+            fault_point("land.copied")
             selection = PatchChooser(tester, options)
             kept, left = selection.choose(candidates)
             outcome.notes += selection.notes
@@ -109,7 +109,7 @@ def _write(
     options: LandOptions,
     outcome: Landing,
 ) -> None:
-    reached("land.chosen")
+    fault_point("land.chosen")
     outcome.landed = [candidate.run.id for candidate in kept]
     outcome.changes = [ChangedFile.model_validate(it, from_attributes=True) for it in patch.changes]
     if not outcome.test_runs:
@@ -140,7 +140,7 @@ def _record(services: Services, landing: str, kept: Series, options: LandOptions
                 run.delivery.applied_at = clock.now()
                 run.unsaved_events.append("apply_part")
                 services.runs.save(run)
-            reached("land.recording")
+            fault_point("land.recording")
 
 
 def _write_branch(

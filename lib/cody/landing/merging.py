@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cody.base.config.project import Project, load_project
 from cody.base.config.user import Config
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.findings import Finding
 from cody.base.messages import msg
 from cody.base.store.evidence import Evidence
@@ -92,7 +92,7 @@ class MergeTester:
             runner = self._runner(series, criteria)
             subject = Subject(self.patch(series), criteria, runner, only_for_faults=True)
             self._evidence[key] = self._prove(subject)
-            reached("land.tested")
+            fault_point("land.tested")
         return self._evidence[key]
 
     def result(self, series: Series, criteria: Criteria) -> Observation | None:

@@ -53,7 +53,7 @@ def check(
     checked.findings[:0] = stored_findings(run)
     if not checked.findings and run.terms.test and not run.evidence_of("judge"):
         checked.findings += unproved_judge(run, project.settings.proof)
-    if run.needs_review and not reviewed:
+    if run.has_strict_tier and not reviewed:
         message = msg("checks.review_missing", tier=run.terms.tier)
         checked.findings.append(Finding(rule=REVIEW, message=message))
     patch = load_patch(workspace)

@@ -53,5 +53,14 @@ def prove(subject: Subject, proofs: Sequence[Proof] = PROOFS) -> list[Evidence]:
         "patch_hash": subject.patch.hash,
         "command": subject.criteria.test_command or "",
     }
-    found = (proof(subject) for proof in proofs)
-    return [evidence.model_copy(update=stamp) for evidence in found if evidence]
+    found = [evidence for proof in proofs if (evidence := proof(subject))]
+    for evidence in found:  # a proof may state its failure in either way
+        evidence.passed = evidence.passed and not _has_failing_reason(evidence)
+    if not any(map(_has_failing_reason, found)):
+        for evidence in (it for it in found if not it.passed):
+            evidence.reasons.append(reason("proof-failed", "failing", [evidence.kind]))
+    return [evidence.model_copy(update=stamp) for evidence in found]
+
+
+def _has_failing_reason(evidence: Evidence) -> bool:
+    return any(it.verdict == "failing" for it in evidence.reasons)

@@ -95,12 +95,12 @@ def _bad_evidence(run: Run) -> Iterator[Finding]:
         message = msg("result.finding_unread", files=", ".join(run.unread_rules))
         yield Finding(rule="rules-unread", message=message)
     for evidence in run.refutations:
-        rule, key = _REFUTED.get(evidence.kind, (f"{evidence.kind}-failed", "proof.finding_other"))
+        rule, key = _REFUTED.get(evidence.kind, (f"{evidence.kind}-failed", ""))
         if evidence.kind == "gauntlet" and run.is_refuted_by(run.evidence_of("tests")):
             continue
-        yield Finding(
-            rule=rule, message=msg("suites.finding_old" if evidence.only_old_failures else key)
-        )
+        own_words = joined("; ", [it.message for it in evidence.reasons if it.verdict == "failing"])
+        key = "suites.finding_old" if evidence.only_old_failures else key
+        yield Finding(rule=rule, message=msg(key) if key else own_words)
     if run.expectations and not run.accepts_test_changes:
         message = msg("proof.finding_expectations", n=len(run.expectations), run=run.id)
         yield Finding(rule=EXPECTATIONS, message=message)

@@ -214,10 +214,10 @@ def steering(text: str) -> str:
 
 
 def complaint(run: Run, failed: Sequence[Evidence]) -> str:
-    what = " and the ".join(evidence.kind for evidence in failed)
+    what = ", ".join(evidence.kind for evidence in failed)
     output = "\n\n".join(failure(run, evidence) for evidence in failed)
     return (
-        f"cody ran the {what} on your work, and it is not done:\n\n{output}\n\n"
+        f"cody has checked your work, and it is not done (failed: {what}):\n\n{output}\n\n"
         "Mend the cause and answer again, with a summary of the whole work. If the failures have "
         "nothing to do with the task, change nothing and say so."
     )

@@ -142,7 +142,7 @@ class Flow:
             if questions := self._play(self.plan.roles[progress.stage], message).questions:
                 return questions
             message = ""
-            if self.turns.steering.is_waiting():  # it came during the checks, for the same role
+            if self.turns.steering.is_waiting():  # a steering message came during the checks
                 continue
             if progress.stage + 1 < len(self.plan.roles):
                 progress.stage += 1
@@ -151,7 +151,9 @@ class Flow:
                 has_heard_findings = True
                 if questions := self._send_findings_back():
                     return questions
-            if not (self.turns.steering.is_waiting() or escalate(self.leg, self.runner.workspace)):
+            if self.turns.steering.is_waiting():  # or during the review
+                continue
+            if not escalate(self.leg, self.runner.workspace):
                 return []
 
     def _play(self, role: Role, message: str) -> Answer:

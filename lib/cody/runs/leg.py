@@ -11,7 +11,7 @@ from typing import cast
 from cody.base.config.work import ASK_MAX_TOKENS, Effort, TierName
 from cody.base.core import clock
 from cody.base.core.bugs import Bug, as_cody_error
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.messages import msg
 from cody.base.store.money_types import Labels
 from cody.base.store.records import Emergency, Question, Run
@@ -47,7 +47,7 @@ class Leg:
         hold = ledger.hold(run.id, max(1, run.terms.budget - run.cost), emergency, labels)
         self.spender = Spender(ledger, hold)
         run.progress.emergency, run.progress.route = emergency or run.progress.emergency, "api"
-        reached("leg.held")
+        fault_point("leg.held")
 
     def keep_back(self, share: float) -> None:
         """Keep this share of what is left of the hold from being spent, until the next call."""
@@ -168,6 +168,6 @@ def settle(services: Services, run: Run) -> Run:
     run.ended_at = clock.now()
     close_inbox(run, Path(services.folders.run(run.id)))
     services.runs.save(run)
-    reached("leg.recorded")
+    fault_point("leg.recorded")
     services.ledger.settle(run.id)
     return services.runs.find(run.id)

@@ -60,7 +60,7 @@ def plan_leg(config: Config, run: Run) -> Plan:
         reviewer=load_reviewer(project, config.folders) if terms.review else Role(),
         worker=WORKERS["claude"](config),
         servers=trusted_servers(config, project, run),
-        allow_rules=[] if run.needs_review else users_allow_rules(config),
+        allow_rules=[] if run.has_strict_tier else users_allow_rules(config),
         language=chosen_language(config),
     )
 
@@ -75,7 +75,7 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     for warning in _warnings(run, task, config, project):
         run.warn(warning)
     plan = plan_leg(config, run)
-    if run.needs_review and not (run.terms.test or task.read_only):
+    if run.has_strict_tier and not (run.terms.test or task.read_only):
         fix = msg("runs.fix_trust") if project.settings.test else msg("runs.fix_set_test")
         raise CodyError(msg("runs.needs_tests", tier=run.terms.tier, fix=fix), code="needs_tests")
     if task.escalate:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cody.base.config.project import load_project
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.files import replace, write_atomically
 from cody.base.messages import msg
 from cody.base.store.records import Run
@@ -104,7 +104,7 @@ class Rollback:
         sizes = {str(file): file.stat().st_size for file in self._folder.growing_files()}
         write_atomically(self._sizes, json.dumps(sizes).encode())
         write_atomically(self._record, run.dump().encode())
-        reached("resolve.saved")
+        fault_point("resolve.saved")
 
     def drop(self) -> None:
         remove_folder(self._record)
@@ -119,7 +119,7 @@ class Rollback:
                 os.truncate(file, size)
             if (self._path / MANIFEST).exists():
                 self._restore_files(run)
-            reached("resolve.restoring")
+            fault_point("resolve.restoring")
             run.unsaved_events.append("restore")
             settle(self._services, run)
         self.drop()

@@ -118,7 +118,7 @@ def _by_patch(run: Run) -> Status:
         return run.status
     if not run.files:
         return "no_changes"
-    return "review_required" if run.needs_review else "ready"
+    return "review_required" if run.has_strict_tier else "ready"
 
 
 def has_expired(run: Run) -> bool:
@@ -196,7 +196,7 @@ def _next_for_child(run: Run) -> str | None:
     if run.unapplied_parents and can_apply(run):
         landing = " ".join(["cody land", *run.unapplied_parents, run.id])
         return msg(
-            "result.next_ready", run=run.id, apply=landing + " --reviewed" * run.needs_review
+            "result.next_ready", run=run.id, apply=landing + " --reviewed" * run.has_strict_tier
         )
     return None
 
@@ -209,7 +209,7 @@ def _next_for_finished(run: Run) -> str:
         return msg("result.next_untested", run=run.id)
     if stored or not run.files:
         return msg("result.next_failing", run=run.id)
-    applying: str = f"cody apply {run.id}" + (" --reviewed" if run.needs_review else "")
+    applying: str = f"cody apply {run.id}" + (" --reviewed" if run.has_strict_tier else "")
     if waits_for_acceptance(run):
         return msg("proof.next_expectations", apply=applying)
     if _obstacles(run):

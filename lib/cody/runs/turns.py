@@ -28,7 +28,7 @@ SUMMARY_LIMIT = 20_000  # characters
 def prepare_turns(leg: Leg, plan: Plan, sandbox: Sandbox) -> Turns:
     """Write the guard's policy and hand over the instructions."""
     run, config, workspace = leg.run, leg.services.config, sandbox.workspace
-    has_allowlist = run.needs_review or run.terms.read_only or not sandbox.backend
+    has_allowlist = run.has_strict_tier or run.terms.read_only or not sandbox.backend
     instructions = add_instructions(config, plan.project, run, leg.folder, workspace)
     if not leg.folder.policy.exists() or plan.allow_rules:
         write_policy(
@@ -110,7 +110,7 @@ class Turns:
         run, rules = self.leg.run, self.leg.folder.rules.resolve()
         run.progress.rules_seen += [it for it in run.unread_rules if rules / it in turn.read_whole]
         missing = take_missing_rules(self.leg.folder.policy)
-        if missing and not (run.needs_review or run.terms.read_only):
+        if missing and not (run.has_strict_tier or run.terms.read_only):
             run.warn(msg("context.missing_rules", rules="\n".join(missing[:5])))
 
     def _answer(self, role: Role, turn: Turn) -> Answer:

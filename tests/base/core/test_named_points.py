@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from tests.points import fault
 
-PROGRAM = """from cody.base.core.faults import reached
+PROGRAM = """from cody.base.core.faults import fault_point
 for n in range(3):
-    reached("test.step")
+    fault_point("test.step")
     print(n, flush=True)"""
 
 
@@ -32,10 +32,10 @@ def test_a_process_pauses_until_it_is_resumed(user):
 
 def test_a_point_that_is_missed_fails_the_test(user):
     with pytest.raises(AssertionError, match="not reached"), fault(user, "test.step", pytest.fail):
-        reached("test.other")
+        fault_point("test.other")
 
 
 def test_nothing_happens_to_the_usual_state(user, monkeypatch):
     with pytest.raises(AssertionError, match="not reached"), fault(user, "test.step", pytest.fail):
         monkeypatch.delenv("CODY_AGENT_STATE")
-        reached("test.step")
+        fault_point("test.step")

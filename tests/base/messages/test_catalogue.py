@@ -44,6 +44,15 @@ def test_every_call_names_a_message_and_gives_its_fields():
         assert None in names or names == fields(CATALOGUE[key][0]), place
 
 
+def test_every_reason_of_a_proof_has_its_words():
+    codes = {
+        it
+        for path in SOURCE
+        for it in re.findall(r'\breason\(\s*"([\w-]+)"', path.read_text("utf-8"))
+    }
+    assert codes and {f"proof.{code.replace('-', '_')}" for code in codes} <= CATALOGUE.keys()
+
+
 def test_a_message_is_english_until_it_is_localized():
     message = msg("records.no_such_run", name="abc")
     assert message == "There is no run 'abc'. `cody runs` lists them."

@@ -13,7 +13,7 @@ from cody.app.report.views import View
 from cody.base.config.key import outside_secrets, typed_url, write_secret
 from cody.base.config.user import load_config
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.money import dollars
 from cody.base.core.secrets import URL_NAME
 from cody.base.messages import msg
@@ -122,7 +122,7 @@ def disconnect(client: Connection, *, offline: bool = False) -> float:
             raise LedgerAway(msg("shared.cannot_leave", problem=standing["away"]))
         replace_credit(client.folders, shared.credit)
         write_secret(key_file, URL_NAME, None)
-        reached("disconnect.url_removed")
+        fault_point("disconnect.url_removed")
         leave(services.local_ledger, standing)
         return dollars(services.ledger.route().standing["balance"])
 

@@ -104,7 +104,7 @@ def _land_lines(runs: list[Run]) -> Iterator[str]:
     """One command for each project: for its proven patches, or else for all that can land."""
     good = defaultdict(list)
     for run in runs:
-        if state.can_apply(run) and not run.needs_review:
+        if state.can_apply(run) and not run.has_strict_tier:
             good[run.root].append(run)
     for own in good.values():
         proven = [run for run in own if verdict_of(run) == "proven"]

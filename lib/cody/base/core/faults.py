@@ -15,7 +15,7 @@ FAULT_VARIABLE = "CODY_FAULT"
 MARK = "fault-reached"  # appears in the state folder, with a line for each visit to the point
 
 
-def reached(point: str) -> None:
+def fault_point(point: str) -> None:
     """Mark a point, named `area.what_just_happened`. Does nothing outside a test."""
     words = os.environ.get(FAULT_VARIABLE, "").split()
     if words[:1] != [point] or (folders := relocated_folders()) is None:

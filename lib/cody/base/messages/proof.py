@@ -192,10 +192,6 @@ MESSAGES = {
         "--accept-test-changes는 직접 지정한 실행에만 적용됩니다. --all이나 --proven 대신 실행 "
         "ID를 적으세요.",
     ),
-    "finding_other": (
-        "a proof has failed on this patch",
-        "이 패치가 증명 하나를 통과하지 못했습니다",
-    ),
     "not_proven": (
         "{n:patch is|patches are} not proven, and left for you to read: {runs}",
         "입증되지 않아 직접 읽도록 남겨 둔 패치 {n:,}개: {runs}",
@@ -203,5 +199,9 @@ MESSAGES = {
     "headline_expectations": (
         "finished, and changes what tests expect",
         "끝났으며, 테스트의 기대값을 바꿈",
+    ),
+    "proof_failed": (
+        "failed: {names}",
+        "실패: {names}",
     ),
 }

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.files import replace
 from cody.base.core.text import folded
 from cody.base.messages import msg
@@ -104,7 +104,7 @@ class Database(Sql):
         if version < len(MIGRATIONS):
             with self.transaction():
                 _migrate(self._connection)
-                reached("migration.made")
+                fault_point("migration.made")
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

@@ -312,7 +312,8 @@ class Run(Record):
         return {path for paths in self.delivery.landings.values() for path in paths}
 
     @property
-    def needs_review(self) -> bool:
+    def has_strict_tier(self) -> bool:
+        """Whether its shell has an allowlist, and a person must read its patch: L4 and L5."""
         return self.terms.tier in REVIEWED_TIERS
 
     def use_test_command(self, command: str | None) -> None:

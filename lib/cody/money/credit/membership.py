@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cody.base.config.credit import Credit
 from cody.base.core import clock
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.text import shell_path
 from cody.base.messages import msg
 from cody.base.store.database import Database
@@ -88,7 +88,7 @@ def join(
     if credit:
         _check_server(server)
         rows.migrate()
-        reached("connect.schema_made")
+        fault_point("connect.schema_made")
     with server.transaction(slow=True):
         head = rows.receive(lock=True)
         rows.member = rows.enrol()
@@ -96,10 +96,10 @@ def join(
             if credit is None:
                 raise ServerUnusable(msg("shared.no_ledger", server=server.name), code="no_ledger")
             _bring_history(database, rows, present, with_zone(credit), head.now - clock.now())
-            reached("connect.history_sent")
+            fault_point("connect.history_sent")
             is_first = True
     added = 0 if is_first else _add_uncounted(database, rows, present)
-    reached("connect.rows_committed")
+    fault_point("connect.rows_committed")
     head = rows.receive()
     own_held = LedgerRows(database).held()
     figures = standing(rows, _terms(head), head.now)
@@ -116,7 +116,7 @@ def join(
         skew=head.now - clock.now(),
     )
     write_sharing(database, sharing)
-    reached("connect.joined")
+    fault_point("connect.joined")
     return Joined(sharing, is_first, added)
 
 
@@ -169,7 +169,7 @@ def _add_uncounted(database: Database, rows: ServerRows, present: Mark) -> int:
         counted = counted.or_earlier(kept.sent)
     for batch in batches(database, counted, present, skew):
         rows.receive(batch)
-        reached("connect.batch_sent")
+        fault_point("connect.batch_sent")
     return before["balance"] - standing(rows, credit, rows.receive().now)["balance"]
 
 

@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Protocol
 from cody.base.config.credit import Credit
 from cody.base.core import clock
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.route import RouteClosed, as_of
 from cody.base.messages import msg
 from cody.base.store.database import Database
@@ -121,21 +121,21 @@ class SharedLedger(Ledger):
                 with self.changing():
                     hold = self._untouched_hold(run_id, amount, emergency)
                     hold = hold or self._admit(figures, run_id, amount, emergency, labels)
-                reached("shared.hold_written")
+                fault_point("shared.hold_written")
                 visit.send_at_commit()
         except ServerUnusable as error:
             # The commit may have gone through. Then the server learns of this release later.
             super().settle(run_id)
             figures = _marked(self.last_standing(), str(error))
             raise RouteClosed(self.route_for(figures, amount, emergency is not None)) from None
-        reached("shared.hold_admitted")
+        fault_point("shared.hold_admitted")
         self._keep_in_sync(run_id)
         return hold
 
     def settle(self, run_id: str) -> None:
         super().settle(run_id)
         self._held_for.discard(run_id)
-        reached("shared.settled_here")
+        fault_point("shared.settled_here")
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -199,7 +199,7 @@ class SharedLedger(Ledger):
             lock = lock or is_off
             with contextlib.ExitStack() as locked:
                 self._take_head(visit.send(locked if lock else None))
-                reached("shared.rows_sent")
+                fault_point("shared.rows_sent")
                 if is_off:
                     self._record_terms(visit.rows, self.credit)
                     self._take_head(visit.rows.receive())

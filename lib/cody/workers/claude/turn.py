@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cody.base.config.user import Config
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.route import RouteClosed
 from cody.base.core.secrets import mask
 from cody.base.messages import msg
@@ -152,7 +152,7 @@ def _converse(
         once_started=meter.warm_up if meter else lambda: None,
         messages=supervision.messages,
     )
-    reached("leg.worker_ended")
+    fault_point("leg.worker_ended")
     if cut := cut or _past_the_meter(observed, meter):
         raise cut
     if not observed.completed:

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cody.base.core.errors import CodyError, Refused
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.roots import is_repository
 from cody.base.messages import msg
 from cody.workspace.apply.writing import drift, note_hook_edits
@@ -92,9 +92,9 @@ def _commit_once(root: Path, paths: Sequence[str], message: str) -> str | None:
         names = Path(folder, "paths")
         names.write_bytes(_literal(path for path in changed if path not in folders))
         only = ("--only", f"--pathspec-from-file={names}", "--pathspec-file-nul")
-        reached("commit.staged")
+        fault_point("commit.staged")
         said = _patiently(git, "commit", *only, "--file=-", feed=message.replace("\0", "").encode())
-    reached("commit.made")
+    fault_point("commit.made")
     # By now HEAD may be a later commit.
     named = _SUMMARY.search(said)
     commit = git.line("rev-parse", named[1].decode() if named else "HEAD") or ""

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.files import remove
 from cody.workspace.copy.safety import differing
 from cody.workspace.git.entries import (
@@ -117,7 +117,7 @@ class Journal:
         if not same_content(present, expected):
             return present is None
         remove(self.root / path)
-        reached("apply.file_removed")
+        fault_point("apply.file_removed")
         return True
 
     def _write(self, path: str, source: Side, target: Side, draft: str) -> bool:
@@ -135,7 +135,7 @@ class Journal:
         blob = Blobs(self.run_folder).path(wanted)
         make_parents(self.root, path)
         place(blob, wanted.mode, self.root / path, draft, permissions)
-        reached("apply.file_written")
+        fault_point("apply.file_written")
         return True
 
     def _restore_folders(self, target: Side) -> None:

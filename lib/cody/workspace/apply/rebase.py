@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.files import replace
 from cody.base.messages import msg
 from cody.workspace.apply.writing import drift
@@ -71,10 +71,10 @@ def rebase(
             carry_over(workspace, trial, patch.ignored)
             if hidden := _in_the_way(trial, on):
                 raise Conflict(layer.run_id, hidden, hidden)
-            reached("rebase.merged")
+            fault_point("rebase.merged")
             before_swap()
             _take_over(workspace, trial)
-            reached("rebase.swapped")
+            fault_point("rebase.swapped")
     finally:
         remove_folder(trial_folder)
     rebased = open_workspace(workspace.folder)
@@ -129,6 +129,6 @@ def _take_over(workspace: Workspace, trial: Workspace) -> None:
         replace(workspace.copy, trial.folder / "old")
     # The manifest goes first: its hash then differs from the run's, and `check` refuses.
     for name in (MANIFEST, DIFF, DESCRIPTION):
-        reached("rebase.swapping")
+        fault_point("rebase.swapping")
         replace(trial.folder / name, workspace.folder / name)
     replace(trial.copy, workspace.copy)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cody.base.core.errors import CodyError, Refused
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.messages import joined, msg
 from cody.workspace.apply.journal import Action, Journal, ProjectMoved, Side, permissions_at
 from cody.workspace.copy.create import Workspace
@@ -148,10 +148,10 @@ def _write_journaled(journal: Journal, file: Path, record: Callable[[], object])
     journal.write(file)
     recording = False
     try:
-        reached("apply.journal_written")
+        fault_point("apply.journal_written")
         if edited := journal.forward():
             raise Refused(msg("workspace.edited_just_now", paths=listed(edited)))
-        reached("apply.files_written")
+        fault_point("apply.files_written")
         recording = True
         record()
     except BaseException as error:
@@ -160,7 +160,7 @@ def _write_journaled(journal: Journal, file: Path, record: Callable[[], object])
             journal.back()
             file.unlink()
         raise
-    reached("apply.recorded")
+    fault_point("apply.recorded")
     file.unlink()
 
 

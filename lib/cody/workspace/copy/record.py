@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.files import MB
 from cody.workspace.copy.selection import UNSETTLED, SortedFiles, stamp_of
 from cody.workspace.git.calls import make_repository
@@ -36,7 +36,7 @@ def record_start(root: Path, selection: SortedFiles, records: Path, project: str
     gone, changed = _differences(latest["recorded"], stamps)
     if latest["tree"] and not gone and not changed:
         return Start(record, latest["commit"])
-    reached("copy.listed")
+    fault_point("copy.listed")
     with write_tree(record, latest["tree"]) as writer:
         for path in gone:
             writer.remove(path)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.files import MB, replace, size_label
 from cody.base.core.text import printable
 from cody.base.messages import msg
@@ -186,7 +186,7 @@ def under_test(workspace: Workspace, only: Collection[str] | None = None) -> Ite
             reset_copy(
                 workspace, dataclasses.replace(patch, before=before, after=after, ignored=[])
             )
-        reached("tests.set_aside")
+        fault_point("tests.set_aside")
         yield
     finally:
         restore_copy(workspace)

@@ -7,7 +7,7 @@ import os
 import re
 
 from cody.base.core.errors import CodyError
-from cody.base.core.faults import reached
+from cody.base.core.faults import fault_point
 from cody.base.core.files import replace
 from cody.base.messages import msg
 from cody.workspace.copy.built import SNAPSHOT, built_names, forget_built, hide_from_git
@@ -37,7 +37,7 @@ def drop_copy(workspace: Workspace) -> None:
             if _holds_more_than_its_patch(workspace):
                 return
             replace(workspace.copy, spare)
-        reached("copy.dropping")
+        fault_point("copy.dropping")
         remove_folder(spare)
 
 
@@ -63,7 +63,7 @@ def rebuild_copy(workspace: Workspace) -> bool:
         renew_history(workspace, draft)
         write_changes(draft, patch.before, patch.after)
         hide_from_git(draft.copy, built_names(workspace))
-        reached("copy.rebuilt")
+        fault_point("copy.rebuilt")
         replace(draft.copy, workspace.copy)
     return True
 
