@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from cody.testing.api import MockAPI
 from tests.app.report.chromium import started_chromium
+from tests.forge.github import scripted_github
 from tests.landing.project import Project
 from tests.money.credit.account import account_of
 from tests.money.credit.postgres import Postgres
@@ -93,6 +94,13 @@ def project(user):
 
     with contextlib.ExitStack() as clients:
         yield project
+
+
+@pytest.fixture
+def github(user):
+    with scripted_github(user) as hub:
+        os.environ.update(user.env)
+        yield hub
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 NPM_TOOLS = {
     ".": ["@anthropic-ai/claude-code@2.1.358"],
+    "axe": ["axe-core@4.14.1"],
     "codex": ["@openai/codex@0.177.3"],
     "js": ["@stryker-mutator/core@9.6.1", "jscpd@5.4.3", "c8@10.1.3"],
     "srt": ["@anthropic-ai/sandbox-runtime@0.0.78"],

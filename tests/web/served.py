@@ -66,4 +66,7 @@ def served(user, folder):
 def shows(tab, selector, text):
     """Wait until the page has the text there."""
     tab.wait_for(selector)
-    return until(lambda: text in tab.text(selector), 30)
+    try:
+        return until(lambda: text in tab.text(selector), 30)
+    except AssertionError:
+        raise AssertionError(f"{selector} has {tab.text(selector)!r}") from None

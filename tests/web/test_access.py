@@ -12,8 +12,8 @@ def test_only_the_printed_address_admits_and_no_get_changes_anything(project, us
     shop = project({"a": "1\n"})
     run = shop.client.show(shop.finish({"a": "2\n"}))
     one = f"/runs/{run.run_id}"
-    paths = ("/version", "/board", "/credit", "/add")
-    paths += (one, f"{one}/files", f"{one}/files/0")
+    paths = ("/version", "/board", "/night", "/lessons", "/credit", "/add")
+    paths += (one, f"{one}/steps", f"{one}/files", f"{one}/files/0")
     apply = {"verb": "apply", "runs": [{"id": run.run_id, "patch": run.patch_hash, "leg": 0}]}
     with served(user, shop.root) as ui:
         for path in (*paths, "/actions", "/nothing"):

@@ -16,14 +16,18 @@ from cody.base.core.errors import CodyError
 from cody.base.core.files import PROMPT_LIMIT
 from cody.base.core.route import HOST_ADVICE, host_entrypoint, is_covered
 from cody.base.core.secrets import mask
+from cody.base.core.text import one_line
 from cody.base.messages import msg
 from cody.base.store.queue import Entry
 from cody.base.store.records import Run
 from cody.base.store.runs import RunRecords
+from cody.runs.folder import RunFolder
 from cody.runs.orders import Task
 from cody.runs.plan import plan_run
 from cody.runs.services import Services
 from cody.workspace.git.calls import current_branch
+
+_EDITABLE = {"text", "tier", "budget", "test"}
 
 
 class HostNotCovered(CodyError):
@@ -82,11 +86,35 @@ def _sort_out(
     ids: dict[str, str] = {}
     keys, new = [_key(root, item) for item in items], {}
     for at, (key, item) in enumerate(zip(keys, items, strict=True)):
-        if not (run_id := ids.get(key) or _already_added(services, key)):
+        if not (run_id := ids.get(key) or _already_added(services, key, root, item)):
             new[at] = (key, *_queued_run(item, *planned[repr(item.terms)]))
             run_id = new[at][2].id
         ids[key] = run_id
     return [ids[key] for key in keys], new
+
+
+def queued_task(services: Services, run: Run) -> Task:
+    if not (stored := services.queue.task(run.id)):
+        raise CodyError(msg("queue.not_queued", run=run.id), code="wrong_status")
+    return Task(**json.loads(stored))
+
+
+def edit_task(services: Services, run: Run, changes: Task) -> None:
+    """Give a queued task the text and the options that are set in `changes`. It keeps its place."""
+    given = {name: getattr(changes, name) for name in changes.model_fields_set & _EDITABLE}
+    if "tier" in given:
+        given.setdefault("budget", 0)  # the new tier's
+    with RunFolder(services.folders, run.id).owned():
+        task, planned = _planned(
+            services.config, queued_task(services, run).model_copy(update=given)
+        )
+        task = task.model_copy(update={"text": mask(task.text)})
+        planned.created_at = run.created_at
+        planned.amend(on=run.terms.on)
+        with services.database.transaction():
+            queued_task(services, run)  # it may have been cancelled meanwhile
+            services.runs.save(planned)
+            services.queue.replace_task(run.id, task.budget, json.dumps(dict(task)))
 
 
 def move_task(services: Services, run: Run, before: Run | None) -> None:
@@ -115,10 +143,10 @@ def _queued_run(item: Item, terms: Task, pattern: Run) -> tuple[Task, Run]:
     if len(item.text.encode(errors="replace")) > PROMPT_LIMIT:
         raise CodyError(msg("queue.too_long", task=item.text[:40]))
     # The session hears once of the batch, and not of each run.
-    task = terms.model_copy(update={"text": mask(item.text), "session": ""})
+    task = terms.model_copy(update={"text": mask(item.text), "session": "", "issue": item.issue})
     new = task.new_run()
     run = pattern.model_copy(update={"id": new.id, "unsaved_events": ["queue"]}, deep=True)
-    run.amend(title=new.terms.title, session="")
+    run.amend(title=new.terms.title, session="", issue=item.issue)
     return task.model_copy(update={"queued_as": new.id}), run
 
 
@@ -134,11 +162,26 @@ def _key(root: str, item: Item) -> str:
     return hashlib.sha256(ascii((root, item.key or os.urandom(16))).encode()).hexdigest()[:32]
 
 
-def _already_added(services: Services, key: str) -> str | None:
+def _already_added(services: Services, key: str, root: str, item: Item) -> str | None:
     run = services.runs.get(services.queue.added_as(key) or "")
+    if item.issue.startswith("#") and run and not _has_title_of(run, item):
+        raise CodyError(msg("queue.which_tracker", issue=item.issue, run=run.id), code="bad_list")
+    if item.issue and not run:
+        run = _added_without_address(services, root, item)
     if not run or (run.status in ("failed", "orphan") and not run.patch):
         return None  # one that never got its copy cannot be revised, so it may be added again
     return run.id
+
+
+def _added_without_address(services: Services, root: str, issue: Item) -> Run | None:
+    bare = _key(root, Item("", key=issue.text.split()[0]))
+    run = services.runs.get(services.queue.added_as(bare) or "")
+    return run if run and _has_title_of(run, issue) else None
+
+
+def _has_title_of(run: Run, item: Item) -> bool:
+    heading = one_line(mask(item.text.partition("\n")[0]), 60).removesuffix("…")
+    return run.terms.title.startswith(heading)
 
 
 def _dependencies(items: list[Item]) -> dict[int, list[int]]:

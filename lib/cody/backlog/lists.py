@@ -35,6 +35,7 @@ class Item:
     terms: dict[str, object] = field(default_factory=dict)  # in place of the call's
     name: str | None = None  # by which other items of its list wait for it
     after: list[str] = field(default_factory=list)
+    issue: str = ""  # that it came from: its address, or else "#12"
 
 
 class _Issue(Record):
@@ -42,6 +43,12 @@ class _Issue(Record):
     title: str
     body: str | None = None
     state: str = "open"
+    url: str = ""
+    html_url: str = ""  # in the REST API's list, whose `url` is the API's own
+
+    @property
+    def name(self) -> str:
+        return self.html_url or self.url or f"#{self.number}"
 
 
 def read_items(text: str) -> list[Item]:
@@ -69,7 +76,8 @@ def _issues(text: str) -> list[Item]:
     return [
         Item(
             f"#{it.number} {it.title}\n\n{it.body or ''}".replace("\r\n", "\n").strip(),
-            key=f"#{it.number}",
+            key=it.name.lower(),
+            issue=it.name,
         )
         for it in issues
         if it.state.lower() == "open"

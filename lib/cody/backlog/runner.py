@@ -61,6 +61,7 @@ class Runner:
     interrupted: threading.Event
     on_run: Callable[[Run], None]  # when one starts, and when it ends
     on_batch_end: Callable[[Batch], None]
+    before_looking: Callable[[], None] = lambda: None
     _batch: int | None = None
 
     def batch(self) -> int:
@@ -72,6 +73,7 @@ class Runner:
         why: str | None = None
         at_work: set[str] = set()
         while not self.interrupted.is_set():
+            self.before_looking()
             seen = self._signs(at_work)
             recover(self.services)
             running = set(self.services.queue.running())

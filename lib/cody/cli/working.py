@@ -151,7 +151,8 @@ def progress() -> Iterator[Callable[[Step], None]]:
 
     def take(step: Step) -> None:
         nonlocal latest, steps, started
-        latest, steps, started = step, steps + (step.kind == "tool"), min(started, step.at)
+        if step.kind != "output":
+            latest, steps, started = step, steps + (step.kind == "tool"), min(started, step.at)
 
     def line() -> Spinner:
         minutes, seconds = divmod(int(time.time() - started), 60)

@@ -121,6 +121,17 @@ def apply_run(
         return run, checked
 
 
+def accept_changed_tests(services: Services, run: Run, patch_hash: str) -> Run:
+    """Keep the user's word on this patch's changed expectations, for a later landing."""
+    with _owning(services, run) as (run, _):
+        state.require(run, "apply", verb="accept")
+        require_patch(run, patch_hash)
+        run.amend(accepted_patch=patch_hash)
+        run.unsaved_events.append("accept")
+        services.runs.save(run)
+        return run
+
+
 def discard_run(services: Services, run: Run) -> Run:
     with _owning(services, run) as (run, folder):
         record_event(services, run, "discard")
@@ -136,6 +147,7 @@ def rebase_run(services: Services, run: Run, test: str | None = None) -> Run:
         workspace = move_to_new_start(services, run)
         run.use_test_command(test)
         state.move(run, "rebase")
+        run.delivery.left_out = None
         services.runs.save(run)
         with folder.temp() as temp:
             prove_again(config, run, workspace, temp)
@@ -155,7 +167,7 @@ def _owning(services: Services, run: Run) -> Iterator[tuple[Run, RunFolder]]:
 def record_event(services: Services, run: Run, action: state.Action) -> None:
     state.move(run, action)
     if action == "apply":
-        run.delivery.applied_at = clock.now()
+        run.delivery.applied_at, run.delivery.left_out = clock.now(), None
     detail: dict[str, object] = {"run_id": run.id, "patch_hash": run.patch_hash}
     if action == "apply" and run.delivery.forced:
         detail |= {

@@ -12,7 +12,7 @@ from cody.base.core import clock
 from cody.base.core.errors import CodyError, Refused
 from cody.base.core.faults import fault_point
 from cody.base.messages import msg
-from cody.base.store.records import ChangedFile, Run
+from cody.base.store.records import ChangedFile, LeftOut, Run
 from cody.base.store.runs import RunRecords
 from cody.landing.apply import commit_message, described, record_event, write_patch
 from cody.landing.candidates import Candidate, admit, waiting_runs
@@ -49,9 +49,13 @@ def land_all(services: Services, root: str, options: LandOptions, *, proven: boo
 
 
 def land_runs(services: Services, runs: Sequence[Run], options: LandOptions) -> Landing:
+    require_one_project(runs)
+    return _land(services, runs[0].root, runs, options, named=True)
+
+
+def require_one_project(runs: Sequence[Run]) -> None:
     if other := next((run for run in runs if run.root not in ("", runs[0].root)), None):
         raise CodyError(msg("land.other_project", run=other.id), code="other_project")
-    return _land(services, runs[0].root, runs, options, named=True)
 
 
 def _land(
@@ -94,11 +98,22 @@ def _test_and_write(
             outcome.notes += selection.notes
             outcome.left += left
             outcome.test_runs = tester.trees_tested
+            if not (options.dry_run or options.only):
+                _note_left_out(services.runs, left)
             if kept:
                 _write(services, tester.workspace, tester.patch(kept), kept, options, outcome)
             _drop_scratch(folder)
     finally:
         drop_unused_landings(services)
+
+
+def _note_left_out(records: RunRecords, left: Sequence[Left]) -> None:
+    """Only the note is saved: the user's word on a patch counts where the patch lands."""
+    for it in left:
+        if it.reason in ("conflict", "tests"):
+            run = records.find(it.run_id)
+            run.delivery.left_out = LeftOut(reason=it.reason, message=it.message, runs=it.runs)
+            records.save(run)
 
 
 def _write(

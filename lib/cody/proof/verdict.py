@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from cody.base.config.project import ProofSettings
 from cody.base.core.findings import Finding
 from cody.base.messages import joined, msg
-from cody.base.store.evidence import Reason, Verdict
+from cody.base.store.evidence import Evidence, Reason, Verdict
 from cody.base.store.records import Run
 from cody.suites.layout import is_test_file
 
@@ -95,17 +95,20 @@ def _bad_evidence(run: Run) -> Iterator[Finding]:
         message = msg("result.finding_unread", files=", ".join(run.unread_rules))
         yield Finding(rule="rules-unread", message=message)
     for evidence in run.refutations:
-        rule, key = _REFUTED.get(evidence.kind, (f"{evidence.kind}-failed", ""))
-        if evidence.kind == "gauntlet" and run.is_refuted_by(run.evidence_of("tests")):
-            continue
-        own_words = joined("; ", [it.message for it in evidence.reasons if it.verdict == "failing"])
-        key = "suites.finding_old" if evidence.only_old_failures else key
-        yield Finding(rule=rule, message=msg(key) if key else own_words)
+        if evidence.kind != "gauntlet" or not run.is_refuted_by(run.evidence_of("tests")):
+            yield _refutation(evidence)
     if run.expectations and not run.accepts_test_changes:
         message = msg("proof.finding_expectations", n=len(run.expectations), run=run.id)
         yield Finding(rule=EXPECTATIONS, message=message)
     if run.progress.finished and not run.refutations:
         yield from _unproved(run)
+
+
+def _refutation(evidence: Evidence) -> Finding:
+    rule, key = _REFUTED.get(evidence.kind, (f"{evidence.kind}-failed", ""))
+    own_words = joined("; ", [it.message for it in evidence.reasons if it.verdict == "failing"])
+    key = "suites.finding_old" if evidence.only_old_failures else key
+    return Finding(rule=rule, message=msg(key) if key else own_words)
 
 
 def _unproved(run: Run) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cody.base.store.evidence import Evidence
 from cody.base.store.records import Attempt, Environment, Question, Run
+from cody.runs.folder import CONTEXT_HEADING
 from cody.runs.roles import Role
 from cody.workers.instructions import Instructions
 from cody.workspace.git.ignoring import CACHES
@@ -109,8 +110,7 @@ def _standing(instructions: Instructions) -> str:
 
 def with_context(task: str, context: str) -> str:
     """The task as it was typed, and after it what the user's session knows of it."""
-    heading = "What the task refers to, from the conversation in which it was given:"
-    return f"{task}\n\n{heading}\n\n{context}" if context.strip() else task
+    return f"{task}\n\n{CONTEXT_HEADING}\n\n{context}" if context.strip() else task
 
 
 def test_command(run: Run) -> str:

@@ -14,6 +14,7 @@ from cody.base.core.text import folded
 from cody.base.messages import msg
 from cody.base.store.records import Run
 from cody.runs.folder import RunFolder
+from cody.runs.lessons import Lessons
 from cody.workers.claude.mcp import expanded
 from cody.workers.claude.skills import build_plugin
 from cody.workers.instructions import Instructions, load_instructions, sources_of
@@ -41,10 +42,19 @@ def add_instructions(
     copied = own_git(start.record).names("ls-tree", "-r", "-z", "--name-only", start.commit)
     sources = sources_of(config, project, set(copied), set(workspace.encrypted))
     instructions = load_instructions(sources, run.terms.started_in)
+    _add_lessons(Lessons(config.folders, project.root), instructions)
     of_skills = [] if folder.skills.exists() else build_plugin(sources, folder.skills)
     for warning in [*instructions.warnings, *of_skills][:10]:
         run.warn(warning)
     return instructions
+
+
+def _add_lessons(lessons: Lessons, instructions: Instructions) -> None:
+    if told := lessons.told():
+        heading = "What the user has taught earlier workers on this project"
+        instructions.texts[heading] = "\n".join(f"- {lesson}" for lesson in told)
+    if left_out := len(lessons.read()) - len(told):
+        instructions.warnings.append(msg("lessons.cut", n=left_out, file=lessons.file))
 
 
 def trusted_servers(config: Config, project: Project, run: Run) -> dict[str, Server]:

@@ -19,6 +19,8 @@ from cody.workspace.copy.removal import remove_folder
 from cody.workspace.patch.frozen import Patch, empty_patch, freeze
 from cody.workspace.patch.idle import drop_built, drop_copy
 
+CONTEXT_HEADING = "What the task refers to, from the conversation in which it was given:"
+LATER_WORDS = "\n\nThe user added later:\n"
 LOCK_PATIENCE = 2  # seconds: those who only look at the lock take it for an instant
 
 
@@ -76,10 +78,15 @@ class RunFolder:
             if applied:
                 drop_built(workspace)
 
+    def task_as_given(self) -> str:
+        """Without what the session added to it, and without the user's later words."""
+        text = self.task.read_text("utf-8", "replace") if self.task.exists() else ""
+        return text.partition(LATER_WORDS)[0].partition(CONTEXT_HEADING)[0].strip()
+
     def add_to_task(self, text: str) -> None:
         """Keep the user's later words for the conversations that start after them."""
         with self.task.open("a", encoding="utf-8", errors="replace") as task:
-            task.write(f"\n\nThe user added later:\n{mask(text)}")
+            task.write(f"{LATER_WORDS}{mask(text)}")
 
     def growing_files(self) -> list[Path]:
         """The task and the conversations, which are only ever added to."""

@@ -155,7 +155,8 @@ class Leg:
 
     def _step(self, kind: str, text: str) -> None:
         cost = self.run.cost + self.spent
-        step = log.Step(clock.now(), kind, log.shortened(text, log.STEP_LIMIT), cost)
+        cut = log.abridged if kind in ("output", "error") else log.shortened
+        step = log.Step(clock.now(), kind, cut(text, log.STEP_LIMIT), cost)
         log.append(self.folder.log, step)
         self.watcher.on_step(step)
 

@@ -17,7 +17,7 @@ LOG_LIMIT = 20 * MB
 
 class Step(NamedTuple):
     at: float
-    kind: str  # "cody" for the supervisor's own; else "says", "tool", "error" or "retry"
+    kind: str  # "cody" for the supervisor's own; else "says", "tool", "output", "error" or "retry"
     text: str
     cost: int  # of the run so far
 
@@ -28,6 +28,15 @@ def shortened(text: str, limit: int) -> str:
     if len(safe) > limit:
         return safe[: limit - 1] + "…"
     return text if safe == text else safe  # a message stays one
+
+
+def abridged(text: str, limit: int) -> str:
+    """The same for a command's output, whose end says more than its middle."""
+    if len(text) <= limit:
+        return shortened(text, limit)
+    head, tail = limit // 4, limit * 3 // 4 - 3
+    end = mask(text[-tail - 2_000 :])[-tail:].encode(errors="replace").decode()
+    return f"{shortened(text, head)}\n…\n{end}"
 
 
 def append(log: Path, step: Step) -> None:

@@ -13,6 +13,7 @@ from cody.base.core.paths import Folders
 from cody.base.messages import msg
 from cody.base.store.records import Run
 from cody.base.store.runs import RunRecords
+from cody.runs.lessons import Lessons
 from cody.runs.services import Services
 
 
@@ -32,6 +33,9 @@ def follow_project(services: Services, here: str, named: str | None = None) -> I
             if run.root in moved:
                 _save_root(services.runs, run, here)
     for root in sorted(moved):
+        old, new = (Lessons(services.folders, it).file for it in (root, here))
+        if old.exists() and not new.exists():
+            old.rename(new)
         yield msg("workspace.followed", old=root, new=here)
 
 

@@ -64,6 +64,7 @@ class NewWork(Order, Spending):
 
 class Task(NewWork, Options):
     verb: Literal["run"] = "run"
+    issue: str = ""
     repo: Annotated[str, Flag("--repo", "D", "A folder of the repository to work on.")] = "."
     context: Annotated[
         str,

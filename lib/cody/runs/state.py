@@ -12,13 +12,26 @@ from cody.base.store.records import Run, Status, StopReason
 from cody.proof.verdict import UNPROVED, is_a_test_change, standing_findings, stored_findings
 
 Action = Literal["answer", "revise", "apply", "undo", "rebase", "cancel", "discard"]
-Event = Literal[Action, "start", "ask", "finish", "reply", "retry", "fail", "stop", "die", "expire"]
+Event = Literal[
+    Action,
+    "start",
+    "ask",
+    "finish",
+    "reply",
+    "retry",
+    "fail",
+    "stop",
+    "die",
+    "expire",
+    "merge",
+    "close",
+]
 # In the table: a finished run's status follows from its patch, and any other run keeps its own.
 BY_PATCH: Literal["by patch"] = "by patch"
 
 FINISHED: tuple[Status, ...] = ("ready", "review_required", "no_changes")
 UNFINISHED: tuple[Status, ...] = ("failed", "stopped", "orphan", "expired")
-_IDLE: tuple[Status, ...] = (*FINISHED, *UNFINISHED, "undone")
+_IDLE: tuple[Status, ...] = (*FINISHED, *UNFINISHED, "undone", "closed")
 
 # For each event, the statuses that it can happen in, and the status that it leads to.
 TABLE: dict[Event, tuple[tuple[Status, ...], Status | Literal["by patch"]]] = {
@@ -33,11 +46,13 @@ TABLE: dict[Event, tuple[tuple[Status, ...], Status | Literal["by patch"]]] = {
     "expire": (("waiting",), "expired"),
     "answer": (("waiting",), "running"),
     "revise": (_IDLE, "running"),
-    "apply": ((*_IDLE, "waiting"), "applied"),
+    "apply": ((*_IDLE, "waiting", "merged"), "applied"),
+    "merge": ((*_IDLE, "waiting"), "merged"),
+    "close": ((*FINISHED, "undone"), "closed"),
     "undo": (("applied",), "undone"),
     "rebase": ((*_IDLE, "waiting"), BY_PATCH),
     "cancel": (("queued", "running", "waiting"), "stopped"),
-    "discard": ((*_IDLE, "queued", "waiting", "answered", "discarded"), "discarded"),
+    "discard": ((*_IDLE, "queued", "waiting", "answered", "merged", "discarded"), "discarded"),
 }
 ACTIONS: tuple[Action, ...] = ("answer", "apply", "undo", "revise", "rebase", "cancel", "discard")
 _NEED_A_PATCH = ("revise", "apply", "undo", "rebase")
@@ -143,7 +158,7 @@ def actions(run: Run) -> list[Action]:
         it for it in ACTIONS if allows(run, it) and (run.has_patch or it not in _NEED_A_PATCH)
     ]
     pointless = {
-        "apply": not can_apply(run),
+        "apply": not can_apply(run) or run.status == "merged",
         "rebase": not run.files and run.progress.stop_reason != "patch_too_large",
         "discard": run.status == "discarded",
     }
@@ -182,6 +197,20 @@ def next_step(run: Run) -> str | None:
         return None
     if run.status == "applied":
         return msg("result.next_applied", run=run.id)
+    return _next_for_pull(run) or _next_for_idle(run)
+
+
+def _next_for_pull(run: Run) -> str | None:
+    pull = run.delivery.pull
+    if run.status == "merged":
+        return "git pull"
+    if not (pull and pull.is_open and can_apply(run)):
+        return None
+    is_pushed = pull.patch_hash == run.patch_hash
+    return msg("forge.next_comments" if is_pushed else "forge.next_push", run=run.id)
+
+
+def _next_for_idle(run: Run) -> str:
     if run.progress.stop_reason in _NEXT_AFTER:
         return msg(_NEXT_AFTER[run.progress.stop_reason], run=run.id)
     if not run.progress.finished:
@@ -195,10 +224,12 @@ def _next_for_child(run: Run) -> str | None:
         return msg("land.next_stale", run=run.id)
     if run.unapplied_parents and can_apply(run):
         landing = " ".join(["cody land", *run.unapplied_parents, run.id])
-        return msg(
-            "result.next_ready", run=run.id, apply=landing + " --reviewed" * run.has_strict_tier
-        )
+        return msg("result.next_ready", run=run.id, apply=_with_flag(run, landing))
     return None
+
+
+def _with_flag(run: Run, command: str) -> str:
+    return f"{command} --reviewed" if run.has_strict_tier else command
 
 
 def _next_for_finished(run: Run) -> str:
@@ -209,7 +240,7 @@ def _next_for_finished(run: Run) -> str:
         return msg("result.next_untested", run=run.id)
     if stored or not run.files:
         return msg("result.next_failing", run=run.id)
-    applying: str = f"cody apply {run.id}" + (" --reviewed" if run.has_strict_tier else "")
+    applying: str = _with_flag(run, f"cody apply {run.id}")
     if waits_for_acceptance(run):
         return msg("proof.next_expectations", apply=applying)
     if _obstacles(run):

@@ -50,7 +50,7 @@ class Tab:
 
     def text(self, selector):
         """As a reader sees it, on one line."""
-        shown = self.evaluate(f"document.querySelector({json.dumps(selector)}).innerText")
+        shown = self.evaluate(f"document.querySelector({json.dumps(selector)})?.innerText ?? ''")
         return " ".join(shown.split())
 
     def count(self, selector):
@@ -66,7 +66,7 @@ class Tab:
         """Where it is on the screen, once scrolled to."""
         self.wait_for(selector)
         found = f"document.querySelector({json.dumps(selector)})"
-        self.evaluate(f"{found}.scrollIntoViewIfNeeded()")
+        self.evaluate(f"{found}.scrollIntoView({{block: 'center'}})")
         return self.evaluate(f"{found}.getBoundingClientRect().toJSON()")
 
     def click(self, selector, x=None, count=1):
@@ -74,10 +74,12 @@ class Tab:
         # A form that is at work ignores a click, and its answer can move what is clicked.
         until(lambda: not self.count("[aria-busy]"), 30)
         box = self.box(selector)
-        place = {"x": box["x"] + (x or box["width"] / 2), "y": box["y"] + box["height"] / 2}
+        self.click_at(box["x"] + (x or box["width"] / 2), box["y"] + box["height"] / 2, count)
+
+    def click_at(self, x, y, count):
         for kind in ("mousePressed", "mouseReleased"):
             self.call(
-                "Input.dispatchMouseEvent", type=kind, button="left", clickCount=count, **place
+                "Input.dispatchMouseEvent", type=kind, button="left", clickCount=count, x=x, y=y
             )
 
     def press(self, *keys):

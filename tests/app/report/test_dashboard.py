@@ -34,18 +34,16 @@ def written(account, language=None):
 
 def say_everywhere(account, text):
     """Put the text in each place that a user or a worker fills."""
-    diff = account.user.home / "patch.diff"
-    diff.write_text(f"diff --git a/a b/a\n@@ -1 +1 @@\n--- old\n+{text}\n", encoding="utf-8")
-    account.spend(
-        1,
+    shop = Project(account.user, account.user.repo({"a": "-- old\n"}))
+    name = shop.finish(
+        {"a": f"{text}\n"},
         **dict.fromkeys(("title", "project", "summary", "reason"), text),
         status="waiting",
         answer_by=account.now + DAY,
-        patch=str(diff),
-        files=[records.ChangedFile(path="a", kind="modified", added=1, removed=1)],
         questions=[records.Question(question=text, options=[text], recommended=text)],
         findings=[Finding(rule="content", message=text, path="a")],
     )
+    account.charge(name, 1)
     decision = {"at": account.now, "decision": "deny", "reason": "ok", "agent": text}
     write_files(account.user.state, {GATE_LOG: f"{json.dumps(decision)}\nnot JSON\n[]\n"})
     policy = {"root": "/", "log": default_log(account.services.folders)}

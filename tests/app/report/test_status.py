@@ -35,6 +35,7 @@ def test_one_screen_has_every_figure(account):
         "  outlook   at $4.00 a day, $126.00 will expire unused",
         "  anchor    3 days ago",
         "  backlog   empty; too short by $126.00: add work with `cody queue add --when spare`",
+        "  landed    L2: 1 of 1 in 30 days, $3.00 each",
         "  running   0000000a  L2  $0.00  Fix the parser",
         "  waiting   00000002  L2  $1.00  표 고치기",
         '  next      cody answer 00000002 "your answer"',

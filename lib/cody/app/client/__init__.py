@@ -1,6 +1,16 @@
 """`cody.Client`: the one service under the command line, the hooks, the page and programs."""
 
-from cody.app.client import credit, ledger, patches, queue, records, reviewing, work
+from cody.app.client import (
+    credit,
+    ledger,
+    patches,
+    pulls,
+    queue,
+    records,
+    reviewing,
+    teaching,
+    work,
+)
 from cody.app.client.base import Connection
 
 
@@ -39,12 +49,25 @@ class Client(Connection):
     rebase = patches.rebase
     discard = patches.discard
     prepare = patches.prepare
+    accept_test_changes = patches.accept_test_changes
+    note_read = patches.note_read
+
+    # Pull requests
+    pr = pulls.pr
+    pr_feedback = pulls.pr_feedback
+    follow_pulls = pulls.follow_pulls
+
+    # Lessons
+    lessons = teaching.lessons
+    add_lesson = teaching.add_lesson
+    remove_lesson = teaching.remove_lesson
 
     # The queue
     queue_add = queue.queue_add
     queue_run = queue.queue_run
     queue_list = queue.queue_list
     queue_move = queue.queue_move
+    queue_edit = queue.queue_edit
     queue_stop = queue.queue_stop
     queue_digest = queue.queue_digest
     queue_schedule = queue.queue_schedule
@@ -60,7 +83,7 @@ class Client(Connection):
     file_diffs = reviewing.file_diffs
     file_diff = reviewing.file_diff
     as_seen = reviewing.as_seen
-    comment = reviewing.comment
+    adding_lessons = teaching.adding_lessons
 
     # The credit and the config
     status = credit.status

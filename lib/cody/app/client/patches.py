@@ -21,6 +21,7 @@ from cody.base.core.text import shell_word
 from cody.base.messages import joined, msg
 from cody.base.store.records import ChangedFile, Commit, Run
 from cody.landing.outcome import Landing, LandOptions, Left
+from cody.runs.lessons import Lessons
 from cody.runs.orders import Watcher
 from cody.runs.services import Services
 
@@ -138,6 +139,7 @@ class DiffView(View):
     patch: str  # the file's path
     patch_hash: str | None
     diff: str
+    since: str | None  # the hash of the earlier patch, if `diff` has only what changed since
 
 
 @dataclass(frozen=True)
@@ -163,18 +165,45 @@ class AppliedView(RunView):
 class UndoneView(RunView):
     undone: list[str]  # the ids of all runs of the landing
     restored: list[str]  # paths
+    left_in: list[str]  # the landing's other runs, if one was taken back alone
 
 
-def diff(client: Connection, run_id: str = "last") -> DiffView:
-    """A run's patch, for reading: secrets are masked."""
+def diff(client: Connection, run_id: str = "last", *, since_review: bool = False) -> DiffView:
+    """A run's patch, for reading: secrets are masked.
+
+    With `since_review`, only what has changed since the user last read another form of it.
+    """
+    from cody.workspace.patch.reading import last_read, readable
+
     with client.opened() as services:
         run = client.find(services, run_id, "patch")
         if run.status == "running":
             raise CodyError(msg("runs.busy", run=run.id), code="busy")
         if not run.patch or not run.has_patch:
             raise CodyError(msg("patches.no_patch", run=run.id), code="no_patch")
-        text = mask(Path(run.patch).read_bytes().decode(errors="replace"))
-    return DiffView(run.id, run.patch, run.patch_hash, text.replace("\r\n", "\n"))
+        folder = Path(run.patch).parent
+        since = last_read(folder, run.patch_hash) if since_review else None
+        with readable(Path(run.root), folder, since) as patch:
+            text = mask(patch.diff.read_bytes().decode(errors="replace")).replace("\r\n", "\n")
+    return DiffView(run.id, run.patch, run.patch_hash, text, since.hash if since else None)
+
+
+def note_read(client: Connection, run_id: str, *, patch_hash: str | None) -> None:
+    """Remember that the user has read this patch, unless the run has another by now."""
+    from cody.workspace.patch.reading import note_read
+
+    with client.opened() as services:
+        run = client.find(services, run_id, "patch")
+        if run.patch and run.has_patch and run.files and run.patch_hash == patch_hash:
+            note_read(Path(run.patch).parent)
+
+
+def accept_test_changes(client: Connection, run_id: str, *, patch_hash: str) -> RunView:
+    """Agree with this patch's changed expectations, so that it can land like any other."""
+    from cody.landing.apply import accept_changed_tests
+
+    with client.changing(run_id) as (services, run):
+        return view_of(accept_changed_tests(services, run, patch_hash))
 
 
 def check(client: Connection, run_id: str = "last", *, reviewed: bool = False) -> CheckView:
@@ -240,13 +269,15 @@ def apply(
     return AppliedView(**vars(view_of(run)), notes=checked.notes, written=run.files, branch=None)
 
 
-def undo(client: Connection, run_id: str = "last") -> UndoneView:
-    """Take back a run's apply, or its whole landing. "last" is the project's latest."""
-    from cody.landing.undo import undo_run
+def undo(client: Connection, run_id: str = "last", *, alone: bool = False) -> UndoneView:
+    """Take back a run's apply, or its whole landing unless `alone`. "last" is the latest."""
+    from cody.landing.undo import landed_with, undo_run
 
     with client.changing(run_id, "applied") as (services, run), client.turn(run.root):
-        runs, restored = undo_run(services, run)
-    return UndoneView(**vars(view_of(runs[0])), undone=[it.id for it in runs], restored=restored)
+        left_in = [it.id for it in landed_with(services.runs, run)] if alone else []
+        runs, restored = undo_run(services, run, alone=alone)
+    undone = [it.id for it in runs]
+    return UndoneView(**vars(view_of(runs[0])), undone=undone, restored=restored, left_in=left_in)
 
 
 def rebase(
@@ -274,11 +305,16 @@ def rebase(
         return view_of(rebase_run(services, run, test))
 
 
-def discard(client: Connection, run_id: str) -> RunView:
-    """Delete a run's copy, patch and conversation. Its cost stays on record."""
+def discard(client: Connection, run_id: str, *, lesson: str | None = None) -> RunView:
+    """Delete a run's copy, patch and conversation. Its cost stays on record.
+
+    A `lesson` is the reason, to be kept for the project's later workers.
+    """
     from cody.landing.apply import discard_run
 
     with client.changing(run_id, "any") as (services, run):
+        if lesson and run.root:
+            Lessons(client.folders, run.root).add(lesson)
         return view_of(discard_run(services, run))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from cody.app.client import work
+from cody.app.client import pulls, work
 from cody.app.client.base import Connection, Dollars, nano
 from cody.app.client.supervising import detach
 from cody.app.client.work import new_task
@@ -102,8 +102,6 @@ def queue_run(
 
     With `wait=False` the runner goes on in a process of its own.
     """
-    from cody.app.client import queue as runner
-
     if not 1 <= jobs <= MOST_JOBS or max_unreviewed < 0:
         raise CodyError(msg("queue.bad_limits", most=MOST_JOBS))
     amount = None if total is None else nano(total)
@@ -112,8 +110,8 @@ def queue_run(
     )
     with client.opened() as services:
         if not wait:
-            return runner.detach_runner(services, order)
-        return runner.run_queue(
+            return detach_runner(services, order)
+        return run_queue(
             services,
             order,
             interrupted or threading.Event(),
@@ -155,6 +153,15 @@ def queue_move(client: Connection, run_id: str, *, before: str | None = None) ->
     with client.changing(run_id, "any") as (services, run):
         move_task(services, run, client.find(services, before) if before else None)
     return queue_list(client)
+
+
+def queue_edit(client: Connection, run_id: str, text: str, **terms: Any) -> RunView:
+    """Replace a queued task's text and, where they are given, its `tier`, `budget` or `test`."""
+    from cody.backlog.adding import edit_task
+
+    with client.changing(run_id, "any") as (services, run):
+        edit_task(services, run, new_task(client, text, terms))
+        return view_of(services.runs.find(run.id))
 
 
 def queue_stop(client: Connection) -> bool:
@@ -252,7 +259,15 @@ def run_queue(
             digests[:] = [digest_of(services, batch)]
             after_batch(services, digests[0])
 
-        runner = Runner(services, scheduler, order.session, interrupted, on_run, on_batch_end)
+        runner = Runner(
+            services=services,
+            scheduler=scheduler,
+            session=order.session,
+            interrupted=interrupted,
+            on_run=on_run,
+            on_batch_end=on_batch_end,
+            before_looking=lambda: pulls.follow(services),
+        )
         runner.batch()
         on_begun()
         why = runner.work(watch=order.watch)

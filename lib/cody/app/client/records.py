@@ -70,7 +70,7 @@ def runs(
         selection = RunFilter(statuses, start, end, project, caller)
         runs = services.runs.selected(selection, limit or -1)
         total = Total.of(services.runs.totals(selection).values())
-        costs = PatchCosts([], []) if statuses else patch_costs(services.runs, selection)
+        costs = PatchCosts([], [], []) if statuses else patch_costs(services.runs, selection)
     return RunList([*map(view_of, runs)], total.runs, dollars(total.cost), costs, zone)
 
 

@@ -1,17 +1,22 @@
-"""A run's stored diff as files, hunks and numbered lines, for the pages."""
+"""A run's patch as files, hunks and numbered lines, for the pages."""
 
 from __future__ import annotations
 
 import fnmatch
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cody.base.core.secrets import mask
 from cody.base.core.text import printable
-from cody.base.store.records import ChangedFile, Run
+from cody.base.store.records import Run
+from cody.suites.layout import is_test_file
+from cody.workspace.git.objects import Blobs
+from cody.workspace.patch.frozen import Change, Patch
+from cody.workspace.patch.reading import last_read, readable
 
 FILE_LINES = 20_000  # of one file; `cody diff` has the rest
 LINE_LENGTH = 2_000  # characters
@@ -54,43 +59,64 @@ class Line(NamedTuple):
 
 
 class Hunk(NamedTuple):
-    header: str
+    """Lines that are shown together."""
+
     lines: list[Line]
+    hidden: range  # the new numbers of the unchanged lines just above, which are not shown
+    heading: str = ""  # git's guess at the function that it is in
 
 
 @dataclass(frozen=True)
 class FileDiff:
     number: int  # its place in the patch, from 0
-    file: ChangedFile
+    file: Change
+    version: str  # the same for the same change
     is_generated: bool
     mode: str | None  # git's, if the patch sets one that is worth a word
-    hunks: list[Hunk] | None  # None if it was not read
+    hunks: list[Hunk] | None  # None if it was not read; the last may have hidden lines only
     is_cut: bool
+    unexecuted: frozenset[int]
+    findings: dict[int, list[str]]  # the reviewer's, by new line
+
+    @property
+    def urgency(self) -> tuple[bool, bool, bool, bool]:
+        """Sorts source before tests, and what needs a person's eyes before the rest."""
+        is_test = is_test_file(self.file.path)
+        return self.is_generated, is_test, not self.findings, not self.unexecuted
 
 
-def file_diffs(run: Run, most_lines: int) -> list[FileDiff]:
-    """Every file of the patch. Those that are generated, or past `most_lines`, are not read."""
+def file_diffs(run: Run, most_lines: int, *, since_read: bool = False) -> list[FileDiff]:
+    """Every file, in the order to read them. Generated ones, and those past `most_lines`, are
+    not read."""
     diffs = []
-    for number, file, lines in _files(run):
-        is_read = not _is_generated(file, lines) and len(lines) <= most_lines
-        most_lines -= len(lines) * is_read
-        diffs.append(_file_diff(number, file, lines, is_read))
-    return diffs
+    for number, patch, lines in _sections(run, since_read):
+        is_read = not _is_generated(patch.changes[number], lines) and len(lines) <= most_lines
+        if is_read:
+            most_lines -= len(lines)
+        diffs.append(_file_diff(run, patch, number, lines, () if is_read else None))
+    return sorted(diffs, key=lambda diff: diff.urgency)
 
 
-def file_diff(run: Run, number: int) -> FileDiff | None:
-    """One file of the patch, read whatever it is."""
-    return next((_file_diff(*it, is_read=True) for it in _files(run) if it[0] == number), None)
+def file_diff(
+    run: Run, number: int, more: Sequence[range] = (), *, since_read: bool = False
+) -> FileDiff | None:
+    """One file, read whatever it is, with `more` of its unchanged lines."""
+    for at, patch, lines in _sections(run, since_read):
+        if at == number:
+            return _file_diff(run, patch, number, lines, more)
+    return None
 
 
-def _files(run: Run) -> Iterator[tuple[int, ChangedFile, list[bytes]]]:
+def _sections(run: Run, since_read: bool) -> Iterator[tuple[int, Patch, list[bytes]]]:
     """git lists a patch's files in the order in which it writes their diffs."""
-    if not run.patch or not run.has_patch:
+    if not run.patch or not run.has_patch or not run.files:
         return
-    with open(run.patch, "rb") as patch:
-        sections = itertools.groupby(_with_headers(patch), key=lambda it: it[0])
-        for number, (file, (_, section)) in enumerate(zip(run.files, sections, strict=False)):
-            yield number, file, [line for _, line in itertools.islice(section, FILE_LINES + 1)]
+    folder = Path(run.patch).parent
+    since = last_read(folder, run.patch_hash) if since_read else None
+    with readable(Path(run.root), folder, since) as patch, patch.diff.open("rb") as diff:
+        sections = itertools.groupby(_with_headers(diff), key=lambda it: it[0])
+        for number, (_, section) in enumerate(itertools.islice(sections, len(patch.changes))):
+            yield number, patch, [line for _, line in itertools.islice(section, FILE_LINES + 1)]
 
 
 def _with_headers(lines: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
@@ -101,7 +127,7 @@ def _with_headers(lines: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
         yield header, line
 
 
-def _is_generated(file: ChangedFile, lines: list[bytes]) -> bool:
+def _is_generated(file: Change, lines: list[bytes]) -> bool:
     *folders, name = file.path.lower().split("/")
     return (
         any(fnmatch.fnmatchcase(name, pattern) for pattern in _GENERATED_NAMES)
@@ -110,10 +136,49 @@ def _is_generated(file: ChangedFile, lines: list[bytes]) -> bool:
     )
 
 
-def _file_diff(number: int, file: ChangedFile, lines: list[bytes], is_read: bool) -> FileDiff:
-    mode = next((it[it.lastindex or 0].decode() for it in map(_MODE.match, lines) if it), None)
-    hunks = [*_hunks(b"".join(lines[:FILE_LINES]).decode(errors="replace"))] if is_read else None
-    return FileDiff(number, file, _is_generated(file, lines), mode, hunks, len(lines) > FILE_LINES)
+def _file_diff(
+    run: Run, patch: Patch, number: int, lines: list[bytes], more: Sequence[range] | None
+) -> FileDiff:
+    """With `more` as None, the lines are not read."""
+    file, is_cut, hunks = patch.changes[number], len(lines) > FILE_LINES, None
+    after, findings = patch.after.get(file.path), _findings(run, file.path)
+    if more is not None:
+        hunks = [*_hunks(b"".join(lines[:FILE_LINES]).decode(errors="replace"))]
+        if hunks and after and _has_unchanged_lines(patch, file) and not is_cut:
+            whole = Blobs(Path(run.patch or "").parent).path(after).read_bytes()
+            hunks = _widened(hunks, whole, [*more, *(range(it - 2, it + 3) for it in findings)])
+    modes = (it[it.lastindex or 0].decode() for it in map(_MODE.match, lines) if it)
+    return FileDiff(
+        number=number,
+        file=file,
+        version=after.blob if after else "deleted",
+        is_generated=_is_generated(file, lines),
+        mode=next(modes, None),
+        hunks=hunks,
+        is_cut=is_cut,
+        unexecuted=_unexecuted(run, file.path),
+        findings=findings,
+    )
+
+
+def _has_unchanged_lines(patch: Patch, file: Change) -> bool:
+    """Whether it is there before and after, and of the same kind: a file or a link."""
+    before, after = patch.before.get(file.old_path or file.path), patch.after.get(file.path)
+    return bool(before and after and before.mode[:2] == after.mode[:2])
+
+
+def _unexecuted(run: Run, path: str) -> frozenset[int]:
+    coverage = run.evidence_of("coverage")
+    return frozenset((coverage.unexecuted or {}).get(path, ()) if coverage else ())
+
+
+def _findings(run: Run, path: str) -> dict[int, list[str]]:
+    """Those of an earlier patch are left out, since its lines have moved."""
+    review, found = run.standing_review, dict[int, list[str]]()
+    for finding in review.findings if review and review.patch_hash == run.patch_hash else ():
+        if finding.line and finding.path.removeprefix("./") == path:
+            found.setdefault(finding.line, []).append(finding.message)
+    return found
 
 
 def _hunks(text: str) -> Iterator[Hunk]:
@@ -121,12 +186,14 @@ def _hunks(text: str) -> Iterator[Hunk]:
         if start := _HUNK.match(part):
             header, *rows = part.removesuffix("\n").split("\n")
             numbers = itertools.count(int(start[1])), itertools.count(int(start[2]))
-            yield Hunk(printable(mask(header.rstrip())), _lines(rows, *numbers))
+            heading = printable(mask(header[start.end() :].strip()))
+            yield Hunk(_lines(rows, *numbers), range(0), heading)
 
 
 def _lines(rows: list[str], old: Iterator[int], new: Iterator[int]) -> list[Line]:
     lines: list[Line] = []
-    for row, text in zip(rows, _shown(rows), strict=True):
+    is_mixed = len({row.endswith("\r") for row in rows if row[:1] in _KINDS}) > 1
+    for row, text in zip(rows, _shown([row[1:] for row in rows], is_mixed), strict=True):
         if kind := _KINDS.get(row[:1]):
             before = None if kind == "added" else next(old)
             lines.append(Line(kind, before, None if kind == "removed" else next(new), text))
@@ -135,10 +202,36 @@ def _lines(rows: list[str], old: Iterator[int], new: Iterator[int]) -> list[Line
     return lines
 
 
-def _shown(rows: list[str]) -> Iterator[str]:
-    """The rows' texts, masked and bounded. A carriage return is shown where only some have one."""
-    texts = mask("\n".join(row[1:] for row in rows), keep_lines=True).split("\n")
-    is_mixed = len({row.endswith("\r") for row in rows if row[:1] in _KINDS}) > 1
-    for text in texts:
-        text = text.removesuffix("\r") + "␍" * (is_mixed and text.endswith("\r"))
+def _shown(texts: list[str], marks_returns: bool = False) -> Iterator[str]:
+    """Masked and bounded. A carriage return is worth a mark where only some lines have one."""
+    for text in mask("\n".join(texts), keep_lines=True).split("\n"):
+        if text.endswith("\r"):
+            text = text[:-1] + ("␍" if marks_returns else "")
         yield printable(text if len(text) <= LINE_LENGTH else text[:LINE_LENGTH] + "…")
+
+
+def _widened(hunks: list[Hunk], whole: bytes, more: Sequence[range]) -> list[Hunk]:
+    """The hunks with those unchanged lines that are asked for, and with the gaps that remain."""
+    texts = whole.decode(errors="replace").removesuffix("\n").split("\n") if whole else []
+    wanted = _wanted(more, len(texts))
+    texts = list(_shown(texts)) if wanted else texts
+    widened, old, new = [Hunk([], range(0))], 1, 1
+    for hunk in (*hunks, Hunk([], range(0))):
+        until = next((line.new for line in hunk.lines if line.new), len(texts) + 1)
+        for is_wanted, group in itertools.groupby(range(new, until), key=wanted.__contains__):
+            numbers = list(group)
+            if is_wanted:
+                widened[-1].lines.extend(
+                    Line("same", it + old - new, it, texts[it - 1]) for it in numbers
+                )
+            else:
+                widened.append(Hunk([], range(numbers[0], numbers[-1] + 1), hunk.heading))
+        widened[-1].lines.extend(hunk.lines)
+        old += until - new + sum(line.old is not None for line in hunk.lines)
+        new = until + sum(line.new is not None for line in hunk.lines)
+    return widened if widened[0].lines else widened[1:]
+
+
+def _wanted(more: Sequence[range], last: int) -> set[int]:
+    numbers = {it for lines in more for it in range(lines.start, min(lines.stop, last + 1))}
+    return set(sorted(numbers)[:FILE_LINES])

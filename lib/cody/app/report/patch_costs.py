@@ -1,4 +1,4 @@
-"""What an applied patch has cost the user, by tier and by rung of the ladder."""
+"""What an applied patch has cost the user, by project, by tier and by rung of the ladder."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from cody.base.store.runs import RunFilter, RunRecords
 class PatchCost(View):
     """The tries that were not applied cost money too, so they count in `per_patch_usd`."""
 
-    name: str  # a tier, or a rung's model and effort
+    name: str  # a tier, a project with a tier, or a rung's model and effort
     tries: int
     applied: int
     cost_usd: float
@@ -29,6 +29,7 @@ class PatchCost(View):
 class PatchCosts(View):
     by_tier: list[PatchCost]
     by_rung: list[PatchCost]
+    by_project: list[PatchCost]  # and tier
 
     @property
     def rows(self) -> list[PatchCost]:
@@ -41,15 +42,20 @@ def patch_costs(records: RunRecords, selection: RunFilter) -> PatchCosts:
     """Of the runs that were to make a patch and have ended."""
     tiers: dict[str, list[tuple[int, bool]]] = defaultdict(list)
     rungs: dict[str, list[tuple[int, bool]]] = defaultdict(list)
+    projects: dict[str, list[tuple[int, bool]]] = defaultdict(list)
     for outcome in records.outcomes(selection):
+        projects[f"{outcome.project} {outcome.tier}"].append((outcome.cost, outcome.applied))
         tiers[outcome.tier].append((outcome.cost, outcome.applied))
         attempts = records.find(outcome.run_id).attempts if outcome.escalates else []
         for it in attempts:
             rungs[f"{it.model} {it.effort}"].append(
                 (it.cost, outcome.applied and it is attempts[-1])
             )
-    by_tier = [_summed(name, tiers[name]) for name in sorted(tiers)]
-    return PatchCosts(by_tier, [_summed(name, tries) for name, tries in rungs.items()])
+    return PatchCosts(
+        by_tier=[_summed(name, tiers[name]) for name in sorted(tiers)],
+        by_rung=[_summed(name, tries) for name, tries in rungs.items()],
+        by_project=[_summed(name, projects[name]) for name in sorted(projects)],
+    )
 
 
 def _summed(name: str, tries: list[tuple[int, bool]]) -> PatchCost:

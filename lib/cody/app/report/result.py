@@ -19,7 +19,7 @@ _MARKS = {"added": "A", "modified": "M", "deleted": "D", "renamed": "R"}
 _TONES: dict[str, Tone] = {
     **dict.fromkeys(("queued", "running"), "busy"),
     **dict.fromkeys(("waiting", "review_required", "flagged"), "attention"),
-    **dict.fromkeys(("ready", "applied", "answered"), "good"),
+    **dict.fromkeys(("ready", "applied", "merged", "answered"), "good"),
     **dict.fromkeys(("failing", *state.UNFINISHED), "bad"),
 }
 
@@ -48,6 +48,8 @@ def rows(run: Run) -> list[Row]:
         "ignored": _listed([msg("result.ignored_file", name=name) for name in run.ignored]),
         "withheld": _withheld(run),
         "commit": commit_lines(run.delivery.commits),
+        "pull": run.delivery.pull.url if run.delivery.pull else "",
+        "left_out": run.delivery.left_out.message if run.delivery.left_out else "",
         "tests": _tests(run),
         "checks": _failed_checks(run),
         "gauntlet": gauntlet.text if gauntlet else "",

@@ -99,6 +99,7 @@ class RunView(View):
     forced: str | None
     commit: str | None
     commits_made: list[Commit]
+    pull_request: str | None  # its address
     warnings: list[str]
     can_apply: bool
     actions: list[state.Action]
@@ -160,6 +161,7 @@ def view_of(run: Run) -> RunView:
         files=[file.path for file in run.files],
         changes=run.files,
         commits_made=run.delivery.commits,
+        pull_request=run.delivery.pull.url if run.delivery.pull else None,
         proof=proof_view(run),
         tests=tests_view(run),
         test_output=_text(run.evidence_of("tests")),

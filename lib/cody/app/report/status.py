@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cody.app.report.dashboard_place import dashboard_warning
+from cody.app.report.patch_costs import PatchCost, patch_costs
 from cody.app.report.sharing import sharing_warnings
 from cody.base.core import clock
 from cody.base.core.cycles import days_left
@@ -30,14 +31,22 @@ MEASURING_SECONDS = 0.25  # the folders that are left over wait for the next cal
 STALE_ANCHOR = 7 * clock.DAY
 _OPEN: tuple[Status, ...] = ("running", "waiting", "review_required", "ready")
 _URGENCY: tuple[Status, ...] = ("waiting", "review_required", "ready", "running")
-_PAID: tuple[Status, ...] = ("ready", "review_required", "applied", "undone", "discarded")
+_PAID: tuple[Status, ...] = (
+    "ready",
+    "review_required",
+    "applied",
+    "undone",
+    "discarded",
+    "merged",
+    "closed",
+)
 _LISTED = 50
 
 
 class Overview:
     def __init__(self, services: Services) -> None:
         ledger = services.ledger
-        self._queue_lock = services.folders.queue_lock
+        self._queue_lock, self._records = services.folders.queue_lock, services.runs
         self.route = route = ledger.route()
         self.now = now = route.now
         credit = ledger.credit
@@ -66,6 +75,11 @@ class Overview:
         )
         self.warnings = [warning for warning in warnings if warning]
         self.warnings += sharing_warnings(services, route, silent)
+
+    @property
+    def landed(self) -> list[PatchCost]:
+        """What a landed patch has cost in the last 30 days, by project and tier."""
+        return patch_costs(self._records, RunFilter(since=self.now - 30 * clock.DAY)).by_project
 
     @property
     def time_left(self) -> float:

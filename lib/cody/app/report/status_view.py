@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cody.app.report import result
+from cody.app.report.patch_costs import PatchCost
 from cody.app.report.sharing import SharingView, describe_member, sharing_view
 from cody.app.report.status import Overview
 from cody.app.report.times import iso, minute, span
@@ -18,6 +19,7 @@ from cody.base.store.records import Run
 from cody.runs import state
 
 RUNS_SHOWN = 3
+PROJECTS_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class StatusView(View):
     queued: int
     backlog_usd: float  # what the queued tasks are likely to cost
     unused_after_backlog_usd: float | None
+    landed: list[PatchCost]  # in the last 30 days, by project and tier
     warnings: list[str]
     next: str
     at: str
@@ -80,6 +83,7 @@ class StatusView(View):
             *_credit(overview),
             *_time(overview),
             *_backlog(overview),
+            *_landed(self.landed),
             *_runs(overview),
             *warnings,
         )
@@ -115,6 +119,7 @@ def status_view(overview: Overview) -> StatusView:
         anchor_age_s=overview.anchor_age,
         shared=sharing_view(route, zone),
         queued=overview.queued,
+        landed=overview.landed,
         warnings=overview.warnings,
         next=overview.next_step(),
         overview=overview,
@@ -202,6 +207,22 @@ def _backlog(overview: Overview) -> Iterator[Row]:
         parts.append(msg("status.backlog_short", left=usd(left)))
     if overview.queued or len(parts) > 1:
         yield Row(_label("backlog"), joined("; ", parts))
+
+
+def _landed(costs: list[PatchCost]) -> Iterator[Row]:
+    if any(it.applied for it in costs):
+        busiest = sorted(costs, key=lambda it: -it.tries)[:PROJECTS_SHOWN]
+        lines = (
+            msg(
+                "status.landed",
+                name=one_line(it.name, 30),
+                n=it.applied,
+                of=it.tries,
+                each=it.per_patch,
+            )
+            for it in busiest
+        )
+        yield Row(_label("landed"), joined("\n", lines))
 
 
 def _runs(overview: Overview) -> Iterator[Row]:

@@ -115,4 +115,12 @@ MESSAGES = {
         "verdict",
         "판정",
     ),
+    "what_lesson": (
+        "lesson",
+        "교훈",
+    ),
+    "whole_patch": (
+        "You have read no earlier form of this patch, so this is all of it.",
+        "이 패치의 이전 형태를 읽은 적이 없어 전체를 보여 줍니다.",
+    ),
 }

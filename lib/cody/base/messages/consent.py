@@ -41,4 +41,16 @@ MESSAGES = {
         "accepts that the patch changes what tests expect",
         "패치가 테스트의 기대값을 바꾸는 것을 받아들입니다",
     ),
+    "push": (
+        "pushes a branch, and opens a pull request in your name",
+        "브랜치를 푸시하고 내 이름으로 풀 리퀘스트를 엽니다",
+    ),
+    "lesson": (
+        "changes what every later worker is told",
+        "이후 모든 워커가 받는 지시를 바꿉니다",
+    ),
+    "strangers": (
+        "hands the comments of people without write access to a worker",
+        "쓰기 권한이 없는 사람의 의견을 워커에게 전달합니다",
+    ),
 }

@@ -116,8 +116,6 @@ MESSAGES = {
     "sums.closing": ("Balance now", "현재 잔액"),
     "sums.lost": ("Balance that expired", "만료된 잔액"),
     "group.questions": ("Questions", "질문"),
-    "group.review": ("To review", "검토할 패치"),
-    "group.failures": ("Failures", "실패"),
     "group.running": ("Running", "실행 중"),
     "group.queue": ("Queue", "대기열"),
     "group.done": ("Done lately", "최근 처리"),
@@ -137,4 +135,49 @@ MESSAGES = {
         "`cody diff {run}` shows all of this file.",
         "이 파일 전체는 `cody diff {run}` 명령으로 볼 수 있습니다.",
     ),
+    "group.proven": (
+        "Proven",
+        "입증됨",
+    ),
+    "group.holds": (
+        "Holds",
+        "이상 없음",
+    ),
+    "group.read": (
+        "Needs reading",
+        "읽어야 함",
+    ),
+    "group.clashes": (
+        "Clashing",
+        "충돌",
+    ),
+    "group.failures": (
+        "Failing",
+        "실패",
+    ),
+    "group.sent": (
+        "On a branch",
+        "브랜치에 있음",
+    ),
+    "diff.hidden": (
+        "{n:unchanged line|unchanged lines}",
+        "바뀌지 않은 {n}줄",
+    ),
+    "diff.unexecuted": (
+        "no test ran this line",
+        "어떤 테스트도 이 줄을 실행하지 않았습니다",
+    ),
+    "diff.n_unexecuted": (
+        "{n:line|lines} not run",
+        "실행 안 된 줄 {n}",
+    ),
+    "diff.n_findings": (
+        "{n:finding|findings}",
+        "지적 {n}건",
+    ),
+    "diff.reviewer": (
+        "Reviewer",
+        "리뷰어",
+    ),
+    "diff.whole": ("Whole file", "파일 전체"),
 }

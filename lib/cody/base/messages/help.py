@@ -443,5 +443,27 @@ KOREAN = {
         "오늘 앞서 실행한 작업도 --total에 포함합니다."
     ),
     "The most that one day's tasks may spend.": ("하루의 작업이 쓸 수 있는 최대 금액입니다."),
+    "Keep the reason, for this project's later workers.": (
+        "그 이유를 이 프로젝트의 다음 워커를 위한 교훈으로 남깁니다."
+    ),
+    "Only this patch, and not its whole landing.": ("반영 전체가 아니라 이 패치만 되돌립니다."),
+    "Only what has changed since you last read it.": (
+        "마지막으로 읽은 뒤에 바뀐 부분만 보여 줍니다."
+    ),
+    "List what every worker and reviewer of this project is told.": (
+        "이 프로젝트의 모든 워커와 리뷰어가 받는 교훈을 보여 줍니다."
+    ),
+    "Keep a lesson for this project.": ("이 프로젝트의 교훈을 남깁니다."),
+    "Remove the lesson with that number.": ("그 번호의 교훈을 지웁니다."),
+    "Ready for review, and no draft.": ("초안이 아니라 검토 준비가 된 상태로 엽니다."),
+    "Push patches as one branch, and open or update its draft pull request.": (
+        "패치를 브랜치 하나로 푸시하고 초안 풀 리퀘스트를 열거나 갱신합니다."
+    ),
+    "Send its pull request's open comments and failing checks.": (
+        "풀 리퀘스트의 미해결 의견과 실패한 검사를 보냅니다."
+    ),
+    "The same, also from people without write access.": (
+        "같되, 쓰기 권한이 없는 사람의 의견도 보냅니다."
+    ),
 }
 MESSAGES = {english: (english, korean) for english, korean in KOREAN.items()}

@@ -42,4 +42,12 @@ MESSAGES = {
         "Checks",
         "검사",
     ),
+    "pull": (
+        "Pull",
+        "PR",
+    ),
+    "left_out": (
+        "Left out",
+        "반영 제외",
+    ),
 }

@@ -178,4 +178,20 @@ MESSAGES = {
         "Name the runs to land, or pass one of --all and --proven.",
         "반영할 실행을 지정하거나, --all과 --proven 중 하나를 붙이세요.",
     ),
+    "built_on": (
+        "Run {run} cannot be taken back alone: {runs} builds on it. Take that back first, or the "
+        "whole landing.",
+        "실행 {run}만 되돌릴 수는 없습니다. {runs}이(가) 그 위에 만들어졌습니다. 그것을 먼저 "
+        "되돌리거나 반영 전체를 되돌리세요.",
+    ),
+    "entangled": (
+        "Run {run} cannot be taken back alone: another patch of its landing changed the lines "
+        "beside its own, in {paths}. Take back the whole landing, and land the others again.",
+        "실행 {run}만 되돌릴 수는 없습니다. 함께 반영한 다른 패치가 {paths}에서 바로 옆 줄을 "
+        "바꿨습니다. 반영 전체를 되돌린 뒤 나머지를 다시 반영하세요.",
+    ),
+    "rest_untested": (
+        "The other patches of the landing stay, and were not tested without it.",
+        "함께 반영한 다른 패치는 그대로 남으며, 이 패치 없이 테스트하지는 않았습니다.",
+    ),
 }

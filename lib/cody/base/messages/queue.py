@@ -113,8 +113,8 @@ MESSAGES = {
     ),
     "bad_issues": (
         "This is not a list of issues ({place}: {fault}). Save the output of `gh issue list "
-        "--json number,title,body`.",
-        "이슈 목록이 아닙니다({place}: {fault}). `gh issue list --json number,title,body`의 "
+        "--json number,title,body,url`.",
+        "이슈 목록이 아닙니다({place}: {fault}). `gh issue list --json number,title,body,url`의 "
         "출력을 저장해 주세요.",
     ),
     "unknown_term": (
@@ -211,5 +211,12 @@ MESSAGES = {
     "ask_daily_total": (
         "The most that it may spend in a day, in dollars",
         "하루에 쓸 최대 금액(달러)",
+    ),
+    "which_tracker": (
+        "Issue {issue} was added before under another title, as run {run}, and this list does not "
+        "say which repository it is from. Make the list with `gh issue list --json "
+        "number,title,body,url`.",
+        "이슈 {issue}은(는) 다른 제목으로 이미 추가했고(실행 {run}), 이 목록에는 어느 저장소의 "
+        "것인지가 없습니다. `gh issue list --json number,title,body,url`로 목록을 만드세요.",
     ),
 }

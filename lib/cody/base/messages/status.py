@@ -111,4 +111,12 @@ MESSAGES = {
         "spending rests at the {floor} floor, outside the burn window",
         "소진 창 밖에서는 하한 {floor}에서 지출이 멈춥니다",
     ),
+    "label_landed": (
+        "landed",
+        "반영",
+    ),
+    "landed": (
+        "{name}: {n:,} of {of:,} in 30 days, {each} each",
+        "{name}: 30일간 {of:,}건 중 {n:,}건, 건당 {each}",
+    ),
 }

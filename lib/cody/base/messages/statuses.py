@@ -18,4 +18,12 @@ MESSAGES = {
     "flagged": ("flagged", "확인 필요"),
     "stale": ("stale", "바탕 변경됨"),
     "answered": ("answered", "답변 완료"),
+    "merged": (
+        "merged",
+        "병합됨",
+    ),
+    "closed": (
+        "closed",
+        "닫힘",
+    ),
 }

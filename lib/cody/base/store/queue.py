@@ -47,6 +47,12 @@ class QueueRows:
         row = self._db.row("SELECT task FROM queued_tasks WHERE run_id = ?", run_id)
         return str(row[0]) if row else None
 
+    def replace_task(self, run_id: str, budget: int, task: str) -> None:
+        self._db.rows(
+            "UPDATE queue SET budget = ?, problem = NULL WHERE run_id = ?", budget, run_id
+        )
+        self._db.rows("UPDATE queued_tasks SET task = ? WHERE run_id = ?", task, run_id)
+
     def has(self, run_id: str) -> bool:
         return bool(self._db.row("SELECT 1 FROM queue WHERE run_id = ?", run_id))
 

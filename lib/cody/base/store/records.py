@@ -36,6 +36,8 @@ Status = Literal[
     "applied",
     "undone",
     "discarded",
+    "merged",  # through its pull request
+    "closed",  # its pull request was, without a merge
     "answered",  # an ask's, which JSON calls "no_changes"
 ]
 STATUSES: tuple[Status, ...] = get_args(Status)[:-1]
@@ -106,6 +108,27 @@ class Commit(Record):
     files: list[str]
 
 
+class LeftOut(Record):
+    """Why the last landing that tried a patch did not take it."""
+
+    reason: str
+    message: StoredText
+    runs: list[str] = []  # those that it conflicts with
+
+
+class PullRequest(Record):
+    url: str
+    number: int
+    host: str
+    repository: str  # "owner/name"
+    remote: str  # the one that has its branch
+    branch: str
+    runs: list[str]  # all that are in it, in order
+    base: str  # the branch that it is to be merged into
+    patch_hash: str = ""  # of this run, as it was pushed
+    is_open: bool = True
+
+
 class Steer(Record):
     """A message that the user sent to a running worker."""
 
@@ -135,6 +158,7 @@ class Attempt(Rung):
 class Terms(Options):
     """What the user has asked for and agreed to. It changes only through `Run.amend`."""
 
+    issue: str = ""  # that the task came from: its address, or else "#12"
     title: str = ""  # the start of the task, whose whole text is in the run's folder
     started_in: str = ""  # the folder below the root that the task was given in
     rule_files: list[str] = []
@@ -193,13 +217,16 @@ class Delivery(Record):
     applied_at: float | None = None
     landings: dict[str, list[str]] = {}  # those that can be undone, each with this run's paths
     branch: str | None = None  # the one that its patch was written to
+    pull: PullRequest | None = None
+    own_tips: list[str] = []  # what cody has pushed for it, with no other person's commit in it
+    left_out: LeftOut | None = None
 
     def without_landings(self) -> Delivery:
         """For a patch on a new start, in which the applied parts are the user's own files."""
-        return self.model_copy(update={"landings": {}})
+        return self.model_copy(update={"landings": {}, "left_out": None})
 
     def for_revision(self) -> Delivery:
-        return self.model_copy(update={"forced": None, "branch": None})
+        return self.model_copy(update={"forced": None, "branch": None, "left_out": None})
 
 
 _PARTS: dict[str, type[Record]] = {

@@ -60,6 +60,7 @@ class Total(NamedTuple):
 
 class PatchFate(NamedTuple):
     run_id: str
+    project: str
     tier: str
     applied: bool
     escalates: bool
@@ -126,6 +127,11 @@ class RunRecords:
         where = "instr(record, ?1) AND ?1 IN (SELECT key FROM json_each(record, '$.landings'))"
         return self._select(where, landing, limit=-1)
 
+    def with_open_pulls(self) -> list[Run]:
+        where = """status NOT IN ('discarded', 'merged') AND instr(stored, '"pull":{')
+                   AND json_extract(record, '$.pull.is_open')"""
+        return self._select(where, limit=-1)
+
     def find(self, name: str) -> Run:
         """The run with this id, or with an id that starts so."""
         name = name.strip().lower()
@@ -177,7 +183,8 @@ class RunRecords:
     def outcomes(self, selection: RunFilter) -> list[PatchFate]:
         """Of the runs that were to make a patch, and have ended. No record is loaded whole."""
         where, values = selection.as_sql()
-        sql = f"""SELECT id, coalesce(json_extract(record, '$.tier'), '-'), status = 'applied',
+        sql = f"""SELECT id, coalesce(json_extract(record, '$.project'), '-'),
+                    coalesce(json_extract(record, '$.tier'), '-'), status IN ('applied', 'merged'),
                     json_array_length(record, '$.ladder') > 0
                   FROM runs WHERE {where} AND status NOT IN ('queued', 'running', 'waiting')
                     AND json_valid(record) AND json_extract(record, '$.kind') = 'run'
@@ -186,9 +193,14 @@ class RunRecords:
         costs = self._costs(row[0] for row in rows)
         return [
             PatchFate(
-                run_id, tier, bool(applied), bool(escalates), costs.get(run_id, Cost()).amount
+                run_id=run_id,
+                project=project,
+                tier=tier,
+                applied=bool(applied),
+                escalates=bool(escalates),
+                cost=costs.get(run_id, Cost()).amount,
             )
-            for run_id, tier, applied, escalates in rows
+            for run_id, project, tier, applied, escalates in rows
         ]
 
     def _select(self, where: str, *values: object, limit: int, order: str = "") -> list[Run]:

@@ -10,11 +10,12 @@ from cody.cli.results import open_client
 
 @click.command("discard")
 @click.argument("run_id", metavar="ID", shell_complete=complete_run_id)
+@click.option("--lesson", metavar="TEXT", help="Keep the reason, for this project's later workers.")
 @json_option
-def command(run_id: str, as_json: bool) -> None:
+def command(run_id: str, lesson: str | None, as_json: bool) -> None:
     """Delete a run's copy, patch and conversation. Its cost stays on record."""
     with open_client() as client:
-        run = client.discard(run_id)
+        run = client.discard(run_id, lesson=lesson)
     if as_json:
         print_json({"ok": True, **run.as_json()})
     else:

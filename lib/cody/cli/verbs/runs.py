@@ -41,6 +41,7 @@ _COLUMNS = ("id", "verdict", "started", "status", "tier", "cost", "project", "ta
 def command(as_json: bool, **wanted: Any) -> None:
     """List runs and asks, newest first, and total their cost."""
     with open_client() as client:
+        client.follow_pulls()
         found = client.runs(**wanted)
     if as_json:
         print_json(found.as_json())

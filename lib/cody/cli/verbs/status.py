@@ -12,6 +12,7 @@ from cody.cli.results import open_client, show_rows
 def command(as_json: bool) -> None:
     """Show the balance, the route, the pace, and the next thing to do."""
     with open_client() as client:
+        client.follow_pulls()
         status = client.status()
     if as_json:
         print_json(status.as_json())

@@ -15,28 +15,46 @@ function showOutcome(html) {
 function aboutWhat(button) {
   const place = button.closest("[data-id]");
   if (place) return { runs: [seen(place.dataset)], reviewed: isRead(place.dataset.id) };
-  const items = all(".pick :checked", button.form).map((box) => box.closest(".item").dataset);
+  const scope = button.closest("[data-runs]");
+  const chosen = scope ? all(".item:has(.pick :checked), .proven li", scope) : [];
+  const asChosen = (it) => (it.matches(".item") ? ticked.get(it.dataset.id) : it.dataset);
   return {
-    runs: items.map(({ id }) => seen(openedAs(id) ?? ticked.get(id))),
-    reviewed: items.every((item) => !("needsReview" in item) || isRead(item.id)),
+    runs: chosen.map((it) => seen(openedAs(it.dataset.id) ?? asChosen(it))),
+    reviewed: chosen.every(({ dataset }) => !("needsReview" in dataset) || isRead(dataset.id)),
   };
+}
+
+function forgetComments(pane, sent, areSent) {
+  const isAmong = (it) => sent.some((was) => placeOf(was) === placeOf(it) && was.text === it.text);
+  changeComments(pane, (comments) =>
+    comments.flatMap((it) => (!isAmong(it) ? [it] : areSent ? [] : [{ ...it, isLesson: false }])),
+  );
+  showComments(pane);
 }
 
 async function send(form, button) {
   const pane = form.closest("article");
+  const data = new FormData(form);
+  const comments = pane ? commentsOf(pane) : [];
+  const isMessage = form.matches(".message");
+  const fields = all(TEXT_FIELDS, form).map((it) => [it, { key: fieldKey(it), text: it.value }]);
   const action = {
-    ...Object.fromEntries(new FormData(form)),
+    ...Object.fromEntries(data),
     ...aboutWhat(button),
     verb: button.value,
     before: button.dataset.before,
-    comments: button.value === "revise" ? commentsIn(pane) : [],
+    only: data.getAll("only"),
+    comments: isMessage ? comments.map(({ isLesson, ...comment }) => comment) : [],
+    lessons: [...data.getAll("lessons"), ...comments.filter((it) => it.isLesson).map((it) => it.text)],
   };
   const reply = await ask("actions", {}, { method: "POST", body: JSON.stringify(action) });
   if (!reply.ok || action.verb !== "move") showOutcome(reply.text);
   if (reply.ok) {
-    for (const text of all("textarea", form)) text.value = "";
-    if (action.verb === "revise") all(".remark", pane).forEach((remark) => remark.remove());
-    if (action.verb === "land") all(":checked", form).forEach((box) => (box.checked = false));
+    forgetFields(fields);
+    if (pane) forgetComments(pane, comments, isMessage);
+    const list = !form.closest(".item, .hint") && form.closest(".project");
+    if (list) all(":checked", list).forEach((box) => (box.checked = false));
+    form.closest("details")?.removeAttribute("open");
   }
   await inTurn(() => updateAll(reply.ok && pane === detail.firstElementChild));
 }
@@ -44,12 +62,13 @@ async function send(form, button) {
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;
-  if (form.ariaBusy) return;
+  const button = event.submitter ?? one("button[value]", form);
+  if (form.ariaBusy || !button) return;
   form.ariaBusy = "true";
   one("#outcome").hidden = true;
   one("#working").hidden = false;
   try {
-    await send(form, event.submitter ?? one("button[value]", form));
+    await send(form, button);
   } catch {
     one("#offline").hidden = false;
   }
@@ -62,6 +81,7 @@ function chooseOption(button) {
   const start = `${button.dataset.number}. `;
   const others = text.value.split("\n").filter((line) => line && !line.startsWith(start));
   text.value = [...others, start + button.dataset.option].join("\n");
+  store(fieldKey(text), text.value);
 }
 
 document.addEventListener("click", (event) => {
@@ -75,8 +95,9 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (!target.matches("#list input")) return;
-  for (const box of target.matches(".all") ? all(".pick input", target.form) : [target]) {
+  if (!target.matches(".pick input, .all")) return;
+  const boxes = target.matches(".all") ? all(".pick input", target.closest(".project")) : [target];
+  for (const box of boxes) {
     const item = box.closest(".item").dataset;
     box.checked = target.checked;
     ticked.set(item.id, { ...item });

@@ -1,13 +1,22 @@
-// Reading a patch: folded files, the two views, and comments on lines.
+// Reading a patch: its two views, folded and viewed files, and the lines around a hunk.
 
-function showFiles(pane, html) {
-  const unsent = commentsIn(pane).map((it) => `${it.path}:${it.line}: ${it.text}`);
-  const text = one("[data-key=message] textarea", pane);
-  // The lines that they were on are gone, and the words must not be.
-  if (text && unsent.length) text.value = [text.value, ...unsent].join("\n").trim();
-  one(".files", pane).replaceChildren(parsed(html));
-  applyStyles(one(".files", pane));
+const CONTEXT_STEP = 20;
+
+const viewedKey = (file) => `viewed ${file.closest("article").dataset.path} ${file.dataset.path}`;
+
+async function loadFiles(pane, patch, since = true) {
+  const reply = patch && (await ask(`${pane.dataset.path}/files`, { patch, since }));
+  const files = one(".files", pane);
+  files.replaceChildren(parsed(reply ? reply.text : ""));
+  for (const file of all(".file", files)) {
+    if (stored(viewedKey(file)) !== file.dataset.version) continue;
+    file.open = false;
+    one(".viewed", file.parentNode).checked = true;
+  }
+  applyStyles(files);
+  showComments(pane);
   showView();
+  if (reply?.ok) await ask(`${pane.dataset.path}/read`, { patch }, { method: "POST" });
 }
 
 function showView(isSplit = localStorage.getItem("split") === "true") {
@@ -16,13 +25,42 @@ function showView(isSplit = localStorage.getItem("split") === "true") {
   for (const box of all(".side-by-side")) box.checked = isSplit;
 }
 
-async function unfold(file) {
+async function loadLines(file) {
   const pane = file.closest("article");
-  const path = `${pane.dataset.path}/files/${file.dataset.number}`;
-  const reply = await ask(path, { patch: one(".head", pane).dataset.patch });
+  const reply = await ask(`${pane.dataset.path}/files/${file.dataset.number}`, {
+    patch: one(".head", pane).dataset.patch,
+    since: Boolean(one(".since:checked", pane)),
+    more: file.dataset.more ?? "",
+  });
   if (!reply.ok) return showOutcome(reply.text);
-  one(".unread", file)?.replaceWith(parsed(reply.text));
+  const hadFocus = one(".lines", file).contains(document.activeElement);
+  one(".lines", file).replaceWith(parsed(reply.text));
   applyStyles(file);
+  showComments(pane);
+  if (hadFocus) one("summary", file).focus({ preventScroll: true });
+}
+
+function showMore(file, ...ranges) {
+  file.dataset.more = [file.dataset.more, ...ranges.map((it) => it.join("-"))].join();
+  inTurn(() => loadLines(file));
+}
+
+const showWhole = (file) => file && showMore(file, [1, 999999999]);
+
+// From each side of the gap that borders on lines which are shown.
+function narrowGap(gap) {
+  const [from, to] = [Number(gap.dataset.from), Number(gap.dataset.to)];
+  const top = gap.previousElementSibling && [from, Math.min(to, from + CONTEXT_STEP)];
+  const bottom = gap.nextElementSibling && [Math.max(from, to - CONTEXT_STEP), to];
+  showMore(gap.closest(".file"), ...[top, bottom].filter(Boolean));
+}
+
+function markViewed(box) {
+  const file = one(".file", box.closest(".frame"));
+  store(viewedKey(file), box.checked ? file.dataset.version : "");
+  file.open = !box.checked;
+  file.scrollIntoView({ block: "nearest" });
+  showComments(file.closest("article"));
 }
 
 function goToFile(file) {
@@ -30,39 +68,31 @@ function goToFile(file) {
   file?.querySelector("summary").focus({ preventScroll: true });
 }
 
-function commentOn(line) {
-  if (!one(".remark", line)) line.append(one("#comment").content.cloneNode(true));
-  one(".remark", line).focus();
-}
-
-function commentsIn(pane) {
-  const written = all(".remark", pane).filter((remark) => remark.value.trim());
-  return written.map((remark) => {
-    const line = remark.closest(".line");
-    const removed = line.matches(".removed");
-    return {
-      path: line.closest(".file").dataset.path,
-      line: Number(removed ? line.dataset.old : line.dataset.new),
-      text: remark.value,
-      code: one("code", line).textContent,
-      removed,
-    };
-  });
+async function loadPart(place) {
+  const path = `${place.closest("article").dataset.path}/${place.dataset.load}`;
+  place.replaceChildren(parsed((await ask(path)).text));
 }
 
 document.addEventListener(
   "toggle",
-  ({ target }) => target.matches(".file[open]:has(.unread)") && inTurn(() => unfold(target)),
+  ({ target }) => {
+    if (target.matches(".file[open]:has(.unread)")) inTurn(() => loadLines(target));
+    const part = target.open && one("[data-load]", target);
+    if (part) inTurn(() => loadPart(part));
+  },
   true,
 );
 
 document.addEventListener("click", ({ target }) => {
   const number = target.closest("[data-file]")?.dataset.file;
+  const pane = target.closest("article");
   if (number) goToFile(one(`.file[data-number="${number}"]`));
   else if (target.matches(".line")) commentOn(target);
+  else if (target.matches(".more")) narrowGap(target.parentNode);
+  else if (target.matches(".whole")) showWhole(target.closest(".file"));
+  else if (target.matches(".viewed")) markViewed(target);
   else if (target.matches(".side-by-side")) showView(target.checked);
-});
-
-document.addEventListener("focusout", ({ target }) => {
-  if (target.matches(".remark") && !target.value.trim()) setTimeout(() => target.remove());
+  else if (target.matches(".since")) {
+    inTurn(() => loadFiles(pane, one(".head", pane).dataset.patch, target.checked));
+  }
 });

@@ -12,7 +12,7 @@ function moveAmongRuns(step) {
   link?.click();
 }
 
-const focusedFile = () => document.activeElement.closest(".file");
+const focusedFile = () => document.activeElement.closest(".frame")?.firstElementChild;
 const moveAmongFiles = (step) => goToFile(neighbour(all(".file"), focusedFile(), step));
 
 function moveAmongLines(step) {
@@ -43,11 +43,13 @@ const KEYS = {
   KeyN: () => moveAmongFiles(1),
   KeyP: () => moveAmongFiles(-1),
   KeyC: commentHere,
+  KeyM: () => focusedFile()?.parentNode.querySelector(".viewed").click(),
+  KeyE: () => showWhole(focusedFile()),
   KeyV: () => showView(!document.body.classList.contains("split")),
   KeyX: () => currentItem()?.querySelector("input")?.click(),
   KeyA: () => one(".buttons .main")?.focus(),
-  KeyL: () => (currentItem()?.closest("form") ?? document).querySelector(".land")?.focus(),
-  KeyR: () => one(".write textarea")?.focus(),
+  KeyL: () => (currentItem()?.closest(".project") ?? document).querySelector(".land")?.focus(),
+  KeyR: () => one(".write:not(.closed) textarea")?.focus(),
   Slash: () => one("#keys").togglePopover(),
   Escape: () => {
     one("#outcome").hidden = true;
@@ -58,10 +60,10 @@ const KEYS = {
 function keyInText(event) {
   const field = event.target;
   if (event.key === "Escape") {
-    if (field.matches(".remark")) focusLine(field.closest(".line"));
+    if (field.closest(".line")) focusLine(field.closest(".line"));
     else field.blur();
   } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    (field.form ?? one(".write"))?.requestSubmit();
+    (field.form ?? one(".message"))?.requestSubmit();
   }
 }
 

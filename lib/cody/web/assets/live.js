@@ -49,24 +49,24 @@ async function updatePane(pane, isWanted = false) {
   const before = { ...head.dataset };
   const isOther = !isSamePatch(before, fresh.dataset);
   const isStale = "settled" in before && isOther && !isWanted;
-  one(".changed", pane).hidden = !isStale;
-  if (isStale) return;
+  if (isStale) return one(".changed", pane).removeAttribute("hidden");
   const isSettled = "settled" in fresh.dataset;
   if (isOther || isSettled !== "settled" in before) {
-    const path = `${pane.dataset.path}/files`;
-    showFiles(pane, isSettled ? (await ask(path, { patch: fresh.dataset.patch })).text : "");
+    await loadFiles(pane, isSettled && fresh.dataset.patch);
   }
+  one(".changed", pane).hidden = true;
   morph(head, fresh);
   applyStyles(head);
+  restoreFields(pane);
 }
 
 function currentPath() {
   const path = location.hash.slice(1);
-  return /^(credit|add|runs\/\w+)$/.test(path) ? path : "";
+  return /^(night|lessons|credit|add|runs\/\w+)$/.test(path) ? path : "";
 }
 
 function showSelection() {
-  for (const link of all("a[href^='#']")) {
+  for (const link of all(":is(nav, #list) a[href^='#']")) {
     const isCurrent = link.hash !== "" && link.hash === location.hash;
     if (isCurrent) link.setAttribute("aria-current", "page");
     else link.removeAttribute("aria-current");
@@ -79,7 +79,7 @@ async function showPane() {
   if (shown) shown.dataset.top = detail.scrollTop;
   document.body.classList.toggle("in-detail", path !== "");
   showSelection();
-  if (!path) return detail.replaceChildren();
+  if (!path) return detail.replaceChildren(); // on a phone, the list then has the screen
   if (!panes.has(path)) {
     const pane = one("#pane").content.firstElementChild.cloneNode(true);
     pane.dataset.path = path;
@@ -115,11 +115,10 @@ function tick() {
 }
 
 async function start() {
-  await inTurn(poll);
-  const isWide = matchMedia("(min-width: 861px)").matches;
-  if (isWide && !currentPath()) history.replaceState(null, "", one(".item a")?.hash ?? "#add");
-  await inTurn(showPane);
+  if (!currentPath()) history.replaceState(null, "", "#night");
   addEventListener("hashchange", () => inTurn(showPane));
+  await inTurn(poll);
+  await inTurn(showPane);
   for (;;) {
     await new Promise((wake) => setTimeout(wake, POLL_MS));
     tick();

@@ -20,7 +20,7 @@ function morph(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
-  if (old.isEqualNode(fresh)) return;
+  if (old.isEqualNode(fresh) || "load" in old.dataset) return; // the latter is filled on demand
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     if (READERS_OWN.includes(name)) continue;
     if (fresh.hasAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));

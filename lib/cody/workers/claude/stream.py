@@ -159,7 +159,13 @@ class Observed:
         if event.get("isReplay") and event["uuid"] in self.awaited:
             self.result = None  # a message that missed the last reply starts another turn
             self._echoed += self.awaited.pop(event["uuid"])
-        outcome = event.get("tool_use_result")
+        self._take_outcome(event.get("tool_use_result"))
+
+    def _take_outcome(self, outcome: object) -> None:
+        if isinstance(outcome, dict) and "stdout" in outcome:
+            printed = "\n".join([outcome["stdout"], outcome.get("stderr", "")]).strip()
+            if printed:
+                self.on_step("output", printed)
         if isinstance(outcome, str) and outcome.startswith("Error"):
             self.on_step("error", _ERROR_LABEL.sub("", outcome))
         if isinstance(outcome, dict) and outcome.get("type") == "text":

@@ -33,7 +33,11 @@ def require_new_branch(root: Path, name: str) -> None:
     ).split():
         if other in (name, *parents(name)) or name in parents(other):  # a name is also a path
             raise CodyError(msg("branch.exists", name=other), code="branch_exists")
-    if git.attempt("var", "GIT_AUTHOR_IDENT").returncode:
+    require_identity(root)
+
+
+def require_identity(root: Path) -> None:
+    if users_git(root).attempt("var", "GIT_AUTHOR_IDENT").returncode:
         raise CodyError(msg("branch.no_identity"), code="no_identity")
 
 
@@ -45,12 +49,26 @@ def write_branch(
     root: Path, name: str, commits: Sequence[tuple[Layer, str]], blobs: Blobs, *, dry_run: bool
 ) -> list[str]:
     """Commit each layer with its message, from HEAD. Return the ids, or none for a dry run."""
+    made = make_commits(root, current_head(root) or "", commits, blobs, dry_run=dry_run)
+    if made:
+        users_git(root).run("branch", "--no-track", name, made[-1])
+    return made
+
+
+def make_commits(
+    root: Path,
+    tip: str,
+    commits: Sequence[tuple[Layer, str]],
+    blobs: Blobs,
+    *,
+    dry_run: bool = False,
+) -> list[str]:
+    """The same from any commit, and under no name."""
     with (
         explained(msg("workspace.doing_branch")),
         tempfile.TemporaryDirectory(prefix="cody-") as folder,
     ):
         git = _aside(root, Path(folder))
-        tip = current_head(root) or ""
         git.run("read-tree", tip)
         touched = {path for layer, _ in commits for path in layer.paths}
         stacker = Stacker(root, _committed_files(git, root, touched, blobs), blobs)
@@ -63,7 +81,6 @@ def write_branch(
         for old, new, (_, message) in zip(stacks, stacks[1:], commits, strict=False):
             _stage(git, old.files, new, blobs)
             made.append(tip := _commit(git, tip, message))
-        users_git(root).run("branch", "--no-track", name, tip)
         return made
 
 
@@ -110,6 +127,8 @@ def _put(stacker: Stacker, stack: Stack, layer: Layer) -> Stack:
         raise Refused(
             msg("branch.needs_uncommitted", run=layer.run_id, paths=listed(attempt.conflicts)),
             code="needs_uncommitted",
+            run_id=layer.run_id,
+            paths=attempt.conflicts,
         )
     return attempt.stack
 

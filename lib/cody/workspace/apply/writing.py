@@ -87,6 +87,25 @@ def undo_patch(
         _write_journaled(_journal("undo", workspace, old, new), file, record)
 
 
+def undo_part(
+    whole: Workspace, rest: Workspace, part: Patch, journals: Path, record: Callable[[], object]
+) -> None:
+    """Write `part`, which takes some of the applied patch of `whole` back.
+
+    `rest` holds the patch that then remains. It takes over the receipt, and counts as applied.
+    """
+    receipt = load(whole.folder / _RECEIPT)
+    save(rest.folder / _RECEIPT, receipt)
+    original = Side.parse(receipt)
+    with _exclusive(rest, part, journals, "undo") as file:
+        if changed := drift(rest, part):
+            raise Refused(msg("workspace.edited_since_apply", paths=listed(changed)))
+        old = _present(rest.root, part.before, part)
+        permissions = {**original.permissions, **_inherited_permissions(part, old)}
+        new = Side(part.after, permissions, original.folders)
+        _write_journaled(_journal("apply", rest, old, new), file, record)
+
+
 def note_hook_edits(workspace: Workspace, edits: Mapping[str, Entry | None]) -> None:
     """Count what a commit hook made of the applied files as applied, so that undo takes it back."""
     receipt = workspace.folder / _RECEIPT

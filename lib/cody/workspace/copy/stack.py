@@ -233,9 +233,7 @@ class Stacker:
 
     def sides(self, stack: Stack) -> tuple[dict[str, Entry], dict[str, Entry]]:
         """The files in which a stack differs from the base: as they were, and as they are."""
-        old, new = self.base.files, stack.files
-        paths = sorted(path for path in stack.authors if old.get(path) != new.get(path))
-        return {p: old[p] for p in paths if p in old}, {p: new[p] for p in paths if p in new}
+        return differing_sides(self.base.files, stack.files, stack.authors)
 
     def _take_contents(self, layer: Layer) -> None:
         theirs = Blobs(layer.folder)
@@ -245,6 +243,15 @@ class Stacker:
                 continue
             if not file.is_file() or self.blobs.keep(file, PLAIN).blob != entry.blob:
                 raise Refused(msg("land.damaged", run=layer.run_id), code="damaged_patch")
+
+
+def differing_sides(
+    old: Mapping[str, Entry], new: Mapping[str, Entry], among: Iterable[str] | None = None
+) -> tuple[dict[str, Entry], dict[str, Entry]]:
+    """The files in which two trees differ, as each has them."""
+    candidates = {*old, *new} if among is None else among
+    paths = sorted(path for path in candidates if old.get(path) != new.get(path))
+    return {p: old[p] for p in paths if p in old}, {p: new[p] for p in paths if p in new}
 
 
 def _places(stack: Stack, edit: FileEdit) -> tuple[str, str, bool]:

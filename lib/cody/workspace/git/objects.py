@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -119,4 +120,4 @@ class Blobs:
 
     def _draft(self) -> Path:
         self.folder.mkdir(exist_ok=True)
-        return self.folder / f"draft-{os.getpid()}"
+        return self.folder / f"draft-{os.getpid()}-{threading.get_ident()}"

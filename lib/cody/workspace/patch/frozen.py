@@ -139,14 +139,19 @@ def empty_patch(workspace: Workspace) -> Patch:
 
 
 def load_patch(workspace: Workspace) -> Patch:
-    fields = load(workspace.folder / MANIFEST)
+    return read_manifest(workspace.folder / MANIFEST)
+
+
+def read_manifest(manifest: Path) -> Patch:
+    """The patch that a manifest describes. Its contents lie in the same run's folder."""
+    fields = load(manifest)
     before, after = (
         {path: Entry(*entry) for path, entry in fields[side].items()}
         for side in ("before", "after")
     )
     digest = hashlib.sha256(json.dumps([before, after], sort_keys=True).encode()).hexdigest()
     changes = [Change(**change) for change in fields["changes"]]
-    return Patch(digest, changes, fields["ignored"], workspace.folder / DIFF, before, after)
+    return Patch(digest, changes, fields["ignored"], manifest.with_name(DIFF), before, after)
 
 
 def reset_copy(workspace: Workspace, patch: Patch) -> None:

@@ -75,7 +75,7 @@ class Yield(NamedTuple):
     ended: int
     applied: int
     cost: int
-    costs: list[PatchCost]  # by tier and by rung
+    costs: list[PatchCost]  # by project, by tier and by rung
 
 
 class Statement(NamedTuple):
@@ -191,4 +191,5 @@ def run_yield(records: RunRecords, start: float) -> Yield:
     costs = patch_costs(records, RunFilter(since=start))
     tiers = costs.by_tier
     cost = sum(from_dollars(it.cost_usd) for it in tiers)
-    return Yield(sum(it.tries for it in tiers), sum(it.applied for it in tiers), cost, costs.rows)
+    rows = [*costs.by_project, *costs.rows] if costs.rows else []
+    return Yield(sum(it.tries for it in tiers), sum(it.applied for it in tiers), cost, rows)

@@ -14,7 +14,7 @@ from cody.app.report.board import grouped_runs
 from cody.app.report.dashboard.figures import credit_figures
 from cody.app.report.dashboard.templating import templates
 from cody.app.report.dashboard_place import status_file
-from cody.app.report.diffs import file_diffs
+from cody.app.report.diffs import FileDiff, file_diffs
 from cody.app.report.run_view import view_of
 from cody.app.report.status import Overview
 from cody.app.report.status_view import status_view
@@ -26,6 +26,7 @@ from cody.base.core.findings import VERDICTS
 from cody.base.core.logs import last_lines
 from cody.base.core.paths import Folders
 from cody.base.core.secrets import mask
+from cody.base.store.records import Run
 from cody.guards.verdicts import recent_verdicts
 from cody.runs.services import Services
 
@@ -55,13 +56,21 @@ def _work(services: Services) -> dict[str, Any]:
     return {
         **_tiers(services.config),
         "groups": {
-            group: [(view_of(run), file_diffs(run, DIFF_LINES)) for run in runs]
+            group: [(view_of(run), _diffs(run)) for run in runs]
             for group, runs in grouped_runs(services).items()
             if runs
         },
         "decisions": gate_decisions(services.folders, LOG_LINES),
         "verdicts": [each for each in verdicts if each["verdict"] in VERDICTS],
     }
+
+
+def _diffs(run: Run) -> list[FileDiff]:
+    """A damaged patch is listed by its files, and the rest of the page stands."""
+    try:
+        return file_diffs(run, DIFF_LINES)
+    except (CodyError, OSError):
+        return []
 
 
 def _tiers(config: Config) -> dict[str, Any]:
