@@ -20,6 +20,7 @@ from cody.hooks.gate import LOG as GATE_LOG
 from cody.money.credit.pricing import Quote
 from cody.testing.api import Turn
 from tests.app.report.picture import three_weeks
+from tests.landing.project import Project
 from tests.money.credit.account import FIXED, MONTHLY, seoul
 from tests.support import KEY, done, pinned_claude, until, write_files
 
@@ -43,7 +44,7 @@ def say_everywhere(account, text):
         questions=[records.Question(question=text, options=[text], recommended=text)],
         findings=[Finding(rule="content", message=text, path="a")],
     )
-    account.charge(name, 1)
+    account.charge(name, 1, labels=Labels(text, "L2", ""))
     decision = {"at": account.now, "decision": "deny", "reason": "ok", "agent": text}
     write_files(account.user.state, {GATE_LOG: f"{json.dumps(decision)}\nnot JSON\n[]\n"})
     policy = {"root": "/", "log": default_log(account.services.folders)}
