@@ -14,6 +14,8 @@ from cody.app.client.base import Connection
 from cody.app.client.patches import CheckView, check
 from cody.app.client.queue import QueueList, queue_list
 from cody.app.client.records import log, show
+from cody.app.report.proof import alike_expectations
+from cody.base.core.suites import Expectation
 from cody.app.report.run_view import RunView, view_of
 from cody.app.report.status import Overview
 from cody.base.core import clock
@@ -57,6 +59,7 @@ class RunPage:
     run: RunView
     task: str
     check: CheckView | None  # against the user's files as they are now
+    expectations: list[tuple[Expectation, list[str]]]  # each with the tests that it is about
     tests_before: str | None  # the output on the start alone
     steps: list[Step]  # the last ones, while it works
     offers: list[str]  # what the user can do with it; see `app/report/offers.py`
@@ -126,6 +129,7 @@ def run_page(client: Connection, run_id: str) -> RunPage:
         run=run,
         task=file.read_text("utf-8", "replace") if file.exists() else run.title,
         check=check,
+        expectations=alike_expectations(record),
         tests_before=record.proof.baseline.text if record.proof.baseline else None,
         steps=log(client, run.run_id)[-STEPS_SHOWN:] if run.status == "running" else [],
         offers=offers(record, check.findings if check else []),

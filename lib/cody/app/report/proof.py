@@ -147,6 +147,20 @@ def verdict_rows(run: Run) -> list[Row]:
     return rows
 
 
+def alike_expectations(run: Run) -> list[tuple[Expectation, list[str]]]:
+    """Each change of lines once, with the first few of the tests that it is about."""
+    alike: dict[object, list[Expectation]] = {}
+    for changed in run.expectations:
+        alike.setdefault((changed.before, changed.after), []).append(changed)
+    groups = []
+    for same in alike.values():
+        lines: list[str] = [msg(f"proof.how_{it.how}", name=it.test) for it in same[:NAMES_SHOWN]]
+        if len(same) > NAMES_SHOWN:
+            lines.append(msg("result.and_more", n=len(same) - NAMES_SHOWN))
+        groups.append((same[0], lines))
+    return groups
+
+
 def _sides(changed: Expectation) -> list[str]:
     lines: list[str] = [msg(f"proof.how_{changed.how}", name=one_line(changed.test, 140))]
     if changed.path and not changed.test.startswith(changed.path):
