@@ -46,6 +46,7 @@ def claude(scenario: Scenario, *flags: str, meter: Meter | None = None) -> None:
     place = Place(
         root=repo,
         copy=repo,
+        cwd=repo,
         private=private,
         temp=scenario.user.folder,
         policy=private / "policy.json",

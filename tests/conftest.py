@@ -39,10 +39,11 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(items):
-    """A test is quick if it needs no made-up user and no server, or if its worker is scripted."""
+    """Quick are the flow's tests, and those that need no made-up user and no server."""
     for item in items:
         needs = set(item.fixturenames)
-        if "desk" in needs or needs.isdisjoint({"user", "postgres", "tmp_path_factory"}):
+        is_plain = needs.isdisjoint({"user", "postgres", "tmp_path_factory"})
+        if is_plain or item.path.name == "test_flow.py":
             item.add_marker(pytest.mark.quick)
 
 

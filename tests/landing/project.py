@@ -5,13 +5,12 @@ import os
 import time
 
 from cody.app.client import Client
-from cody.base.config.project import load_project
 from cody.base.config.user import load_config
 from cody.base.store.evidence import Evidence
 from cody.base.store.records import Run
 from cody.runs.folder import RunFolder
 from cody.runs.parents import build_on, start_layers
-from cody.runs.plan import copy_options
+from cody.runs.plan import copy_options, project_of
 from cody.runs.proving import prove_again
 from cody.runs.services import Services
 from cody.workspace.copy.create import create_workspace
@@ -35,7 +34,7 @@ class Project:
         run = Run.from_fields(id=name, test=test, **usual | {"finished": True} | fields)
         with Services(load_config(self.user.folders)) as services:
             folder = RunFolder(services.folders, name)
-            options = copy_options(services.config, load_project(self.root, services.folders))
+            options = copy_options(services.config, project_of(run, services.config), run.terms)
             build_on(services.runs, run, on)
             parents = start_layers(services, run)
             edit(create_workspace(self.root, folder.path, options, parents).copy, edits)

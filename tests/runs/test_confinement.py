@@ -178,3 +178,12 @@ def test_an_editable_install_imports_the_copys_code(scenario, sandbox):
     )
 
     assert (run["files"], run["tests_passed"]) == (["src/cart.py"], True)
+
+
+@pytest.mark.parametrize("backend", ["bubblewrap", "landlock"])
+def test_the_workers_shell_and_the_tests_can_both_use_sockets_of_their_own(scenario, backend):
+    require_sandbox(backend)
+    scenario.configure(f'[worker]\nsandbox_backend = "{backend}"')
+    test = "python -c 'import multiprocessing as m; print(len(m.Manager().list([1, 2])) * 21)'"
+    run = scenario.run(bash(f"{test}; echo x > NOTES"), done(), flags=("--test", test))
+    assert run["tests_passed"] and "42" in scenario.results()[0]

@@ -5,7 +5,7 @@ import pytest
 from cody.base.core.errors import CodyError
 from cody.base.core.findings import Finding
 from cody.base.store.evidence import Evidence
-from cody.base.store.records import Run
+from cody.base.store.records import Delivery, Progress, Proof, Run, Terms
 from cody.runs import state
 from tests.support import ROOT
 
@@ -115,3 +115,8 @@ def test_only_the_table_assigns_a_status():
     assert [file.name for file in files if assigning.search(file.read_text("utf-8"))] == [
         "state.py"
     ]
+
+
+def test_the_parts_of_a_record_share_no_name_since_it_is_stored_flat():
+    names = [name for part in (Run, Terms, Progress, Proof, Delivery) for name in part.model_fields]
+    assert len(names) == len(set(names))

@@ -2,6 +2,7 @@ import pytest
 
 from cody.base.core.errors import CodyError, Refused
 from cody.workspace.apply.branch import has_uncommitted_work, require_new_branch, write_branch
+from cody.workspace.git.calls import current_head
 from cody.workspace.git.objects import Blobs
 from tests.support import posix_only
 from tests.workspace.trees import PNG, POEM, Link, Program, edit, exactly, files
@@ -15,7 +16,9 @@ def branch(user, work):
         made = [work(root, edits) for edits in patches]
         layers = [patch.as_layer(place.folder.name, place.folder) for place, patch in made]
         commits = [(layer, f"제목 {layer.run_id}") for layer in layers]
-        return write_branch(root, "new", commits, Blobs(user.state), dry_run=False)
+        return write_branch(
+            root, "new", current_head(root), commits, Blobs(user.state), dry_run=False
+        )
 
     return branch
 

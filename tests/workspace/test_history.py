@@ -69,20 +69,20 @@ def test_a_later_copy_packs_only_the_new_commits(user, start):
 
 
 @pytest.mark.parametrize("name", [".env", "deploy/운영.env", ".secrets/token", "kept/key.txt"])
-def test_a_withheld_file_that_was_once_committed_keeps_the_history_back(user, start, name):
+def test_a_withheld_file_that_was_once_committed_costs_only_itself(user, start, name):
     root = user.repo({"poem.txt": POEM})
     (root / "kept").mkdir()
     assert share_history(start(root, keep_out=["kept"])) is None
-    commit(user, root, {name: "the secret"}, "Oops")
-    user.git(root, "rm", "-q", "--cached", name)
+    commit(user, root, {name: "the secret", "other.txt": "beside it"}, "Oops")
+    user.git(root, "mv", name, "renamed.txt")
+    user.git(root, "commit", "-qm", "Rename it")
+    user.git(root, "rm", "-q", "renamed.txt")
     user.git(root, "commit", "-qm", "Take it out")
     for _ in ("found", "remembered"):
-        workspace = start(root, keep_out=["kept"])
-        assert name in share_history(workspace)
-        assert len(subjects(user, workspace.copy)) == 1
-        assert "the secret" not in all_objects(user, history_objects(workspace).parent)
-    user.git(root, "reset", "-q", "HEAD~2")
-    assert share_history(start(root, keep_out=["kept"])) is None
+        assert share_history(workspace := start(root, keep_out=["kept"])) is None
+        shown = user.git(workspace.copy, "log", "-p")
+        assert "+beside it" in shown and "is not available" in shown
+        assert "the secret" not in shown + all_objects(user, workspace.copy)
 
 
 def test_a_secret_that_only_a_merge_added_is_found(user, start):
@@ -92,7 +92,31 @@ def test_a_secret_that_only_a_merge_added_is_found(user, start):
     user.git(root, "checkout", "-q", "main")
     user.git(root, "merge", "-q", "--no-ff", "--no-commit", "side")
     commit(user, root, {".env": "the secret"}, "Merge")
-    assert ".env" in share_history(start(root))
+    assert share_history(workspace := start(root)) is None
+    assert "the secret" not in all_objects(user, workspace.copy)
+
+
+@pytest.mark.parametrize(("lacks", "commits"), [("blob:none", 3), ("tree:0", 1)])
+def test_a_partial_clone_gives_what_it_has(user, start, lacks, commits):
+    require_sh()
+    origin = user.repo({"poem.txt": "old\n"})
+    commit(user, origin, {"poem.txt": "newer\n"}, "Second")
+    commit(user, origin, {"poem.txt": "newest\n"}, "Third")
+    user.git(origin, "config", "uploadpack.allowFilter", "true")
+    user.git(user.folder, "clone", "-q", f"--filter={lacks}", origin.as_uri(), "clone")
+    before = exactly(clone := user.folder / "clone")
+    assert share_history(workspace := start(clone)) is None
+    assert len(subjects(user, workspace.copy)) == commits and exactly(clone) == before
+    assert "+newest" in user.git(workspace.copy, "log", "-p")
+
+
+def test_a_repository_with_another_hash_has_its_history(user, start):
+    user.env["GIT_DEFAULT_HASH"] = "sha256"
+    root = user.repo({"poem.txt": POEM})
+    write_files(root, {"new.txt": "uncommitted\n"})
+    assert share_history(workspace := start(root)) is None
+    assert subjects(user, workspace.copy)[1:] == ["Start"]
+    assert user.git(workspace.copy, "status", "--short") == "" and not freeze(workspace).changes
 
 
 def test_a_shallow_clone_and_its_worktree_have_the_history_that_they_know(user, start):
@@ -120,10 +144,19 @@ def test_files_checked_out_with_crlf_keep_their_blame(user, start):
     assert not freeze(workspace).changes
 
 
-def test_no_commit_is_no_fault_and_a_huge_history_is_named(user, start, monkeypatch):
+def test_no_commit_is_no_fault_and_a_huge_history_is_bounded(user, start, monkeypatch):
     assert share_history(start(user.repo({"a": "a"}, name="fresh", commit=False))) is None
     monkeypatch.setattr(history, "SIZE_LIMIT", -1)
-    assert "larger than" in share_history(start(user.repo({"a": "a"})))
+    monkeypatch.setattr(history, "DEPTH", 2)
+    root = user.repo({"a": "a"})
+    commit(user, root, {"film": "x" * 2_000_000}, "Large")
+    commit(user, root, {"film": "small"}, "Small")
+    assert share_history(workspace := start(root)) is None
+    assert subjects(user, workspace.copy) == ["Small", "Large"]
+    assert "xxxx" not in user.git(workspace.copy, "log", "-p")
+    commit(user, root, {"a": "b"}, "Later")
+    assert share_history(workspace := start(root)) is None
+    assert subjects(user, workspace.copy) == ["Later", "Small", "Large"]
 
 
 def test_a_rebased_copy_and_a_rebuilt_one_have_the_history_again(user, start):

@@ -14,6 +14,7 @@ from cody.backlog.lists import Item
 from cody.base.config.user import Config
 from cody.base.core.errors import CodyError
 from cody.base.core.files import PROMPT_LIMIT
+from cody.base.core.roots import in_main_worktree
 from cody.base.core.route import HOST_ADVICE, host_entrypoint, is_covered
 from cody.base.core.secrets import mask
 from cody.base.core.text import one_line
@@ -60,15 +61,17 @@ def add_tasks(
         return []
     if terms.review is None:
         terms = terms.model_copy(update={"review": True})
+    terms = terms.model_copy(update={"repository": in_main_worktree(terms.repo)})
     kinds = {repr(item.terms): item.terms for item in items}
     planned = {
         kind: _planned(services.config, terms.model_copy(update=own)) for kind, own in kinds.items()
     }
-    root = next(iter(planned.values()))[1].root
+    first = next(iter(planned.values()))[1]
+    root = first.root
     given = [_parent(services.runs, run_id, root) for run_id in placement.after]
     branch, waits_for = current_branch(Path(root)), _dependencies(items)
     with services.database.transaction():
-        order, new = _sort_out(services, items, root, planned)
+        order, new = _sort_out(services, items, in_main_worktree(first.project_root), planned)
         for at, (key, task, run) in new.items():
             named = [order[it] for it in waits_for[at] if order[it] != run.id]
             run.amend(on=[*given, *named])

@@ -15,6 +15,7 @@ from cody.base.core.cycles import day_bounds
 from cody.base.core.errors import CodyError
 from cody.base.core.faults import fault_point
 from cody.base.core.money import USD
+from cody.base.core.roots import repository_root
 from cody.base.core.route import Route
 from cody.base.messages import msg
 from cody.base.store.queue import Entry
@@ -24,7 +25,7 @@ from cody.money.credit.ledger import Ledger
 from cody.runs import state
 from cody.runs.orders import Task
 from cody.runs.services import Services
-from cody.workspace.git.calls import current_branch
+from cody.workspace.git.calls import branch_tip, current_branch, worktree_with
 
 FAILURES_IN_A_ROW = 3
 LEAST_BUDGET = USD  # that a task is cut down to
@@ -60,7 +61,7 @@ class Obstacles:
         self._services = services
         self._has_spare: bool | None = None
         self._run = functools.cache(services.runs.find)
-        self._branch = functools.cache(lambda root: current_branch(Path(root)))
+        self._is_gone = functools.cache(_is_gone)
 
     def of(self, entry: Entry) -> str | None:
         """Why the task must wait, in words that name the way out."""
@@ -72,8 +73,8 @@ class Obstacles:
                 return msg(
                     "queue.held_back", run=parent.id, status=state.status_word(parent), fix=fix
                 )
-        if entry.branch and Path(entry.root).is_dir() and self._branch(entry.root) != entry.branch:
-            return msg("queue.waits_for_branch", branch=entry.branch)
+        if entry.branch and self._is_gone(Path(entry.root), entry.branch):
+            return msg("queue.branch_gone", branch=entry.branch, run=entry.run_id)
         return None
 
     def of_money(self, entry: Entry, route: Route) -> str | None:
@@ -93,6 +94,21 @@ class Obstacles:
         return [
             it.id for it in map(self._run, entry.parents) if it.files and it.status != "applied"
         ]
+
+
+def _is_gone(root: Path, branch: str) -> bool:
+    is_there = not repository_root(root) or current_branch(root) == branch
+    return root.is_dir() and not (is_there or branch_tip(root, branch))
+
+
+def _where_to_start(task: Task, branch: str) -> str:
+    """In the worktree that has the branch checked out, else the task's own, else the main one."""
+    own = Path(task.repo if Path(task.repo).is_dir() else task.repository or task.repo)
+    top = repository_root(own) if own.is_dir() and branch else None
+    if top and (worktree := worktree_with(own, branch)):
+        there = worktree / own.resolve().relative_to(top)
+        return str(there if there.is_dir() else own)
+    return str(own)
 
 
 def _can_be_built_on(parent: Run) -> bool:
@@ -187,7 +203,8 @@ class Scheduler:
         if not (stored := queue.task(run_id)):
             return None  # it was cancelled this instant
         now = {"budget": entry.budget, "on": Obstacles(self._services).patches_under(entry)}
-        task = Task(**json.loads(stored) | now)
+        task, branch = Task(**json.loads(stored) | now), entry.branch or ""
+        task = task.model_copy(update={"added_on": branch, "repo": _where_to_start(task, branch)})
         queue.set_batch(run_id, batch)
         fault_point("queue.chosen")
         try:

@@ -17,7 +17,7 @@ from typing import cast
 
 from cody.base.core.files import KB, MB
 from cody.base.core.secrets import mask
-from cody.base.core.text import shell_word
+from cody.base.core.text import as_text, shell_word
 from cody.confine.access import Confinement, Wrapped
 from cody.confine.backends import backend_of
 from cody.confine.limits import Limits, watch_limits
@@ -84,7 +84,8 @@ class Shell:
             reader.start()
             exit_code, limit = self._wait(process, started + timeout)
         reader.join(2)
-        output = tail.decode(errors="replace").replace("\r\n", "\n")
+        # Line by line, since the programs of one command may each have their own encoding.
+        output = "".join(map(as_text, bytes(tail).splitlines(keepends=True)))
         return Finished(exit_code, mask(output), time.monotonic() - started, limit)
 
     def _wait(

@@ -15,7 +15,7 @@ from cody.environment.imports import (
     copied_packages,
     imports_in,
     linked_imports,
-    users_venv,
+    users_venv_for,
 )
 from cody.environment.installs import Doubt, site_folders
 from cody.environment.links import link_shared, still_linked
@@ -41,8 +41,9 @@ class Dependencies:
 
     def __init__(self, workspace: Workspace, home: Path) -> None:
         self._workspace, self._copy = workspace, workspace.copy
+        self._near = workspace.upwards(workspace.copy)
         self._outside_layer = home / ".venv"
-        self.users_venv = users_venv(workspace.root)
+        self.users_venv = users_venv_for(workspace)
 
     @property
     def linked(self) -> list[str]:
@@ -74,8 +75,9 @@ class Dependencies:
 
     def program_folders(self) -> list[Path]:
         """What goes first on PATH, as if the user had activated the environment."""
-        venv, tools = self._main_venv(), self._copy / "node_modules" / ".bin"
-        return [*([venv / PROGRAMS] if venv else []), *([tools] if tools.is_dir() else [])]
+        venv = self._main_venv()
+        tools = [folder / "node_modules" / ".bin" for folder in self._near]
+        return [*([venv / PROGRAMS] if venv else []), *filter(Path.is_dir, tools)]
 
     def variables(self) -> dict[str, str]:
         """They have the runners use what is there, and the tests import the copy."""
@@ -84,13 +86,13 @@ class Dependencies:
             variables["PYTHONPATH"] = os.pathsep.join(map(str, paths))
         if venv := self._main_venv():
             variables["VIRTUAL_ENV"] = str(venv)
-        if venv == self._outside_layer and not (self._copy / ".venv").exists():
+        if venv == self._outside_layer and not self._has(".venv"):
             variables["UV_PROJECT_ENVIRONMENT"] = str(venv)
         if venv or venvs_in(self._copy, [*self.linked, *built_names(self._workspace)]):
             variables["UV_NO_SYNC"] = "1"
-        if (self._copy / ".tox").is_dir():
+        if self._has(".tox"):
             variables["TOX_OVERRIDE"] = TOX_WHEELS
-        if (self._copy / "node_modules" / ".pnpm").exists():
+        if self._has("node_modules/.pnpm"):
             variables["pnpm_config_verify_deps_before_run"] = "false"
             variables["npm_config_manage_package_manager_versions"] = "false"
         return variables
@@ -108,12 +110,15 @@ class Dependencies:
                 fix = msg("setup.fix_editable" if self._built_venvs() else "setup.fix_set")
                 raise CodyError(msg(f"setup.doubt_{kind}", name=name, fix=fix), code="needs_setup")
 
+    def _has(self, name: str) -> bool:
+        return any((folder / name).exists() for folder in self._near)
+
     def _built_venvs(self) -> list[Path]:
         names = [name for name in built_names(self._workspace) if not name.endswith(".tox")]
         return venvs_in(self._copy, names)
 
     def _main_venv(self) -> Path | None:
-        built = [venv for venv in self._built_venvs() if venv.parent == self._copy]
+        built = [venv for venv in self._built_venvs() if venv.parent in self._near]
         if built or not self.users_venv:
             return min(built, key=lambda venv: venv.name not in VENV_NAMES, default=None)
         mine = self.users_venv.resolve()

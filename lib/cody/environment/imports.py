@@ -30,6 +30,11 @@ def users_venv(root: Path) -> Path | None:
     return next(filter(is_venv, candidates), None)
 
 
+def users_venv_for(workspace: Workspace) -> Path | None:
+    """The project's own, or that of the workspace around it."""
+    return next(filter(None, map(users_venv, workspace.upwards(workspace.root))), None)
+
+
 def import_paths(workspace: Workspace) -> list[Path]:
     """For PYTHONPATH, which Python searches before any place that an install has named."""
     return linked_imports(workspace)[0]
@@ -37,7 +42,7 @@ def import_paths(workspace: Workspace) -> list[Path]:
 
 def linked_imports(workspace: Workspace) -> tuple[list[Path], list[Doubt]]:
     """The copy's folders that stand in for what the user has installed, and what cannot."""
-    return imports_in(_sites_in_use(workspace), workspace.root, workspace.copy)
+    return imports_in(sites_in_use(workspace), workspace.root, workspace.copy)
 
 
 def imports_in(sites: Iterable[Path], root: Path, copy: Path) -> tuple[list[Path], list[Doubt]]:
@@ -53,15 +58,17 @@ def copied_packages(node_modules: Path) -> list[Doubt]:
     return [Doubt("elsewhere", name.partition("@file+")[0]) for name in local]
 
 
-def _sites_in_use(workspace: Workspace) -> list[Path]:
+def sites_in_use(workspace: Workspace) -> list[Path]:
     """Not those of tox, which installs the copy anew each time."""
     root = workspace.root
     names = [name for name in workspace.shared if ".tox" not in name.split("/")]
     prefixes = [root / name for name in names]
     prefixes += [Path(os.environ[n]) for n in ("VIRTUAL_ENV", "CONDA_PREFIX") if n in os.environ]
-    main = users_venv(root)
+    main = users_venv_for(workspace)
     sites = [found for p in filter(None, [main, *prefixes]) for found in site_folders(p)]
-    return sites if main or venvs_in(root, names) else sites + _sites_on_path(root)
+    return (
+        sites if main or venvs_in(root, names) else sites + _sites_on_path(root / workspace.place)
+    )
 
 
 def _sites_on_path(root: Path) -> list[Path]:

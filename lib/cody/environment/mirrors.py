@@ -20,8 +20,17 @@ _MIRROR = re.compile(
 _LOGIN_NAME = re.compile(r"(?i)token|password|_auth|secret")
 # A line that takes its value from a variable holds no secret itself.
 _LOGIN_LINE = re.compile(rb"(?im)^.*(token|password|_auth|authident)[\"']?\s*[=: ](?!.*\$\{).*$")
+_MAVEN_LOGINS = re.compile(rb"(?s)<(servers|password|passphrase)>.*?</\1>")
 _LOCAL_PATH = re.compile(r"""(?:^|[\s="']|file://)(/[^/\s"']+/[^\s"']+)""")
-_IN_HOME = (".npmrc", ".yarnrc", ".yarnrc.yml", ".pip/pip.conf", "pip/pip.ini", ".bunfig.toml")
+_IN_HOME = (
+    ".m2/settings.xml",
+    ".npmrc",
+    ".yarnrc",
+    ".yarnrc.yml",
+    ".pip/pip.conf",
+    "pip/pip.ini",
+    ".bunfig.toml",
+)
 _IN_CONFIG = (
     "pip/pip.conf",
     "pip/pip.ini",
@@ -48,7 +57,9 @@ def copy_mirror_files(home: Path) -> None:
     """Bring the package managers' config files in `home` up to date, without their logins."""
     for source, target in _config_files(home):
         if os.path.isfile(source):
-            write_atomically(target, _LOGIN_LINE.sub(b"", source.read_bytes()))
+            write_atomically(
+                target, _LOGIN_LINE.sub(b"", _MAVEN_LOGINS.sub(b"", source.read_bytes()))
+            )
         else:
             target.unlink(missing_ok=True)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Literal
 
 from cody.base.config.key import outside_secrets, read_key
 from cody.base.config.project import Openings, Project, openings
@@ -23,18 +24,36 @@ from cody.confine.limits import Limits, machine_memory_mb
 from cody.confine.probe import NoSandbox, working_backend
 from cody.confine.shell import Shell
 from cody.confine.variables import isolated_environment
+from cody.environment.builds import (
+    BUILDS,
+    build_variables,
+    java_packages,
+    keep_builds,
+    start_builds,
+)
 from cody.environment.dependencies import Dependencies, make_mirror, mirror_folder
+from cody.environment.locks import DependencyChanges, Lock
 from cody.environment.mirrors import certificate_variables, local_mirrors
-from cody.environment.setup import Setup, needs_setup, package_cache, stores_in
+from cody.environment.setup import (
+    Scope,
+    Setup,
+    needs_setup,
+    package_cache,
+    patched_inputs,
+    stores_in,
+)
 from cody.environment.toolchains import logins_in, toolchain_paths
 from cody.environment.venvs import PROGRAMS, venvs_in
 from cody.workspace.copy.create import Workspace
 from cody.workspace.copy.history import history_objects
+from cody.workspace.git.entries import link
 from cody.workspace.patch.frozen import load_patch
 
 # Each linked folder is a mount. bubblewrap takes 9,000 arguments, three for each.
 MOUNT_LIMIT = 2_500
 MOST_DISK_MB = 50_000
+User = Literal["worker", "checks", "setup"]  # of the sandbox
+_RUNS_OWN = re.compile("copy|home|rules|private|blobs|mirror|built|builds|rebase|rollback")
 _WORD = re.compile(r""""[^"]+"|'[^']+'|[^\s"';&|]+""")
 
 
@@ -57,6 +76,7 @@ class Needs:
     commands: Sequence[str] = ()  # the tests first, then the checks and gates
     setup: str | None = None
     setup_patch: str | None = None  # the one patch that `setup` may see
+    setup_inputs: Mapping[str, str] = field(default_factory=dict)  # or these files of any other
 
 
 def open_sandbox(
@@ -86,7 +106,7 @@ class Sandbox:
     def pending_setup(self) -> str | None:
         """The command that `prepare` will run, if any."""
         setup = self._setup
-        return setup.command if setup and not setup.is_done(on_patch=self._is_allowed()) else None
+        return setup.command if setup and not setup.is_done(self._scope()) else None
 
     def prepare(self, should_stop: Callable[[], object]) -> Shell:
         """Run `setup` where it is due, link the dependencies, and return a confined shell.
@@ -97,11 +117,30 @@ class Sandbox:
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             timeout = self.config.settings.worker.setup_timeout_s
             opened = partial(self._setup_shell, should_stop)
-            self._setup.run(opened, self._cache, timeout, on_patch=self._is_allowed())
+            self._setup.run(opened, self._cache, timeout, self._scope())
         self.restore()
         for tests in self.needs.commands[:1]:
             self.dependencies.require_certainty(tests, mirrored=self._is_mirrored)
-        return self._shell(self.env, self.confinement(), should_stop)
+        self._start_builds("checks")
+        return self._shell(self._variables("checks"), self.confinement("checks"), should_stop)
+
+    def prepare_worker(self) -> None:
+        self.restore()
+        self._start_builds("worker")
+
+    def lock(self, lock: Lock, should_stop: Callable[[], object]) -> None:
+        """Have the project's tool bring a lock file of the patch up to date, with the network."""
+        self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tool = Setup(lock.locker.lock, self.workspace, self.dependencies)
+        timeout = self.config.settings.worker.setup_timeout_s
+        try:
+            tool.lock(partial(self._setup_shell, should_stop), self._cache, timeout, lock.path)
+        finally:
+            self.restore()
+
+    def keep_builds(self) -> None:
+        """Let later runs begin with what the checks have built. No worker may have run yet."""
+        keep_builds(self._builds("checks"), self._cache)
 
     def restore(self) -> None:
         """Undo what a worker or a test has done to the dependencies."""
@@ -110,9 +149,12 @@ class Sandbox:
 
     def described(self) -> Environment:
         """For the run's record, with the patch as it is now."""
+        changes = DependencyChanges(self.workspace, load_patch(self.workspace))
+        outdated = changes.manifests if changes.locks and not self.needs.setup else []
         return Environment(
             setup=self.needs.setup,
-            setup_needed=needs_setup(self.workspace, self.needs.setup),
+            setup_needed=needs_setup(self.workspace, self.needs.setup) or outdated,
+            new_packages=changes.new_packages,
             ports=[*self.opened.ports],
             domains=[*self.opened.domains],
             read=[*map(str, self.opened.read)],
@@ -133,14 +175,20 @@ class Sandbox:
 
     @property
     def env(self) -> dict[str, str]:
-        """For the worker's shell and for the tests."""
-        env = self._environment()
+        """For the worker's shell. That of the tests differs only in its build caches."""
+        return self._variables("worker")
+
+    def _variables(self, user: User) -> dict[str, str]:
+        env = build_variables(self._builds(user), self._cache, self.temp) | self._environment()
+        if self.opened.domains:  # packages may be fetched from there
+            del env["GOPROXY"], env["CARGO_NET_OFFLINE"]
         folders = [*map(str, self.dependencies.program_folders()), env.get("PATH", os.defpath)]
         return {**env, "PATH": os.pathsep.join(folders)}
 
     @property
     def limits(self) -> Limits:
-        given, folders = self.config.settings.limits, self._writable
+        given = self.config.settings.limits
+        folders = _existing([*self._writable, self.workspace.folder / BUILDS])
         free_mb = min(shutil.disk_usage(folder).free for folder in folders) // MB
         return Limits(
             memory_mb=given.memory_mb or machine_memory_mb() * 3 // 4,
@@ -149,7 +197,7 @@ class Sandbox:
             folders=folders,
         )
 
-    def confinement(self) -> Confinement | None:
+    def confinement(self, user: User = "worker") -> Confinement | None:
         """The original is hidden even inside what is open: it has files that the copy lacks."""
         if not self.backend:
             return None
@@ -159,6 +207,8 @@ class Sandbox:
             workspace.folder / "rules",
             history_objects(workspace),
             *map(Path, self._stores().values()),
+            *java_packages(self._cache),
+            *self._neighbours,
         ]
         readable = [*self._borrowed(), *given, *self.opened.read]
         withheld = [workspace.root / name for name in workspace.withheld]
@@ -167,7 +217,7 @@ class Sandbox:
         tools = [it for it in self._toolchains if workspace.root not in (it, *it.parents)]
         return Confinement(
             self.backend,
-            writable=self._writable,
+            writable=_existing([*self._writable, self._builds(user)]),
             readable=[*readable, *tools, *own_python_folders()],
             hidden=[*hidden, *logins_in(tools)],
             stand_ins={workspace.root: mirror_folder(workspace)} if self._is_mirrored else {},
@@ -178,6 +228,28 @@ class Sandbox:
     @property
     def _writable(self) -> list[Path]:
         return _existing([self.workspace.copy, self._home, self.temp])
+
+    def _builds(self, user: User) -> Path:
+        return self.workspace.folder / BUILDS / user
+
+    def _start_builds(self, user: User) -> None:
+        has_wrapper = any(
+            (it / "gradlew").exists() for it in self.workspace.upwards(self.workspace.copy)
+        )
+        start_builds(self._builds(user), self._cache, has_wrapper=has_wrapper)
+
+    @cached_property
+    def _neighbours(self) -> list[Path]:
+        """Links beside the copy, so that `../money` leads to that folder, if it is opened."""
+        links = []
+        for folder in self.opened.read:
+            place = self.workspace.copy.parent / folder.name
+            is_free = not _RUNS_OWN.fullmatch(folder.name) and not os.path.lexists(place)
+            if folder.parent == self.workspace.root.parent and folder.is_dir():
+                if is_free:
+                    link(folder, place)
+                links += [place] if place.resolve() == folder else []
+        return links
 
     @cached_property
     def _toolchains(self) -> list[Path]:
@@ -194,10 +266,13 @@ class Sandbox:
     def _is_mirrored(self) -> bool:
         return self.backend == "bubblewrap"
 
-    def _is_allowed(self) -> bool:
-        """Whether the user has let `setup` run on the patch as it is now."""
-        allowed = self.needs.setup_patch
-        return allowed is not None and allowed == load_patch(self.workspace).hash
+    def _scope(self) -> Scope:
+        """How much of the patch, as it is now, the user has let `setup` see."""
+        patch, inputs = self.needs.setup_patch, self.needs.setup_inputs
+        if patch is not None and patch == load_patch(self.workspace).hash:
+            return "patch"
+        is_allowed = inputs and inputs == patched_inputs(self.workspace, self.needs.setup or "")
+        return "inputs" if is_allowed else "start"
 
     def _mirror(self) -> None:
         if self._is_mirrored and (confinement := self.confinement()):
@@ -205,7 +280,7 @@ class Sandbox:
 
     def _setup_shell(self, should_stop: Callable[[], object]) -> Shell:
         self._mirror()
-        if confinement := self.confinement():
+        if confinement := self.confinement("setup"):
             readable = [path for path in confinement.readable if self._cache not in path.parents]
             confinement = replace(
                 confinement,
@@ -221,8 +296,8 @@ class Sandbox:
         confinement: Confinement | None,
         should_stop: Callable[[], object],
     ) -> Shell:
-        copy, tree = self.workspace.copy, self.workspace.folder.name
-        return Shell(copy, env, confinement, tree, should_stop, limits=self.limits)
+        cwd, tree = self.workspace.cwd, self.workspace.folder.name
+        return Shell(cwd, env, confinement, tree, should_stop, limits=self.limits)
 
     def _isolated(self) -> dict[str, str]:
         passed = self.config.settings.worker.pass_env
@@ -238,8 +313,7 @@ class Sandbox:
             variables |= certificate_variables()
         # Python takes a same-sized edit within the second for no edit, and runs the old bytecode.
         variables["PYTHONDONTWRITEBYTECODE"] = "1"
-        # Each check gets a new home, in which Go would build its whole library again.
-        return {**env, **variables, "GOCACHE": str(self._home / ".cache" / "go-build")}
+        return {**env, **variables}
 
     def _stores(self) -> dict[str, str]:
         return stores_in(self._cache) if self._setup else {}

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import contextlib
 import os
+import posixpath
 import re
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from cody.base.core.errors import CodyError
 from cody.base.core.faults import fault_point
@@ -22,18 +24,22 @@ from cody.base.messages import joined, msg
 from cody.base.store.records import Environment
 from cody.confine.closed import closed_paths
 from cody.confine.shell import Shell
+from cody.environment.builds import java_variables
 from cody.environment.dependencies import TOX_WHEELS, Dependencies
 from cody.environment.mirrors import copy_mirror_files, mirror_variables
 from cody.environment.venvs import PROGRAMS, base_python_folder
 from cody.workspace.copy.built import Built, built_names, forget_built, keep_built, load_built
 from cody.workspace.copy.create import DESCRIPTION, Workspace, open_workspace
+from cody.workspace.copy.manifests import is_manifest
 from cody.workspace.copy.removal import remove_folder
-from cody.workspace.git.entries import Entry
+from cody.workspace.git.entries import PLAIN, Entry, is_plain_file
 from cody.workspace.git.ignoring import VERSION_FILES
-from cody.workspace.git.objects import read_tree
+from cody.workspace.git.objects import Blobs, read_tree
 from cody.workspace.git.stored import explained, short_name
-from cody.workspace.patch.frozen import load_patch, reset_copy, under_test
+from cody.workspace.patch.frozen import freeze, load_patch, reset_copy, under_test, write_changes
 
+# What `setup` sees: the user's files, those with the patch's dependency files, or all of the patch.
+Scope = Literal["start", "inputs", "patch"]
 _DEPENDENCY_FILE = re.compile(
     r"(?i)(^|/)(package\.json|pyproject\.toml|setup\.(py|cfg)|tox\.(ini|toml)|Pipfile|Gemfile"
     r"|go\.(mod|sum)|Cargo\.toml|composer\.json|pom\.xml|build\.gradle(\.kts)?|pnpm-workspace\.yaml"
@@ -41,7 +47,8 @@ _DEPENDENCY_FILE = re.compile(
 )
 _NO_SUCH_PACKAGE = re.compile(
     r"No module named|Cannot find (module|package)|Failed to (load url|resolve import)"
-    r"|no required module provides|no matching package|command not found|: not found"
+    r"|no required module provides|no matching package|unresolved import|missing go.sum entry"
+    r"|command not found|: not found"
 )
 _BARE_PIP = re.compile(r"(^|[;&|] *)(python3? -m |py -m |uv )?pip3? (install|sync)\b")
 _OWN_PLACE = re.compile(r"venv|virtualenv|--target\b| -t ")
@@ -79,7 +86,7 @@ def needs_setup(workspace: Workspace, command: str | None) -> list[str]:
     if not command:
         return []
     built = load_built(workspace)
-    then, now = built.inputs if built else {}, _patched_inputs(workspace, command)
+    then, now = built.inputs if built else {}, patched_inputs(workspace, command)
     return sorted(path for path in {*then, *now} if then.get(path) != now.get(path))
 
 
@@ -103,8 +110,14 @@ def drop_unused_caches(folders: Folders) -> None:
         remove_folder(cache)
 
 
-def _patched_inputs(workspace: Workspace, command: str) -> dict[str, str]:
-    patch, words = load_patch(workspace), {*re.split(r"""[\s"';&|=]+(?:\./)?""", f" {command}")}
+def patched_inputs(workspace: Workspace, command: str) -> dict[str, str]:
+    """The files that `setup` reads and that differ from the user's, with their ids."""
+    return {path: it.blob if it else "" for path, it in _inputs(workspace, command).items()}
+
+
+def _inputs(workspace: Workspace, command: str) -> dict[str, Entry | None]:
+    patch, words = load_patch(workspace), re.split(r"""[\s"';&|=]+(?:\./)?""", f" {command}")
+    named = {posixpath.join(workspace.place, word) for word in words}
     before: dict[str, Entry] = dict(patch.before)
     after: dict[str, Entry] = dict(patch.after)
     if workspace.base != workspace.start.commit:
@@ -112,8 +125,7 @@ def _patched_inputs(workspace: Workspace, command: str) -> dict[str, str]:
         start = read_tree(workspace.start.record, workspace.start.commit)
         after = {path: it for path, it in start.items() if path not in patch.before} | after
     changed = (path for path in {*before, *after} if before.get(path) != after.get(path))
-    inputs = (path for path in changed if path in words or _DEPENDENCY_FILE.search(path))
-    return {path: after[path].blob if path in after else "" for path in inputs}
+    return {it: after.get(it) for it in changed if it in named or _DEPENDENCY_FILE.search(it)}
 
 
 def stores_in(cache: Path) -> dict[str, str]:
@@ -126,53 +138,87 @@ class Setup:
     def __init__(self, command: str, workspace: Workspace, dependencies: Dependencies) -> None:
         self.command, self._workspace, self._dependencies = command, workspace, dependencies
 
-    def is_done(self, *, on_patch: bool) -> bool:
+    def is_done(self, scope: Scope) -> bool:
         built = load_built(self._workspace)
         if built is None or built.command != self.command:
             return False
-        return not on_patch or built.patch == load_patch(self._workspace).hash
+        if scope == "inputs":
+            return built.inputs == patched_inputs(self._workspace, self.command)
+        return scope == "start" or built.patch == load_patch(self._workspace).hash
 
-    def run(
-        self, shell: Callable[[], Shell], cache: Path, timeout: float, *, on_patch: bool
-    ) -> None:
+    def run(self, shell: Callable[[], Shell], cache: Path, timeout: float, scope: Scope) -> None:
         """Build anew. `shell` gives the open shell, once the copy has the files to build from."""
         workspace = self._workspace
-        built = Built(self.command, workspace.start.commit, None, [], {})
-        if on_patch:
-            inputs = _patched_inputs(workspace, self.command)
-            built = replace(built, patch=load_patch(workspace).hash, inputs=inputs)
+        built = Built(
+            command=self.command,
+            start=workspace.start.commit,
+            patch=load_patch(workspace).hash if scope == "patch" else None,
+            names=[],
+            inputs={} if scope == "start" else patched_inputs(workspace, self.command),
+        )
         with under_test(workspace), explained(msg("setup.doing_setup")):
             self._dependencies.remove([*built_names(workspace), *workspace.shared])
             forget_built(workspace)
             fault_point("setup.cleared")
-            files = self._lay_out(on_patch)
-            copy_mirror_files(cache)
-            opened = shell()
-            opened = replace(opened, env=self._environment(dict(opened.env), cache))
+            files = self._lay_out(scope)
+            opened = self._online(shell(), cache)
             for command in self._commands(opened):
                 self._run_one(opened, command, timeout)
             fault_point("setup.ran")
             keep_built(workspace, built, files)
 
-    def _lay_out(self, on_patch: bool) -> set[str]:
+    def lock(self, shell: Callable[[], Shell], cache: Path, timeout: float, path: str) -> None:
+        """Run the command on the start and the patch's manifests, and add its lock file."""
+        workspace, patch = self._workspace, load_patch(self._workspace)
+        folder, is_go = posixpath.dirname(path), path.endswith("go.sum")
+        # Go finds what a module needs in its source, and runs none of it.
+        seen = [it for it in patch.paths if is_manifest(it) or (is_go and it.endswith(".go"))]
+        written = [path, posixpath.join(folder, "go.mod")] if is_go else [path]
+        blobs = Blobs(workspace.folder)
+        with under_test(workspace, seen), explained(msg("setup.doing_setup")):
+            self._dependencies.remove([*built_names(workspace), *workspace.shared])
+            self._copy_settings()
+            opened = self._online(replace(shell(), cwd=workspace.copy / folder), cache)
+            self._run_one(opened, self.command, timeout)
+            fault_point("lock.made")
+            made = [it for it in written if is_plain_file(workspace.copy, it)]
+            entries = {it: blobs.keep(workspace.copy / it, PLAIN) for it in made}
+        write_changes(workspace, (), entries)
+        freeze(workspace)
+
+    def _lay_out(self, scope: Scope) -> set[str]:
         """Put the files to build from in the copy, with no link to the user's, and name them."""
         workspace, patch = self._workspace, load_patch(self._workspace)
-        if not on_patch:
+        if scope != "patch":
+            inputs = _inputs(workspace, self.command) if scope == "inputs" else {}
             workspace = replace(workspace, start=replace(workspace.start, commit=workspace.base))
-            patch = replace(patch, before={}, after={}, ignored=[])
+            users = read_tree(workspace.start.record, workspace.base)
+            before = {path: users[path] for path in inputs if path in users}
+            after = {path: entry for path, entry in inputs.items() if entry}
+            patch = replace(patch, before=before, after=after, ignored=[])
             reset_copy(workspace, patch)
+        self._copy_settings()
+        start = read_tree(workspace.start.record, workspace.start.commit)
+        return start.keys() - patch.before.keys() | patch.after.keys()
+
+    def _copy_settings(self) -> None:
+        """Such as an ignored .npmrc."""
+        workspace = self._workspace
         for name in workspace.shared:
             source, place = workspace.root / name, workspace.copy / name
             is_small_file = source.is_file() and source.stat().st_size < MB
-            if is_small_file and place.name not in VERSION_FILES and "/" not in name:
-                shutil.copy(source, place)  # such as an ignored .npmrc
-        start = read_tree(workspace.start.record, workspace.start.commit)
-        return start.keys() - patch.before.keys() | patch.after.keys()
+            is_near = place.parent in workspace.upwards(workspace.copy)
+            if is_small_file and is_near and place.name not in VERSION_FILES:
+                shutil.copy(source, place)
+
+    def _online(self, shell: Shell, cache: Path) -> Shell:
+        copy_mirror_files(cache)
+        return replace(shell, env=self._environment(dict(shell.env), cache))
 
     def _path(self, inherited: str) -> str:
         """An active environment's tools stay within reach, but its Python gives way to its base."""
         active = self._dependencies.users_venv if "VIRTUAL_ENV" in os.environ else None
-        first = [self._workspace.copy / ".venv" / PROGRAMS, active and base_python_folder(active)]
+        first = [self._workspace.cwd / ".venv" / PROGRAMS, active and base_python_folder(active)]
         return os.pathsep.join(map(str, filter(None, [*first, inherited])))
 
     def _environment(self, env: dict[str, str], cache: Path) -> dict[str, str]:
@@ -180,6 +226,7 @@ class Setup:
         env["PATH"] = self._path(env.get("PATH", os.defpath))
         env |= {name: str(cache) for name in _HOMES if name in env}
         env |= {name: str(cache / folder) for name, folder in (_STORES | _CACHES).items()}
+        env |= java_variables(cache, Path(env["TMPDIR"]))
         if "pnpm" in self.command or (self._workspace.copy / "pnpm-lock.yaml").exists():
             settings = {"store_dir": str(cache / "pnpm"), "package_import_method": "clone-or-copy"}
             env |= {prefix + name: settings[name] for prefix in _PNPM for name in settings}

@@ -39,6 +39,7 @@ def publish(
     """Push the runs as one branch, and open or update its pull request. Returns notes too."""
     root = Path(named[0].root)
     require_identity(root)
+    options = replace(options, for_pull=True)
     runs, known = _with_those_in_its_pull(services, named)
     if runs[1:] or runs[0].unapplied_parents:
         _refuse_any(land_runs(services, runs, replace(options, dry_run=True)).left)
@@ -110,7 +111,8 @@ def _target(repository: Repository, first: Run, known: PullRequest | None) -> tu
     own = replace(repository, name=named[remote]).get("")
     if not own.get("permissions", {}).get("push"):
         raise CodyError(msg("forge.no_write_access", name=named[remote]), code="no_write_access")
-    base, tip = _base(repository, upstream, known.base if known else current_branch(root))
+    wanted_base = known.base if known else first.terms.added_on or current_branch(root)
+    base, tip = _base(repository, upstream, wanted_base)
     branch = known.branch if known else branch_for(first)
     return Target(root, remote, branch, base, tip), f"{own['owner']['login']}:{branch}"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import posixpath
 import shutil
 import signal
 import sys
@@ -82,7 +83,10 @@ class GateContext:
         """The same context, on files that may be changed."""
         folder = self.new_folder("copy")
         if self.workspace:
-            workspace = copy_again(self.workspace, self.files, folder)
+            place = self.workspace.place
+            files = files_of(replace(self.workspace, place=""), ()) if place else []
+            files += (posixpath.join(place, name) for name in self.files)
+            workspace = copy_again(self.workspace, files, folder)
         else:
             limits = self.copying
             # These are the user's own tests, and no worker, so encrypted files are open.
@@ -91,10 +95,12 @@ class GateContext:
             link_shared(workspace.root, workspace.copy, workspace.shared)
         env = dict(self.shell.env)
         if self.workspace:  # the variables lead to the worker's copy
-            env = {name: it.replace(str(self.root), str(folder)) for name, it in env.items()}
+            env = {
+                name: it.replace(str(self.workspace.copy), str(folder)) for name, it in env.items()
+            }
         if paths := [*map(str, import_paths(workspace)), *filter(None, [env.get("PYTHONPATH")])]:
             env["PYTHONPATH"] = os.pathsep.join(paths)
-        shell = replace(self.shell, cwd=workspace.copy, env=env)
+        shell = replace(self.shell, cwd=workspace.cwd, env=env)
         return replace(self, shell=shell, files=present(shell.cwd, self.files), workspace=workspace)
 
 
@@ -115,7 +121,9 @@ def users_context(
 
 def files_of(workspace: Workspace, changes: Iterable[FileChange]) -> list[str]:
     start = read_tree(workspace.start.record, workspace.start.commit)
-    return present(workspace.copy, {*start, *(change.path for change in changes)})
+    prefix = f"{workspace.place}/" if workspace.place else ""
+    own = [path.removeprefix(prefix) for path in start if path.startswith(prefix)]
+    return present(workspace.cwd, {*own, *(change.path for change in changes)})
 
 
 def present(root: Path, paths: Iterable[str]) -> list[str]:

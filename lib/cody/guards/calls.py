@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from cody.base.core.files import MB
-from cody.base.core.text import as_text
 from cody.guards.places import absolute, relative
 
 TYPE_CHECKING = False
@@ -160,4 +160,6 @@ def text_now(path: str) -> str | None:
             data = file.read(TEXT_LIMIT + 1)
     except OSError:
         return None
-    return as_text(data) if len(data) <= TEXT_LIMIT else None
+    # A hook has only the standard library, in which `json` is what recognises UTF-16.
+    text = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n")
+    return text if len(data) <= TEXT_LIMIT else None

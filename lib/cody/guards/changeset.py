@@ -16,7 +16,7 @@ from cody.guards.disciplines import Change, Observed, judge_disciplines
 from cody.guards.layers import compile_policy, without_faults
 from cody.guards.model import Layer, Policy
 from cody.guards.places import relative
-from cody.workspace.git.changes import FileChange
+from cody.workspace.git.changes import FileChange, is_text
 
 
 def judge_changes(
@@ -78,4 +78,4 @@ def _change(change: FileChange) -> Change:
 
 def _text(content: bytes | None) -> str:
     """The content as text, which is empty for a binary file."""
-    return "" if content is None or b"\0" in content[:8000] else as_text(content)
+    return as_text(content) if content and is_text(content) else ""

@@ -37,6 +37,7 @@ def _running(settings: ProjectSettings) -> Iterator[tuple[str, str]]:
     gauntlet = settings.gauntlet
     commands = [settings.test, *settings.checks, *(gauntlet.command_lines() if gauntlet else ())]
     yield from (("runs", command) for command in dict.fromkeys(commands) if command)
+    yield from (("runs", f"{suite.path}: {suite.test}") for suite in settings.suites)
     if gauntlet:
         yield (
             "gauntlet",

@@ -25,6 +25,7 @@ _LOOSENING = (
     ("", "--accept-test-changes", "test_changes"),
     ("prepare", "", "setup_patch"),
     ("", "--setup", "setup"),
+    ("", "--install", "setup"),
     ("apply", "--reviewed", "review"),
     ("apply", "", "files"),
     ("land", "--reviewed", "review"),

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from cody.base.config.project import load_project
 from cody.base.core import clock
 from cody.base.core.errors import CodyError, Refused
 from cody.base.core.findings import Finding
@@ -27,6 +26,7 @@ from cody.proof.verdict import is_a_test_change
 from cody.runs import state
 from cody.runs.folder import RunFolder
 from cody.runs.log import shortened
+from cody.runs.plan import project_of
 from cody.runs.proving import prove_again
 from cody.runs.rebasing import move_to_new_start
 from cody.runs.services import Services
@@ -76,13 +76,13 @@ def check_run(services: Services, run: Run, *, reviewed: bool) -> Checked:
     if checked := closed(run):
         return checked
     workspace = RunFolder(services.folders, run.id).workspace(run)
-    project = load_project(workspace.root, services.folders)
+    project = project_of(run, services.config)
     return check(services.config, project, run, workspace, reviewed=reviewed)
 
 
 def accept(services: Services, run: Run, *, old_failures: bool, test_changes: bool) -> None:
     """Note the user's word in the record, which is saved only if the patch is then written."""
-    project = load_project(Path(run.root), services.folders)
+    project = project_of(run, services.config)
     if old_failures or accepts_old_failures(services.config, project):
         run.amend(accept_old_failures=True)
     if test_changes:

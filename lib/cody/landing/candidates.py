@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 from cody.base.core.errors import CodyError
 from cody.base.core.findings import Finding
-from cody.base.core.text import folded
+from cody.base.core.text import folded, shell_word
 from cody.base.messages import joined, msg
 from cody.base.store.records import Run
 from cody.base.store.runs import RunRecords
 from cody.landing.apply import accept, check_run, require_patch
 from cody.landing.outcome import LandOptions, Left
-from cody.proof.check import DRIFT, NEVER_FORCED
+from cody.proof.check import DRIFT, NEVER_FORCED, OTHER_BRANCH
 from cody.proof.verdict import (
     EXPECTATIONS,
     PARENT_STALE,
@@ -39,11 +39,17 @@ class Candidate:
     layer: Layer
     is_whole: bool = True  # nothing of the patch is left once this has landed
     forced: Sequence[Finding] = ()
+    branch: str = ""  # its own, if the user's files are those of another
 
     @property
     def may_set_up(self) -> bool:
         """Whether the user has let `setup` run on this patch."""
         return self.run.terms.setup_patch == self.run.patch_hash
+
+    @property
+    def may_install(self) -> bool:
+        """Whether they have let it see the dependency files as this patch has them."""
+        return bool(self.run.terms.setup_inputs) and not self.run.progress.environment.setup_needed
 
 
 def waiting_runs(records: RunRecords, root: str) -> list[Run]:
@@ -53,7 +59,7 @@ def waiting_runs(records: RunRecords, root: str) -> list[Run]:
     return [
         it
         for it in finished
-        if it.root == root and it.has_patch and it.files and not it.delivery.branch
+        if it.project_root == root and it.has_patch and it.files and not it.delivery.branch
     ]
 
 
@@ -82,14 +88,18 @@ def _judge(services: Services, run: Run, options: LandOptions) -> Candidate | Le
         test_changes=options.accept_test_changes,
     )
     checked = check_run(services, run, reviewed=options.reviewed)
-    findings = [it for it in checked.findings if _counts(it, options.only)]
+    findings = [it for it in checked.findings if _counts(it, options)]
+    is_elsewhere = any(it.rule == OTHER_BRANCH for it in checked.findings)
     standing = [it for it in findings if not options.forced or it.rule in NEVER_FORCED]
     if standing:
         return _refused(run, standing)
     if not run.files:
         return Left(run.id, "check", msg("land.no_changes"), f"cody discard {run.id}")
     return _without_setup(run, options) or Candidate(
-        run, layer_of(services.folders, run), forced=findings
+        run,
+        layer_of(services.folders, run),
+        forced=findings,
+        branch=run.terms.added_on if is_elsewhere else "",
     )
 
 
@@ -103,10 +113,13 @@ def _without_setup(run: Run, options: LandOptions) -> Left | None:
     return Left(run.id, "check", message, f"cody prepare {run.id}", paths=inputs)
 
 
-def _counts(finding: Finding, only: Sequence[str]) -> bool:
+def _counts(finding: Finding, options: LandOptions) -> bool:
     """The merge deals with drift and parents, and a part is tested anew, as that part."""
     if finding.rule in (DRIFT, PARENT_UNAPPLIED):
         return False
+    if finding.rule == OTHER_BRANCH:
+        return options.branch is None and not options.for_pull
+    only = options.only
     if only and finding.path:
         return _is_named(finding.path, only)
     is_of_a_proof = finding.rule.endswith("-failed") or finding.rule in (UNPROVED, EXPECTATIONS)
@@ -124,6 +137,8 @@ def _refused(run: Run, findings: Sequence[Finding]) -> Left:
             f"cody land {run.id} --accept-test-changes",
         )
         return Left(run.id, "expectations", message, fix, tests=tests)
+    if rules == {OTHER_BRANCH}:
+        return Left(run.id, "branch", message, f"git switch {shell_word(run.terms.added_on)}")
     if rules == {"review-missing"}:
         return Left(run.id, "check", message, f"cody land {run.id} --reviewed")
     step = None if state.can_apply(run) else state.next_step(run)

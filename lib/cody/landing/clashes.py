@@ -14,6 +14,7 @@ from cody.base.core.errors import CodyError
 from cody.base.core.files import stamp
 from cody.base.store.records import Run
 from cody.workspace.copy.stack import Layer, Stacker
+from cody.workspace.git.calls import current_branch
 from cody.workspace.git.entries import Entry, entry_at
 from cody.workspace.git.objects import Blobs
 from cody.workspace.patch.frozen import MANIFEST, read_manifest
@@ -33,6 +34,8 @@ class _Waiting(NamedTuple):
 
 def clashes(root: Path, runs: Sequence[Run]) -> dict[str, Clash]:
     """For the runs of one project, in the order in which they would land."""
+    here = current_branch(root) if any(run.terms.added_on for run in runs) else None
+    runs = [run for run in runs if run.terms.added_on in ("", here)]
     paths = sorted({file.old_path or file.path for run in runs for file in run.files})
     waiting = (
         _Waiting(run.id, Path(run.patch or "").parent, run.patch_hash, tuple(run.unapplied_parents))
@@ -50,7 +53,7 @@ def _clashes(root: Path, waiting: tuple[_Waiting, ...], stamps: str) -> dict[str
     found: dict[str, Clash] = {}
     with tempfile.TemporaryDirectory(prefix="cody-") as scratch:
         layers, files = _in_doubt(root, layers, blobs := Blobs(Path(scratch)))
-        stacker = Stacker(root, files, blobs)
+        stacker = Stacker(root, files, blobs, relocks=True)
         stack, merged = stacker.base, set[str]()
         for run, layer in zip(waiting, layers, strict=True):
             if not merged.issuperset(run.parents):

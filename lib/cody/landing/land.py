@@ -37,6 +37,8 @@ from cody.workspace.patch.frozen import Patch
 def land_all(services: Services, root: str, options: LandOptions, *, proven: bool) -> Landing:
     """Land the project's patches that pass their own check, or only the proven ones among them."""
     waiting = waiting_runs(services.runs, root)
+    root = waiting[0].root if waiting else root
+    waiting = [run for run in waiting if run.root == root]
     chosen = [run for run in waiting if not proven or verdict_of(run) == "proven"]
     outcome = _land(
         services, root, chosen, replace(options, accept_test_changes=False), named=False
@@ -88,6 +90,8 @@ def _not_taken(left: Left) -> str:
 def _test_and_write(
     services: Services, candidates: Series, options: LandOptions, outcome: Landing
 ) -> None:
+    if len({candidate.branch for candidate in candidates}) > 1:
+        raise CodyError(msg("land.several_branches"), code="other_branch")
     folder = new_landing(services.folders)
     try:
         with folder.owned(), folder.temp() as temp:
@@ -163,9 +167,10 @@ def _write_branch(
 ) -> None:
     root, name, blobs = workspace.root, options.branch or "", Blobs(workspace.folder)
     commits = [(candidate.layer, commit_message([candidate.run])) for candidate in kept]
-    made = write_branch(root, name, commits, blobs, dry_run=options.dry_run)
+    made = write_branch(root, name, workspace.head or "", commits, blobs, dry_run=options.dry_run)
     outcome.commits_made = [described(root, commit, "patch") for commit in made]
-    if outcome.test_runs and (has_uncommitted_work(root) or current_head(root) != workspace.head):
+    has_more = has_uncommitted_work(root) or current_head(root) != workspace.head
+    if outcome.test_runs and has_more and not workspace.branch:
         outcome.notes.append(msg("branch.untested_without"))
     for candidate, commit in zip(kept, outcome.commits_made, strict=False):
         candidate.run.delivery.commits.append(commit)

@@ -9,7 +9,7 @@ from typing import Literal
 from cody.base.core.text import shell_word
 from cody.base.store.records import ChangedFile, Commit
 
-Reason = Literal["conflict", "tests", "check", "parent", "expectations"]
+Reason = Literal["conflict", "tests", "check", "parent", "expectations", "branch"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class LandOptions:
     accept_test_changes: bool = False
     patch_hashes: Mapping[str, str] = field(default_factory=dict)
     only: Sequence[str] = ()  # paths from the project's root, for a part of one patch
+    for_pull: bool = False  # the patches go to a remote, and not into the files
     forced: str | None = None  # why one patch is to land whatever its checks say
     on_progress: Callable[[str], None] = lambda text: None
 

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cody.base.config.project import load_project, setup_command
+from cody.base.config.project import setup_command
 from cody.base.core.errors import CodyError, Refused
 from cody.base.core.money import fine_usd
 from cody.base.messages import joined, msg
 from cody.base.store.records import HASH_SHOWN, Run
 from cody.landing.apply import rebase_run
-from cody.proof.trees import BASELINES
 from cody.proof.verdict import EXPECTATIONS, PARENT_STALE, stored_findings
 from cody.runs import briefing, state
 from cody.runs.briefing import failure
 from cody.runs.folder import RunFolder
-from cody.runs.follow_up import ReplyNotUsed, claimed, resume_worker
+from cody.runs.follow_up import ReplyNotUsed, claimed, continue_run, resume_worker, review_run
 from cody.runs.leg import Leg, settle
 from cody.runs.orders import FollowUp, Watcher
-from cody.runs.proving import prove_again
+from cody.runs.packages import changes_of, lock_packages
+from cody.runs.plan import project_of
+from cody.runs.proving import prove_again, sandbox_for, with_new_packages
 from cody.runs.rebasing import Rollback, move_to_new_start
+from cody.runs.reviewing import is_review_due
 from cody.runs.services import Services
 from cody.workspace.copy.stack import Conflict
 from cody.workspace.patch.frozen import load_patch
@@ -107,19 +109,36 @@ def prepare_run(services: Services, run_id: str, patch_hash: str, setup: str | N
         state.require(run, "rebase", verb="prepare")
         workspace = folder.workspace(run)
         allowed = _same_patch(run, load_patch(workspace).hash, patch_hash)
-        run.amend(setup_patch=allowed, setup=(setup or "").strip() or run.terms.setup)
-        if not (
-            run.terms.setup or setup_command(config, load_project(workspace.root, config.folders))
-        ):
+        project = project_of(run, config)
+        run.amend(setup=(setup or "").strip() or run.terms.setup)
+        if not (run.terms.setup or setup_command(config, project) or changes_of(workspace).locks):
             raise CodyError(msg("setup.none", run=run.id), code="no_setup")
         rebuild_copy(workspace)
         if not run.progress.finished:  # the copy may hold more than the user has seen
             _same_patch(run, folder.freeze_patch(run).hash, patch_hash)
-        (folder.path / BASELINES).unlink(missing_ok=True)  # they were for other dependencies
+        sandbox = sandbox_for(config, project, run.terms, workspace, temp)
+        lock_packages(run, sandbox, lambda: False, is_allowed=True)
+        if run.patch_hash != allowed:  # it has a new lock file
+            services.runs.save(run)
+        run.amend(setup_patch=run.patch_hash)
+        with_new_packages(run, project, sandbox)
         prove_again(config, run, workspace, temp)
         services.runs.save(run)
         folder.drop_idle_copy()
         return run
+
+
+def go_on_with_packages(services: Services, run: Run, watcher: Watcher) -> Run:
+    """Have a worker that has waited for its packages finish, with what is left of the budget."""
+    failed = [it for it in run.refutations if not it.only_old_failures]
+    has_budget = run.cost < run.terms.budget
+    if not (run.progress.environment.new_packages and run.progress.finished and has_budget):
+        return run
+    if not failed:
+        return review_run(services, run.id, 0, watcher) if is_review_due(run) else run
+    text = "\n\n".join([briefing.INSTALLED, *(failure(run, it) for it in failed)])
+    order = FollowUp(verb="revise", text=text, run_id=run.id, leg=run.progress.leg)
+    return continue_run(services, order, watcher)
 
 
 def _same_patch(run: Run, current: str, given: str) -> str:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from cody.base.core.text import shell_word
 from cody.base.messages import joined, msg
 from cody.landing.candidates import Candidate
-from cody.landing.merging import MergeTester, Series, is_held_to, with_parents
+from cody.landing.merging import MergeTester, Series, with_parents
 from cody.landing.outcome import LandOptions, Left, Reason
 from cody.proof.gauntlet import GATE
 from cody.proof.subject import Criteria
@@ -65,7 +65,9 @@ class PatchChooser:
         before, after = stacker.sides(attempt.stack)
         leaving = {path: entry for path, entry in before.items() if path not in after}
         new = [path for path in layer.paths if path in after and path not in before]
-        hidden = [it for it in differing(self._tester.project.root, leaving, new) if it in new]
+        workspace = self._tester.workspace
+        in_the_way = [] if workspace.branch else differing(workspace.root, leaving, new)
+        hidden = [it for it in in_the_way if it in new]
         return MergeResult(attempt.stack, hidden, hidden) if hidden else attempt
 
     def _fails(self, series: Series) -> bool:
@@ -98,7 +100,7 @@ class PatchChooser:
         if not old or (self._is_acceptable(series, criteria) and self._accepts(series, criteria)):
             return []
         # The command may need its own patch, as when it names a new file of tests.
-        owner = next(it for it in series if is_held_to(it, criteria))
+        owner = next(it for it in series if self._tester.is_held_to(it, criteria))
         return [] if self._failures(with_parents(series, [owner]), criteria) else old
 
     def _failures(self, series: Series, criteria: Criteria, code: str | None = None) -> list[str]:
@@ -120,7 +122,8 @@ class PatchChooser:
             return []
         settled = {*seen.result.passes, *seen.flaky}
         settled |= {it.test for candidate in series for it in candidate.run.expectations}
-        return [name for name in _proofs_of(series, criteria) if name not in settled]
+        held = [it for it in series if self._tester.is_held_to(it, criteria)]
+        return [name for name in _proofs_of(series, held, criteria.suite) if name not in settled]
 
     def _unaccepted(self, series: Series, criteria: Criteria) -> list[str]:
         """The changed expectations of the merged patches that the user has not accepted."""
@@ -137,7 +140,11 @@ class PatchChooser:
         )
 
     def _accepts(self, series: Series, criteria: Criteria) -> bool:
-        return all(it.run.terms.accept_old_failures for it in series if is_held_to(it, criteria))
+        return all(
+            it.run.terms.accept_old_failures
+            for it in series
+            if self._tester.is_held_to(it, criteria)
+        )
 
     def _held_by_old_failures(self, series: Series) -> dict[Candidate, Left]:
         """The patches whose check fails on the tree by itself, unless the user accepts that."""
@@ -147,16 +154,17 @@ class PatchChooser:
                 self._is_acceptable(series, criteria),
             )
             if names and not (acceptable and self._accepts(series, criteria)):
-                owners = (it for it in series if is_held_to(it, criteria))
+                owners = (it for it in series if self._tester.is_held_to(it, criteria))
                 return {it: _on_red_tree(it.run.id, names, acceptable) for it in owners}
         return {}
 
 
-def _proofs_of(series: Series, criteria: Criteria) -> list[str]:
+def _proofs_of(series: Series, held: Series, suite: str) -> list[str]:
     """A patch that another builds on is left out, since that one may rename its tests."""
     parents = {name for candidate in series for name in candidate.run.terms.parent_legs}
-    runs = (it.run for it in series if is_held_to(it, criteria) and it.run.id not in parents)
-    return [name for run in runs for found in run.current_evidence for name in found.proven_by]
+    runs = (it.run for it in held if it.run.id not in parents)
+    found = (it for run in runs for it in run.current_evidence if it.suite == suite)
+    return [name for evidence in found for name in evidence.proven_by]
 
 
 def _changing_expectations(candidate: Candidate, names: list[str], options: LandOptions) -> Left:

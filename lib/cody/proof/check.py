@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cody.base.config.project import Project
+from cody.base.config.project import Project, load_project
 from cody.base.config.user import Config
 from cody.base.core.findings import Finding
 from cody.base.core.secrets import mask
+from cody.base.core.text import shell_word
 from cody.base.messages import msg
 from cody.base.store.records import Run
+from cody.proof.subject import changes_from, from_top, seen_from
 from cody.proof.verdict import (
     PARENT_UNAPPLIED,
     UNPROVED,
@@ -20,7 +22,9 @@ from cody.proof.verdict import (
 )
 from cody.workspace.apply.writing import drift, unsafe_paths
 from cody.workspace.copy.create import Workspace
-from cody.workspace.git.calls import current_head
+from cody.workspace.git.calls import current_head, tip_if_elsewhere
+from cody.workspace.git.changes import FileChange
+from cody.workspace.git.remotes import is_ancestor
 from cody.workspace.patch.frozen import Patch, load_patch, patch_changes
 
 DRIFT = "drift-file"
@@ -28,7 +32,8 @@ REVIEW = "review-missing"
 CLOSED = "not-applicable"
 UNSAFE = "unsafe-path"
 CHANGED = "patch-changed"
-NEVER_FORCED = (DRIFT, REVIEW, CLOSED, UNSAFE, CHANGED, PARENT_UNAPPLIED)
+OTHER_BRANCH = "other-branch"
+NEVER_FORCED = (DRIFT, REVIEW, CLOSED, UNSAFE, CHANGED, PARENT_UNAPPLIED, OTHER_BRANCH)
 
 
 @dataclass
@@ -61,7 +66,7 @@ def check(
     for path in unsafe_paths(workspace, patch):
         message = msg("checks.unsafe_path")
         checked.findings.append(Finding(rule=UNSAFE, path=path, message=message))
-    checked.findings += _unlike_start(run, workspace, patch)
+    checked.findings += _on_other_branch(run, workspace) or _unlike_start(run, workspace, patch)
     if current_head(workspace.root) != workspace.head:
         checked.notes.append(msg("checks.head_moved"))
     return checked
@@ -72,6 +77,17 @@ def accepts_old_failures(config: Config, project: Project) -> bool:
     theirs = project.settings.check
     is_theirs = project.trusted and "old_failures" in theirs.model_fields_set
     return (theirs if is_theirs else config.settings.check).old_failures == "accept"
+
+
+def _on_other_branch(run: Run, workspace: Workspace) -> list[Finding]:
+    """A queued task belongs on its branch, and on one that the user has since begun from it."""
+    root, branch = workspace.root, run.terms.added_on
+    if not tip_if_elsewhere(root, branch):
+        return []
+    if not workspace.branch and workspace.head and is_ancestor(root, workspace.head, "HEAD"):
+        return []
+    message = msg("checks.other_branch", branch=shell_word(branch), run=run.id)
+    return [Finding(rule=OTHER_BRANCH, message=message)]
 
 
 def _unlike_start(run: Run, workspace: Workspace, patch: Patch) -> list[Finding]:
@@ -92,25 +108,44 @@ def _mismatches(run: Run, workspace: Workspace, patch: Patch) -> Iterator[Findin
     if patch.hash != run.patch_hash:
         yield Finding(rule=CHANGED, message=msg("checks.patch_changed", run=run.id))
         return
-    now = (workspace.start.commit, run.terms.test or "")
-    if any(it.start and (it.start, it.command) != now for it in run.current_evidence):
+    stamped = [it for it in run.current_evidence if it.start]
+    has_suites = any(it.suite for it in stamped)  # a new command for the run voids their evidence
+    is_same = has_suites or all(it.command == (run.terms.test or "") for it in stamped)
+    if not is_same or any(it.start != workspace.start.commit for it in stamped):
         yield Finding(rule=UNPROVED, message=msg("result.finding_untested", run=run.id))
 
 
 def content_findings(config: Config, project: Project, workspace: Workspace) -> Checked:
     from cody.guards.changeset import judge_changes
-    from cody.guards.enclosing import enclosing_content_rules
     from cody.guards.layers import policy_of
-    from cody.proof.content import judge_content
 
     changes = patch_changes(workspace, load_patch(workspace))
-    mine, theirs = config.settings.check, project.settings.check
-    off = [*mine.off, *(theirs.off if project.trusted else ())]
-    rules = [*mine.rules, *theirs.rules, *enclosing_content_rules(config, project)]
-    found = judge_content(changes, rules, off)
-    for finding in judge_changes(config.folders, policy_of(config, project), project.root, changes):
+    found = _by_content_rules(config, project, workspace, changes)
+    found += judge_changes(config.folders, policy_of(config, project), workspace.root, changes)
+    for finding in found:
+        finding.path = finding.path and from_top(workspace.place, finding.path)
         if (masked := mask(finding.message)) != finding.message:
             finding.message = masked
-        found.append(finding)
     notes = [finding.describe() for finding in found if not finding.blocking]
     return Checked([finding for finding in found if finding.blocking], notes)
+
+
+def _by_content_rules(
+    config: Config, project: Project, workspace: Workspace, changes: Sequence[FileChange]
+) -> list[Finding]:
+    """With paths from the project. Outside it, the rules of the repository's top count."""
+    from cody.guards.enclosing import enclosing_content_rules
+    from cody.proof.content import judge_content
+
+    mine, theirs, place = config.settings.check, project.settings.check, workspace.place
+    off = [*mine.off, *(theirs.off if project.trusted else ())]
+    rules = [*mine.rules, *theirs.rules, *enclosing_content_rules(config, project)]
+    outside = [it for it in changes if place and not it.path.startswith(f"{place}/")]
+    inside = changes_from(place, (it for it in changes if it not in outside))
+    found = judge_content(inside, rules, off)
+    if outside:
+        above = load_project(workspace.root, config.folders).settings.check
+        for finding in judge_content(outside, [*mine.rules, *above.rules], mine.off):
+            finding.path = seen_from(place, finding.path)
+            found.append(finding)
+    return found

@@ -33,7 +33,7 @@ def prove_checks(subject: Subject) -> Evidence | None:
 def _needs_new_settings(subject: Subject, command: str) -> bool:
     """Whether the check has new findings by the start's settings."""
     split = subject.split
-    tree = Tree(subject.patch, split.source | split.tests)
+    tree = subject.tree_with(split.source | split.tests)
     return bool(split.settings and _added(subject, tree, command))
 
 

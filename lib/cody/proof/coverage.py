@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cody.base.store.evidence import Evidence
 from cody.gauntlet.functions import is_code
-from cody.proof.subject import Subject, reason
+from cody.proof.subject import Subject, from_top, reason
 from cody.suites.executed import can_measure
 
 
@@ -14,7 +14,8 @@ def prove_coverage(subject: Subject) -> Evidence | None:
     if not subject.criteria.test_line or subject.only_for_faults:
         return None
     measured = subject.observe_tests(subject.patched).unexecuted
-    unexecuted = {path: lines for path, lines in measured.items() if lines}
+    place = subject.criteria.place
+    unexecuted = {from_top(place, path): lines for path, lines in measured.items() if lines}
     unmeasured = [file.path for file in subject.watched if file.path not in measured]
     unmeasured += _in_other_languages(subject)
     reasons = []
@@ -30,7 +31,7 @@ def prove_coverage(subject: Subject) -> Evidence | None:
 
 
 def _in_other_languages(subject: Subject) -> list[str]:
-    source = (it for it in subject.changes if it.path in subject.split.source and it.added_lines())
+    source = (it for it in subject.own_source if it.added_lines())
     return [it.path for it in source if is_code(it.path) and not can_measure(it.path)]
 
 

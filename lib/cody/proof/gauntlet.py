@@ -63,13 +63,14 @@ def _run(subject: Subject, gauntlet: Gauntlet, start: SuiteResult | None) -> Rep
 
     criteria, runner = subject.criteria, subject.runner
     watched = subject.watched if criteria.gauntlet_runs_tests else ()
+    inside = [it for it in subject.changes if not it.path.startswith("../")]
     runner.on_run(subject.patched, msg("land.what_gauntlet"))
     with runner.opened(subject.patched) as shell:
         report = run_gauntlet(
             settings_for(gauntlet, criteria.focus),
             criteria.test_command,
             shell,
-            with_focus(subject.changes, criteria.focus, shell.cwd),
+            with_focus(inside, criteria.focus, shell.cwd),
             scratch=runner.scratch,
             workspace=runner.workspace,
             baseline=start,

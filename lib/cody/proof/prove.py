@@ -25,7 +25,7 @@ _TEST_RUNNER = re.compile(
 def prove_judge(subject: Subject) -> Evidence:
     """Say what the split into judge and source shows by itself."""
     split, reasons = subject.split, []
-    if not subject.criteria.test_line:
+    if not (subject.criteria.test_line or subject.criteria.suites):
         reasons.append(reason("no-tests", "read"))
     source = (change for change in subject.changes if change.path in split.source)
     if aware := [change.path for change in source if _learns_of_the_runner(change)]:
@@ -52,7 +52,10 @@ def prove(subject: Subject, proofs: Sequence[Proof] = PROOFS) -> list[Evidence]:
         "start": subject.runner.workspace.start.commit,
         "patch_hash": subject.patch.hash,
         "command": subject.criteria.test_command or "",
+        "suite": subject.criteria.suite,
     }
+    if subject.criteria.suite:
+        proofs = (prove_tests, prove_coverage)
     found = [evidence for proof in proofs if (evidence := proof(subject))]
     for evidence in found:  # a proof may state its failure in either way
         evidence.passed = evidence.passed and not _has_failing_reason(evidence)

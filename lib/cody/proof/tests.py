@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from cody.base.core.suites import Comparison, Expectation
 from cody.base.store.evidence import Evidence, Reason
@@ -195,14 +196,18 @@ def _whole_command(subject: Subject, results: Results, comparison: Comparison) -
         return []
     # New tests alone can rightly lift the coverage over a threshold, or be what the command names.
     suspects = split.settings if old.passes else split.judge
-    is_new = not old.passes and not suspects & subject.patch.before.keys()
+    is_new = not old.passes and not suspects & _present(subject, "before")
     return [_name(subject)] if suspects and not is_new else []
+
+
+def _present(subject: Subject, side: Literal["before", "after"]) -> set[str]:
+    return {change.path for change in subject.changes if getattr(change, side) is not None}
 
 
 def _noticing(subject: Subject, results: Results, *, needs_confirming: bool) -> list[str] | None:
     """The tests that fail without the patch's source. None where that was not tried."""
     split = subject.split
-    adds_to_judge = split.judge & subject.patch.after.keys()
+    adds_to_judge = split.judge & _present(subject, "after")
     if subject.only_for_faults or not (adds_to_judge and split.source and results.patched.passes):
         return None
     line = subject.criteria.test_line or ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,7 @@ from cody.suites.printed import finding_lines
 from cody.suites.running import SuiteRun, run_suite
 from cody.workspace.copy.create import Workspace
 from cody.workspace.copy.removal import temporary_folder
+from cody.workspace.git.entries import is_plain_file
 from cody.workspace.patch.frozen import Patch, under_test
 
 OUTPUT_KEPT = 12_000  # characters, from the end
@@ -66,6 +68,14 @@ class TreeRunner:
     observed: dict[tuple[str, str], Observation] = field(default_factory=dict)
     on_run: Callable[[Tree, str], None] = lambda tree, command: None
 
+    def at(self, place: str) -> TreeRunner:
+        """For commands that run in another folder. What has been observed is shared."""
+        shell = replace(self.shell, cwd=self.workspace.copy / place)
+        return replace(self, workspace=replace(self.workspace, place=place), shell=shell)
+
+    def _key(self, tree: Tree, command: str) -> tuple[str, str]:
+        return tree.key, placed(command, self.workspace.place)
+
     @contextlib.contextmanager
     def opened(self, tree: Tree) -> Iterator[Shell]:
         """A shell on that tree. Its home is new, so that no earlier code has set anything there."""
@@ -75,6 +85,7 @@ class TreeRunner:
             under_test(self.workspace, None if is_whole else tree.paths),
             temporary_folder(self.scratch) as home,
         ):
+            _mark_as_new(self.workspace.copy, tree.patch.paths)
             yield replace(self.shell, env={**self.shell.env, **own_folders(home, home)})
 
     def run(self, tree: Tree, command: str, watched: Sequence[Watched] = ()) -> SuiteRun:
@@ -83,25 +94,25 @@ class TreeRunner:
         with self.opened(tree) as shell:
             run = run_suite(shell, command, self.timeout, self.scratch, watched)
         self.record(tree, command, run)
-        self.observed[tree.key, command].seconds = time.monotonic() - began
+        self.observed[self._key(tree, command)].seconds = time.monotonic() - began
         return run
 
     def observe(self, tree: Tree, command: str, watched: Sequence[Watched] = ()) -> Observation:
         """Run the command on the tree, unless that has been done."""
-        if (tree.key, command) not in self.observed:
+        if self._key(tree, command) not in self.observed:
             self.run(tree, command, watched)
-        return self.observed[tree.key, command]
+        return self.observed[self._key(tree, command)]
 
     def confirm(self, tree: Tree, command: str) -> Observation:
         """The same, with a second run after a failure. A timeout is too slow to repeat."""
         first = self.observe(tree, command)
         if not first.result.ok and first.runs == 1 and first.exit_code is not None:
             self.run(tree, command)
-        return self.observed[tree.key, command]
+        return self.observed[self._key(tree, command)]
 
     def record(self, tree: Tree, command: str, run: SuiteRun) -> None:
         """Add a run to what is known of the tree."""
-        finished, earlier = run.finished, self.observed.get((tree.key, command))
+        finished, earlier = run.finished, self.observed.get(self._key(tree, command))
         ending: str = msg("runs.command_exited", code=str(finished.exit_code))
         if finished.exit_code is None:
             timed_out = msg("runs.command_ended", seconds=f"{self.timeout:g}")
@@ -119,7 +130,7 @@ class TreeRunner:
             seen.result, flaky = steady_result(earlier.result, run.result, command)
             seen.flaky = (*earlier.flaky, *flaky)
             seen.unexecuted, seen.runs = earlier.unexecuted or seen.unexecuted, earlier.runs + 1
-        self.observed[tree.key, command] = seen
+        self.observed[self._key(tree, command)] = seen
 
     def save_baselines(self) -> None:
         """Keep what ran on the start for the run's later legs, and for a landing."""
@@ -128,6 +139,18 @@ class TreeRunner:
             stored = Baselines(start=self.workspace.start.commit, observed=own)
             text = json.dumps(stored.model_dump(mode="json"))
             write_atomically(self.workspace.folder / BASELINES, text.encode())
+
+
+def placed(command: str, place: str) -> str:
+    """Tells one command in several folders apart."""
+    return f"{place}\n{command}" if place else command
+
+
+def _mark_as_new(copy: Path, paths: Sequence[str]) -> None:
+    """Cargo and Maven go by a file's time, which a worker can set back."""
+    for path in paths:
+        if is_plain_file(copy, path):
+            os.utime(copy / path)
 
 
 class Baselines(Record):

@@ -30,6 +30,7 @@ _SIGNS = {
         r"Temporary failure in name resolution|Name or service not known|nodename nor servname"
         r"|getaddrinfo (failed|EAI_AGAIN|ENOTFOUND)|[Nn]etwork is unreachable|connect ENETUNREACH"
         r"|Could not resolve host|dial tcp: lookup |Tunnel connection failed|request to .* failed"
+        r"|(in|using) offline mode|lookup disabled by GOPROXY=off|--offline was specified"
     ),
     "suites.refused": re.compile(
         r"(\]|:) [Cc]onnection refused|connect ECONNREFUSED|WinError 10061|Connect call failed"
@@ -52,7 +53,9 @@ def try_out(subject: Subject) -> None:
         if (hints := runner.observe(subject.start, line).hints) and not run.result.passed:
             raise _stop(hints[0])
         require_start(line, run.finished)
-        require_environment(line, run.finished, run.result, workspace.copy, workspace.root)
+        require_environment(
+            line, run.finished, run.result, workspace.cwd, workspace.root / workspace.place
+        )
         runner.confirm(subject.start, line)
     for command in criteria.checks:
         finished = runner.run(subject.start, command).finished

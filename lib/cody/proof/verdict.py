@@ -38,7 +38,10 @@ def judgement_of(run: Run) -> Judgement | None:
     reasons.sort(key=lambda reason: WORST_FIRST.index(reason.verdict))
     verdict = (reasons[0].verdict if reasons else None) or "holds"
     # Beside a worse verdict, these would only distract.
-    muted = {"failing": ("no-test-tells", "unexecuted", "unmeasured"), "read": ("no-test-tells",)}
+    muted = {
+        "failing": ("no-test-tells", "unexecuted", "unmeasured"),
+        **dict.fromkeys(("read", "proven"), ("no-test-tells",)),
+    }
     return Judgement(verdict, [it for it in reasons if it.code not in muted.get(verdict, ())])
 
 
@@ -69,6 +72,8 @@ def _of_record(run: Run) -> Iterator[Reason]:
     if run.unread_rules:
         message = msg("result.finding_unread", files=", ".join(run.unread_rules))
         yield Reason(code="rules-unread", verdict="failing", message=message)
+    if run.progress.environment.setup_needed and run.progress.environment.new_packages:
+        yield Reason(code="not-installed", verdict="read", message=msg("proof.not_installed"))
     if not run.progress.finished:
         yield Reason(code="unfinished", verdict="read", message=msg("proof.unfinished"))
     if rules := [*dict.fromkeys(finding.rule for finding in run.proof.findings)]:

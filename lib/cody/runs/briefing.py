@@ -52,9 +52,18 @@ _ALLOWLIST = """\
 Your shell accepts only plain commands that run tests or builds, read git or files, or make, move
 and remove files inside the copy. Use the file tools for everything else."""
 _SETUP = """\
-The dependencies were built with `{command}`. Whatever you change in its output is put back. If you
-need another package, add it to the project's manifest and say so in your summary: only the user can
-have it installed."""
+The dependencies were built with `{command}`. Whatever you change in its output is put back."""
+_PACKAGES = """\
+If you need another package, add its name and version to the project's manifest, change nothing else
+in that file, and answer. cody updates the lock file, and has you go on once it is installed."""
+_PLACE = "The copy is the whole repository. Your working folder is its folder {place}."
+NOT_LOCKED = """\
+cody could not update the lock file for your changes to the dependencies:
+
+{error}
+
+Mend the manifest and answer again, with a summary of the whole work."""
+INSTALLED = "The user has had the packages that you named installed. The checks still fail:"
 MOVED_ON = """\
 The project has changed since you last saw it. The copy now holds today's files with your work
 merged in, so read a file again before you edit it."""
@@ -75,6 +84,7 @@ def system_prompt(
     parts = [
         _READING if run.terms.read_only else _EDITING,
         f"{_CHARTER}\n{ending}\nWrite the summary and the questions in {_LANGUAGES[language]}.",
+        _PLACE.format(place=run.terms.place) if run.terms.place else "",
         _ALLOWLIST if allowlist and role.edits and "Bash" in role.tools else "",
         test_command(run) if run.terms.test and role.edits else "",
         _environment(run.progress.environment) if role.edits else "",
@@ -84,7 +94,7 @@ def system_prompt(
 
 
 def _environment(environment: Environment) -> str:
-    notes = []
+    notes = [_PACKAGES]
     if environment.setup:
         notes.append(_SETUP.format(command=environment.setup))
     if environment.domains:
@@ -246,7 +256,7 @@ def failing_at_start(run: Run) -> str:
 
 def failure(run: Run, evidence: Evidence) -> str:
     """The output of a failed check, with what the patch broke and what was left out of it."""
-    parts = [evidence.text]
+    parts = [f"In {evidence.suite}:" if evidence.suite else "", evidence.text]
     for reason in evidence.reasons:
         if reason.code in _HEADINGS:
             parts.append(_listed(_HEADINGS[reason.code], reason.names))

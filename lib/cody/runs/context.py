@@ -13,6 +13,7 @@ from cody.base.core.secrets import mask
 from cody.base.core.text import folded
 from cody.base.messages import msg
 from cody.base.store.records import Run
+from cody.proof.subject import Criteria
 from cody.runs.folder import RunFolder
 from cody.runs.lessons import Lessons
 from cody.workers.claude.mcp import expanded
@@ -40,9 +41,13 @@ def add_instructions(
     """Hand over the skills, and return the instructions. Both are read from the user's tree."""
     start = workspace.start
     copied = own_git(start.record).names("ls-tree", "-r", "-z", "--name-only", start.commit)
-    sources = sources_of(config, project, set(copied), set(workspace.encrypted))
+    sources = sources_of(config, project, set(copied), set(workspace.encrypted), workspace.root)
     instructions = load_instructions(sources, run.terms.started_in)
     _add_lessons(Lessons(config.folders, project.root), instructions)
+    if suites := Criteria.of(project, run.terms).suites:
+        lines = (f"- In {suite.path}: {suite.test}" for suite in suites)
+        heading = "The project's test suites. cody runs those that your change can affect"
+        instructions.texts[heading] = "\n".join(lines)
     of_skills = [] if folder.skills.exists() else build_plugin(sources, folder.skills)
     for warning in [*instructions.warnings, *of_skills][:10]:
         run.warn(warning)

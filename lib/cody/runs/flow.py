@@ -6,7 +6,7 @@ It knows a `Worker`, a list of proofs and a sandbox, and nothing of any worker's
 from __future__ import annotations
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cody.base.core import clock
@@ -16,16 +16,19 @@ from cody.base.core.secrets import mask
 from cody.base.messages import msg
 from cody.base.store.evidence import Review
 from cody.base.store.records import Question, Run
+from cody.environment.sandbox import Sandbox
 from cody.environment.setup import lacks_a_package
-from cody.proof.subject import Criteria, Subject
+from cody.proof.subject import Criteria, Subject, from_top
 from cody.proof.trees import TreeRunner
-from cody.proof.trial import names_folder, try_out
+from cody.proof.trial import names_folder
 from cody.runs import briefing, proving, state
-from cody.runs.context import add_history, hand_over, required_rules
+from cody.runs.baselines import take_or_share
+from cody.runs.context import add_history, hand_over, required_rules, withdraw_warnings
 from cody.runs.escalation import escalate
 from cody.runs.folder import record_patch
 from cody.runs.leg import Leg, settle
 from cody.runs.orders import Task, Watcher
+from cody.runs.packages import lock_packages, may_install_unasked
 from cody.runs.parents import build_on, start_layers
 from cody.runs.plan import Plan, copy_options
 from cody.runs.reviewing import REVIEW_SHARE, is_review_due, review_of
@@ -68,9 +71,9 @@ def _copy(leg: Leg, plan: Plan, task: str, rules: dict[str, str]) -> Workspace:
     write_atomically(folder.task, mask(task).encode(errors="replace"))
     hand_over(rules, folder.rules)
     leg.note(msg("runs.copying"))
-    options = copy_options(leg.services.config, plan.project)
+    options = copy_options(leg.services.config, plan.project, leg.run.terms)
     parents = start_layers(leg.services, leg.run)
-    workspace = create_workspace(plan.project.root, folder.path, options, parents)
+    workspace = create_workspace(Path(leg.run.root), folder.path, options, parents)
     leg.run.withheld = list(workspace.encrypted)
     record_patch(leg.run, empty_patch(workspace))
     return workspace
@@ -102,18 +105,24 @@ def prepare(leg: Leg, plan: Plan, workspace: Workspace, temp: Path) -> Flow:
     """Give the copy its dependencies, and the worker its instructions and its guard."""
     terms = leg.run.terms
     sandbox = proving.sandbox_for(leg.services.config, plan.project, terms, workspace, temp)
+    runner = _install(leg, sandbox)
+    criteria = Criteria(place=terms.place) if terms.read_only else Criteria.of(plan.project, terms)
+    return Flow(leg, leg.run, plan, prepare_turns(leg, plan, sandbox), criteria, runner)
+
+
+def _install(leg: Leg, sandbox: Sandbox) -> TreeRunner:
     proving.note_sandbox(leg.run, sandbox)
     if command := sandbox.pending_setup:
         leg.note(msg("setup.running", command=command))
     try:
-        runner = proving.tree_runner(sandbox, leg.is_cancelled)
+        runner = proving.tree_runner(sandbox, leg.while_waiting)
     finally:
         leg.stop_if_cancelled()
-    criteria = Criteria() if terms.read_only else Criteria.of(plan.project, terms.test, terms.focus)
-    return Flow(leg, leg.run, plan, prepare_turns(leg, plan, sandbox), criteria, runner)
+    proving.note_sandbox(leg.run, sandbox)
+    return runner
 
 
-@dataclass(frozen=True)
+@dataclass
 class Flow:
     leg: Leg
     run: Run
@@ -124,14 +133,17 @@ class Flow:
 
     def take_baseline(self) -> None:
         """Run the tests and checks on the start, and stop at no cost if they cannot run here."""
-        if not (self.criteria.test_command or self.criteria.checks):
+        criteria, workspace = self.criteria, self.runner.workspace
+        if criteria.suites:  # one shows whether they can run; the others wait until they are needed
+            criteria = criteria.for_paths([from_top(criteria.place, criteria.suites[0].path)])[1]
+        if not (criteria.test_command or criteria.checks):
             return
-        workspace, command = self.runner.workspace, self.criteria.test_command or ""
+        command = criteria.test_command or ""
         self.leg.note(msg("runs.trying_tests"))
         if not self.runner.shell.confinement and names_folder(command, workspace.root):
             self.run.warn(msg("suites.names_original"))
-        subject = Subject(load_patch(workspace), self.criteria, self.runner)
-        try_out(subject)
+        subject = Subject(load_patch(workspace), criteria, self.runner.at(criteria.place))
+        take_or_share(subject, self.turns.sandbox, is_queued=self.run.terms.was_queued)
         proving.keep_baseline(self.run, subject)
 
     def work(self, message: str) -> list[Question]:
@@ -180,6 +192,8 @@ class Flow:
     def _prove(self) -> str | None:
         """Prove the patch, and return what to tell the worker if it fails."""
         run, criteria = self.run, self.criteria
+        if complaint := self._provide_packages():
+            return complaint
         if criteria.gauntlet or criteria.commands:
             self.leg.note(
                 msg("runs.running_gauntlet" if criteria.gauntlet else "runs.running_tests")
@@ -187,13 +201,36 @@ class Flow:
         proving.prove_run(run, criteria, self.runner, self.plan.proofs)
         self.leg.stop_if_cancelled()
         self.leg.services.runs.save(run)
-        failed = {evidence.kind: evidence for evidence in run.refutations}
-        if "tests" in failed and lacks_a_package(run.progress.environment, failed["tests"].text):
+        return self._complaint()
+
+    def _complaint(self) -> str | None:
+        run, failed = self.run, self.run.refutations
+        tests = [it for it in failed if it.kind == "tests"]
+        if any(lacks_a_package(run.progress.environment, it.text) for it in tests):
             return None  # only the user can mend that, with `cody prepare`
         # Only the last role that edits has to satisfy the gauntlet.
-        if "tests" in failed or any(it.edits for it in self.plan.roles[run.progress.stage + 1 :]):
-            failed.pop("gauntlet", None)
-        return briefing.complaint(run, [*failed.values()]) if failed else None
+        if tests or any(it.edits for it in self.plan.roles[run.progress.stage + 1 :]):
+            failed = [it for it in failed if it.kind != "gauntlet"]
+        return briefing.complaint(run, failed) if failed else None
+
+    def _provide_packages(self) -> str | None:
+        """Lock the packages that the patch names, and with `--install` install them."""
+        run, sandbox = self.run, self.turns.sandbox
+        self.leg.start_clock()
+        withdraw_warnings(run, "setup.not_locked")
+        try:
+            lock_packages(run, sandbox, self.leg.while_waiting)
+        except CodyError as error:
+            self.leg.stop_if_cancelled()
+            run.void_evidence()
+            run.warn(msg("setup.not_locked", error=error))
+            return briefing.NOT_LOCKED.format(error=error)
+        proving.note_sandbox(run, sandbox)
+        if may_install_unasked(run, sandbox):
+            sandbox = proving.with_new_packages(run, self.plan.project, sandbox)
+            self.runner = _install(self.leg, sandbox)
+            self.turns = replace(self.turns, sandbox=sandbox)
+        return None
 
     def _send_back(self, role: Role, complaint: str) -> Answer | None:
         """One more turn. None if the worker has neither changed the patch nor asked anything."""

@@ -35,6 +35,7 @@ class Leg:
         self.folder = RunFolder(services.folders, run.id)
         self.spender: Spender | None = None
         self._time_left = run.terms.timeout
+        self._busy_since, self._minutes_told = time.monotonic(), 0
 
     @property
     def spent(self) -> int:
@@ -98,6 +99,19 @@ class Leg:
     def note(self, text: str) -> None:
         """Add a step of cody's own to the run's log."""
         self._step("cody", text)
+        self.start_clock()
+
+    def start_clock(self) -> None:
+        """Count the minutes of a long step from now."""
+        self._busy_since, self._minutes_told = time.monotonic(), 0
+
+    def while_waiting(self) -> bool:
+        """For a long step to call now and then. It shows life, and returns whether to stop."""
+        minutes = int(time.monotonic() - self._busy_since) // 60
+        if minutes > self._minutes_told:
+            self._minutes_told = minutes
+            self._step("cody", msg("runs.still_waiting", minutes=minutes))
+        return self.is_cancelled()
 
     def is_cancelled(self) -> bool:
         return self.watcher.interrupted.is_set() or self.folder.cancel.exists()

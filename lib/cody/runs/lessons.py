@@ -13,6 +13,7 @@ from pathlib import Path
 from cody.base.core.errors import CodyError
 from cody.base.core.files import MB, read_text, write_atomically
 from cody.base.core.paths import Folders
+from cody.base.core.roots import in_main_worktree
 from cody.base.core.secrets import mask
 from cody.base.core.text import folded
 from cody.base.messages import msg
@@ -24,6 +25,7 @@ _BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])(?:\s+|$)")
 
 class Lessons:
     def __init__(self, folders: Folders, root: str | Path) -> None:
+        root = in_main_worktree(root)
         digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:8]
         self.file = Path(folders.config, "lessons", f"{Path(root).name[:40]}-{digest}.md")
 

@@ -57,7 +57,9 @@ class NewWork(Order, Spending):
         """A queued record with these options, and with what has been `settled` of them."""
         labels = {"project": shortened(self.project, 200), "caller": shortened(self.caller, 200)}
         title = one_line(shortened(self.text, 1_000))
-        terms = Terms.model_validate({**dict(self), **labels, "title": title, **settled})
+        terms = Terms.model_validate(
+            {**dict(self), **labels, "title": title, "was_queued": bool(self.queued_as), **settled}
+        )
         run_id = self.queued_as or secrets.token_hex(4)
         return Run(id=run_id, status="queued", created_at=clock.now(), terms=terms)
 
@@ -65,6 +67,8 @@ class NewWork(Order, Spending):
 class Task(NewWork, Options):
     verb: Literal["run"] = "run"
     issue: str = ""
+    added_on: str = ""
+    repository: str = ""  # the main worktree, for a queued task whose own may be removed
     repo: Annotated[str, Flag("--repo", "D", "A folder of the repository to work on.")] = "."
     context: Annotated[
         str,

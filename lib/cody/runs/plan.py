@@ -14,7 +14,7 @@ from cody.base.config.work import EFFORTS
 from cody.base.core.errors import CodyError
 from cody.base.core.text import folded
 from cody.base.messages import msg
-from cody.base.store.records import Run
+from cody.base.store.records import Run, Terms
 from cody.environment.sandbox import chosen_backend
 from cody.guards.layers import policy_of
 from cody.guards.model import Rule
@@ -31,7 +31,8 @@ from cody.workers.policy import users_allow_rules
 from cody.workers.protocol import Worker
 from cody.workers.versions import require_recent_git
 from cody.workspace.copy.create import CopyOptions
-from cody.workspace.git.listing import find_root
+from cody.workspace.copy.selection import included_in_worktrees
+from cody.workspace.git.listing import copied_root, find_root
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,16 @@ class Plan:
     proofs: Sequence[Proof] = PROOFS
 
 
+def project_of(run: Run, config: Config) -> Project:
+    return load_project(Path(run.project_root), config.folders)
+
+
 def plan_leg(config: Config, run: Run) -> Plan:
     chosen_backend(config)
     require_recent_git(Path(config.folders.state))
-    project, terms = load_project(Path(run.root), config.folders), run.terms
+    project, terms = project_of(run, config), run.terms
     roles = load_roles(terms.roles, project, config.folders)
-    require_readable(project.root, terms.started_in)
+    require_readable(Path(run.root), terms.started_in)
     return Plan(
         project=project,
         roles=[role.for_reading() for role in roles] if terms.read_only else roles,
@@ -70,8 +75,10 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     if not folder.is_dir():
         raise CodyError(msg("runs.not_a_folder", path=task.repo))
     project = load_project(find_root(folder), config.folders)
-    run = task.new_run(**_settled(task, config, project, folder))
-    run.root = str(project.root)
+    root = copied_root(project.root)
+    places = {"place": _below(root, project.root), "started_in": _below(root, folder)}
+    run = task.new_run(**_settled(task, config, project), **places)
+    run.root = str(root)
     for warning in _warnings(run, task, config, project):
         run.warn(warning)
     plan = plan_leg(config, run)
@@ -84,7 +91,11 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     return run, plan
 
 
-def _settled(task: Task, config: Config, project: Project, folder: Path) -> dict[str, object]:
+def _below(root: Path, folder: Path) -> str:
+    return folder.relative_to(root).as_posix() if root in folder.parents else ""
+
+
+def _settled(task: Task, config: Config, project: Project) -> dict[str, object]:
     """The options that the task leaves to its tier, to the project and to the config."""
     name = (task.tier or config.settings.worker.tier).upper()
     tier, root = tier_named(config, name), project.root
@@ -95,7 +106,6 @@ def _settled(task: Task, config: Config, project: Project, folder: Path) -> dict
         "budget": task.budget or tier.budget,
         "timeout": task.timeout or config.settings.worker.timeout_s,
         "project": shortened(task.project, 200) or root.name,
-        "started_in": folder.relative_to(root).as_posix() if root in folder.parents else "",
         "on": [],  # until `build_on` has found them
         **_for_checks(task, config, project),
     }
@@ -117,8 +127,9 @@ def _warnings(run: Run, task: Task, config: Config, project: Project) -> Iterato
         yield msg("runs.unknown_project", name=run.terms.project)
     if project.trusted:
         return
-    ignored = settings.gauntlet or settings.checks or (settings.test and not run.terms.test)
-    if ignored and not task.read_only:
+    ignored: list[object] = [settings.gauntlet, settings.checks, settings.suites]
+    ignored.append(settings.test and not run.terms.test)
+    if any(ignored) and not task.read_only:
         yield msg("runs.untrusted")
     if settings.model_fields_set & {"setup", "sandbox"}:
         yield msg("setup.untrusted")
@@ -130,12 +141,33 @@ def known_effort(effort: str) -> str:
     return effort.lower()
 
 
-def copy_options(config: Config, project: Project) -> CopyOptions:
+def copy_options(config: Config, project: Project, terms: Terms) -> CopyOptions:
     mine, theirs = config.settings.copying, project.settings.copying
     limit = mine.limit_mb
     if "limit_mb" in theirs.model_fields_set:
         limit = theirs.limit_mb if project.trusted else min(limit, theirs.limit_mb)
     folders = config.folders
     own = [config.key_file, Path(folders.state), Path(folders.config)]
+    shared = [*mine.share, *theirs.share]
+    if terms.place:
+        shared += included_in_worktrees(project.root)
     opened = [*mine.open_encrypted, *(theirs.open_encrypted if project.trusted else ())]
-    return CopyOptions(Path(folders.repositories), limit, [*mine.share, *theirs.share], own, opened)
+    return CopyOptions(
+        records=Path(folders.repositories),
+        limit_mb=limit,
+        share=[_from_top(terms.place, pattern) for pattern in shared],
+        keep_out=own,
+        open_encrypted=[_from_top(terms.place, pattern) for pattern in opened],
+        place=terms.place,
+        branch=terms.added_on,
+    )
+
+
+def _from_top(place: str, pattern: str) -> str:
+    """A pattern of the project's, as a .gitignore at the repository's top would have it."""
+    if not place:
+        return pattern
+    negation, rest = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+    rest = rest.replace("\\", "/").removeprefix("./")
+    depth = "" if "/" in rest.rstrip("/") else "**/"
+    return f"{negation}/{place}/{depth}{rest.removeprefix('/')}"

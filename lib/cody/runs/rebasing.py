@@ -8,7 +8,6 @@ import os
 import shutil
 from pathlib import Path
 
-from cody.base.config.project import load_project
 from cody.base.core.errors import CodyError
 from cody.base.core.faults import fault_point
 from cody.base.core.files import replace, write_atomically
@@ -18,7 +17,7 @@ from cody.base.store.runs import RunRecords
 from cody.runs.folder import RunFolder, record_patch
 from cody.runs.leg import settle
 from cody.runs.parents import start_layers
-from cody.runs.plan import copy_options
+from cody.runs.plan import copy_options, project_of
 from cody.runs.services import Services
 from cody.workspace.apply.rebase import carry_over, rebase
 from cody.workspace.copy.create import DESCRIPTION, Workspace, open_workspace
@@ -46,7 +45,7 @@ def move_to_new_start(
     workspace, patch = rebase(
         before,
         rest,
-        copy_options(services.config, load_project(before.root, services.folders)),
+        copy_options(services.config, project_of(run, services.config), run.terms),
         on=start_layers(services, moved),
         with_markers=with_markers,
         only_if_moved=only_if_moved,

@@ -36,6 +36,7 @@ def prepare_turns(leg: Leg, plan: Plan, sandbox: Sandbox) -> Turns:
             config,
             plan.project,
             copy=workspace.copy,
+            place=workspace.place,
             allowlist=has_allowlist,
             test_command=run.terms.test,
             allow_rules=plan.allow_rules,
@@ -61,7 +62,7 @@ class Turns:
     def take(self, role: Role, message: str, *, apart: bool = False) -> Answer:
         """Raises CutShort without an answer. A turn that is `apart` is in no conversation."""
         leg, workspace = self.leg, self.sandbox.workspace
-        self.sandbox.restore()
+        self.sandbox.prepare_worker()
         limit_shell(leg.folder.policy, role.shell)
         brief = self._brief(role, message, apart=apart)
         with leg.supervising(is_resumable=not apart) as supervision:
@@ -95,6 +96,7 @@ class Turns:
         return Place(
             root=sandbox.workspace.root,
             copy=sandbox.workspace.copy,
+            cwd=sandbox.workspace.cwd,
             private=folder.private,
             temp=sandbox.temp,
             policy=folder.policy,

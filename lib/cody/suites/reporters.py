@@ -20,6 +20,7 @@ from cody.suites.executed import Watched, write_plan
 INJECTED = Path(__file__).with_name("injected")
 # Where runners write JUnit XML of their own accord: near the root, and for Maven and Gradle.
 _JUNIT_PLACES = """*.xml */*.xml target/surefire-reports/*.xml */target/surefire-reports/*.xml
+    */*/target/surefire-reports/*.xml */*/build/test-results/*/*.xml
     build/test-results/*/*.xml */build/test-results/*/*.xml"""
 _TOX_TABLES = ("testenv", "env_run_base", "tool.tox.env_run_base")
 _SETS_PYTHONPATH = re.compile(r"(?:^|(?<=[\s;&]))PYTHONPATH=")

@@ -81,7 +81,7 @@ def perform(client: Client, action: Action, on_progress: Progress) -> Reply:
     # A running worker's patch changes under way, and is not on the screen.
     patch = None if action.verb in ("steer", "cancel") else seen.patch
     run = client.as_seen(seen.id, patch, seen.leg)
-    with client.adding_lessons(run.root, action.lessons):
+    with client.adding_lessons(run.record.project_root, action.lessons):
         return _ON_ONE_RUN[action.verb](client, seen, action)
 
 
@@ -94,7 +94,7 @@ def _deliver(client: Client, action: Action, on_progress: Progress) -> Reply:
     patches, changed = {}, []
     for seen in action.runs:
         try:
-            root = client.as_seen(seen.id, seen.patch, seen.leg).root
+            root = client.as_seen(seen.id, seen.patch, seen.leg).record.project_root
             patches[seen.id] = seen.patch
         except Refused:
             changed.append(Line(msg("web.changed_and_left"), seen.id))

@@ -38,6 +38,11 @@ class Sources:
     hidden: tuple[Path, ...]  # cody's own files, and logins
     copied: Collection[str]  # the files of the copy, from its root
     encrypted: Collection[str]  # those that it lacks because git encrypts them
+    project: Path  # the root, or a folder below it
+
+    @property
+    def claude_folders(self) -> list[Path]:
+        return [folder / ".claude" for folder in dict.fromkeys([self.root, self.project])]
 
     def is_secret(self, path: Path) -> bool:
         name = path.relative_to(self.root if self.root in path.parents else path.anchor).as_posix()
@@ -57,18 +62,21 @@ class Sources:
         if self.root not in path.parents:
             return _is_within(path, self.read)
         name = path.relative_to(self.root).as_posix()
-        return name in self.copied or matches(name, ["*.md", "/.claude/skills"])
+        return name in self.copied or matches(name, ["*.md", "**/.claude/skills"])
 
 
 def sources_of(
-    config: Config, project: Project, copied: Collection[str], encrypted: Collection[str] = ()
+    config: Config,
+    project: Project,
+    copied: Collection[str],
+    encrypted: Collection[str] = (),
+    root: Path | None = None,
 ) -> Sources:
     folders = config.folders
     hidden = [config.key_file, Path(folders.state), Path(folders.config), *credential_files()]
     resolved = tuple(path.resolve() for path in hidden)
-    return Sources(
-        project.root.resolve(), openings(config, project).read, resolved, copied, encrypted
-    )
+    own, read = project.root.resolve(), openings(config, project).read
+    return Sources(root or own, read, resolved, copied, encrypted, own)
 
 
 def _is_within(path: Path, places: Iterable[Path]) -> bool:
@@ -103,7 +111,7 @@ def load_instructions(sources: Sources, started_in: str) -> Instructions:
     for path in _main_files(root, started_in):
         if not sources.is_hidden(path.resolve()):
             loader.quote(path, f"The project's {path.relative_to(root).as_posix()}")
-    for path in _rule_files(root / ".claude"):
+    for path in (file for folder in sources.claude_folders for file in _rule_files(folder)):
         loader.add(path, f"The project's {path.relative_to(root).as_posix()}")
     room = found.size + SUBFOLDERS_LIMIT
     for name, folder in _in_subfolders(sources):

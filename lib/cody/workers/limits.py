@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
     class WorkerPolicy(TypedDict):
         role_shell: ShellLimits | None
-        policy: Policy  # with the copy as its root
+        policy: Policy  # with the project's folder in the copy as its root
+        copy: str
         project: str  # whose verdicts these are
         allowlist: Layer | None
         read_only: bool
@@ -69,7 +70,7 @@ RUNS_A_PROGRAM = ("--pre", "--open-files-in-pager", "-O", "--compress-program")
 
 
 def worker_findings(frozen: WorkerPolicy, judgement: Judgement) -> list[Finding]:
-    call, line, copy = judgement.call, judgement.line, frozen["policy"]["root"]
+    call, line, copy = judgement.call, judgement.line, _copy_of(frozen)
     if call.tool in DENIED_TOOLS:
         return [Finding(BLOCKED, "worker-tool", f"A worker may not use {call.tool}.")]
     named = list(_named_paths(line, call.cwd)) if line else []
@@ -80,6 +81,10 @@ def worker_findings(frozen: WorkerPolicy, judgement: Judgement) -> list[Finding]
         findings += _beyond_the_role(frozen.get("role_shell"), line)
         findings += _off_the_allowlist(frozen, judgement, line, named)
     return distinct(findings)
+
+
+def _copy_of(frozen: WorkerPolicy) -> str:
+    return frozen.get("copy") or frozen["policy"]["root"]  # format 2 has no "copy"
 
 
 def unlisted_commands(frozen: WorkerPolicy, judgement: Judgement) -> list[list[str]]:
@@ -123,7 +128,7 @@ def _off_the_allowlist(
         return []
     reasons = [
         *_unlisted(line, allowlist, test_command, frozen.get("read_only", False)),
-        *_outside(judgement, named, frozen["policy"]["root"]),
+        *_outside(judgement, named, _copy_of(frozen)),
     ]
     tests = f" Run the tests with `{test_command}`." if test_command else ""
     return [Finding(BLOCKED, ALLOWLIST, why + tests) for why in reasons[:1]]

@@ -45,6 +45,7 @@ def write_policy(
     project: Project,
     *,
     copy: Path,
+    place: str = "",
     allowlist: bool,
     test_command: str | None,
     allow_rules: Sequence[Rule] = (),
@@ -54,13 +55,14 @@ def write_policy(
     policy = policy_of(config, project)
     if relative(policy["log"], os.path.realpath(project.root)) is not None:
         policy["log"] = default_log(config.folders)  # a run writes nothing into the repository
-    policy["root"] = os.path.realpath(copy)
+    policy["root"] = os.path.realpath(copy / place)
     policy["layers"].insert(0, shipped_layer("deny"))
     policy["layers"] += enclosing_layers(config, project)
     policy["own_files"][os.path.realpath(path)] = True
     frozen: WorkerPolicy = {
         "role_shell": None,
         "policy": policy,
+        "copy": os.path.realpath(copy),
         "project": os.path.realpath(project.root),
         "allowlist": _allowlist(test_command, allow_rules, read_only) if allowlist else None,
         "read_only": read_only,

@@ -114,6 +114,7 @@ class Place:
 
     root: Path  # the user's own tree
     copy: Path
+    cwd: Path  # the project's folder in the copy
     private: Path  # for the worker's program; its commands cannot read it
     temp: Path
     policy: Path  # what its guard judges by

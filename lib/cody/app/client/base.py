@@ -16,7 +16,7 @@ from cody.base.config.user import load_config, user_folders
 from cody.base.core.bugs import as_cody_error
 from cody.base.core.errors import CodyError
 from cody.base.core.paths import Folders
-from cody.base.core.roots import has_policy, is_repository, project_root
+from cody.base.core.roots import has_policy, is_repository, project_root, repository_root
 from cody.base.messages import joined, msg
 from cody.base.store.records import Run
 from cody.base.store.runs import Wanted
@@ -132,8 +132,9 @@ class Connection:
         raise CodyError(msg("records.no_run_yet"), code="no_such_run")
 
     def follow(self, services: Services, named: str | None = None) -> None:
-        for news in follow_project(services, self.project(), named):
-            self.on_notice(news)
+        for here in filter(None, dict.fromkeys([self.project(), repository_root(self.cwd)])):
+            for news in follow_project(services, here, named):
+                self.on_notice(news)
 
     def own_project(self, services: Services) -> str | None:
         """The project that the user stands in. A folder without git is one if a run works on it."""

@@ -314,7 +314,7 @@ def discard(client: Connection, run_id: str, *, lesson: str | None = None) -> Ru
 
     with client.changing(run_id, "any") as (services, run):
         if lesson and run.root:
-            Lessons(client.folders, run.root).add(lesson)
+            Lessons(client.folders, run.project_root).add(lesson)
         return view_of(discard_run(services, run))
 
 
@@ -348,10 +348,19 @@ def _apply_by_landing(services: Services, run: Run, options: LandOptions) -> App
 
 
 def prepare(
-    client: Connection, run_id: str, *, patch_hash: str, setup: str | None = None
+    client: Connection,
+    run_id: str,
+    *,
+    patch_hash: str,
+    setup: str | None = None,
+    **watching: Unpack[Watching],
 ) -> RunView:
-    """Run `setup`, with the network, on the patch with this hash, and test it again."""
-    from cody.landing.resolve import prepare_run
+    """Run `setup`, with the network, on the patch with this hash, and test it again.
+
+    A worker that was waiting for the patch's new packages then goes on.
+    """
+    from cody.landing.resolve import go_on_with_packages, prepare_run
 
     with client.changing(run_id) as (services, run):
-        return view_of(prepare_run(services, run.id, patch_hash, setup))
+        run = prepare_run(services, run.id, patch_hash, setup)
+        return view_of(go_on_with_packages(services, run, Watcher(**watching)))

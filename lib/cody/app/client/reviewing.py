@@ -15,12 +15,12 @@ from cody.app.client.patches import CheckView, check
 from cody.app.client.queue import QueueList, queue_list
 from cody.app.client.records import log, show
 from cody.app.report.proof import alike_expectations
-from cody.base.core.suites import Expectation
 from cody.app.report.run_view import RunView, view_of
 from cody.app.report.status import Overview
 from cody.base.core import clock
 from cody.base.core.errors import CodyError, Refused
 from cody.base.core.files import is_held, stamp
+from cody.base.core.suites import Expectation
 from cody.base.messages import msg
 from cody.runs.log import Step
 from cody.runs.orders import Task

@@ -13,7 +13,7 @@ MANIFEST_LIMIT = 50 * MB  # lock files are large
 @dataclass(frozen=True)
 class Toolchain:
     test: str
-    mutator: str
+    mutator: str  # empty for a language that the gauntlet has no tools for
     setup: str | None = None  # where linking the user's dependencies would not do
     covered_test: str | None = None  # the test command with coverage, if it is another
     coverage_needs: str | None = None  # what to do before coverage can be measured

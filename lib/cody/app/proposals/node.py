@@ -30,7 +30,7 @@ _COUNTED = re.compile(r"\b(jest|vitest|mocha|tape)\b|\bnode\b.* --test\b")
 
 
 def node_toolchain(root: Path, files: list[str]) -> Toolchain:
-    package = _manifest(root)
+    package = read_manifest(root)
     scripts = {name: str(line) for name, line in package.get("scripts", {}).items()}
     setup = None if _can_link(root, package) else _install(root, package)
     if scripts.get("test", "echo").startswith("echo") and (every := _every_package(root, package)):
@@ -44,7 +44,13 @@ def node_toolchain(root: Path, files: list[str]) -> Toolchain:
     return Toolchain(test, "stryker", setup, covered, needs, bool(_COUNTED.search(runner)))
 
 
-def _manifest(root: Path) -> dict[str, Any]:
+def own_test_command(package: dict[str, Any]) -> str | None:
+    """Of one package of a workspace."""
+    scripts = {name: str(line) for name, line in package.get("scripts", {}).items()}
+    return None if scripts.get("test", "echo").startswith("echo") else _test_command(scripts)[0]
+
+
+def read_manifest(root: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(text_of(root / "package.json") or "{}"))
     except (ValueError, TypeError) as error:
@@ -67,6 +73,8 @@ def _install(root: Path, package: dict[str, Any]) -> str:
 def _every_package(root: Path, package: dict[str, Any]) -> str | None:
     if (root / "pnpm-workspace.yaml").is_file():
         return "pnpm -r test"
+    if "workspaces" in package and (root / ".yarnrc.yml").is_file():
+        return "yarn workspaces foreach --all run test"
     return "npm test --workspaces --if-present" if "workspaces" in package else None
 
 

@@ -106,6 +106,9 @@ def _locked(root: Path) -> Toolchain | None:
     if _PYTEST.search(lock := text_of(root / "uv.lock")) and find_tool("uv", root):
         option, packages = _group_with_pytest(root)
         has_coverage = bool(_COV.search(packages or lock))
+        option += (
+            " --all-packages" if "[tool.uv.workspace]" in text_of(root / "pyproject.toml") else ""
+        )
         return _pytest("uv run pytest", f"uv sync --frozen{option}", has_coverage)
     if _PYTEST.search(lock := text_of(root / "poetry.lock")) and find_tool("poetry", root):
         return _pytest("poetry run pytest", "poetry install", bool(_COV.search(lock)))

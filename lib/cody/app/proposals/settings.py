@@ -6,23 +6,33 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import tomlkit
 
 from cody.app.proposals import Toolchain, text_of
+from cody.app.proposals.compiled import go_toolchain, java_toolchain, rust_toolchain
 from cody.app.proposals.node import node_toolchain
 from cody.app.proposals.python import missing_packages, python_toolchain
+from cody.app.proposals.workspaces import neighbours, proposed_suites
 from cody.base.config.gauntlet import Gauntlet
 from cody.base.messages import msg
 from cody.gauntlet.functions import is_source
 from cody.gauntlet.mutants import gremlins, mutmut, stryker
 from cody.gauntlet.suite import adds_cov
 from cody.gauntlet.tools import INSTALL, find_tool, how_to_get
-from cody.workspace.git.listing import project_files
+from cody.workspace.git.listing import copied_root, project_files
 
-_SHARED = ("pyproject.toml", "setup.cfg", "tox.ini", "package.json", ".pre-commit-config.yaml")
+_SHARED = (
+    "pyproject.toml",
+    "setup.cfg",
+    "tox.ini",
+    "package.json",
+    "Cargo.toml",
+    ".pre-commit-config.yaml",
+)
 # Each command, with the files of its own, and what shows its use in a file that tools share.
 _CHECKS = {
     "ruff check --no-fix .": ("ruff.toml .ruff.toml", r"^\[tool\.ruff\b"),
@@ -35,6 +45,11 @@ _CHECKS = {
     "biome check .": ("biome.json biome.jsonc", ""),
     "tsc --noEmit": ("tsconfig.json", ""),
     "go vet ./...": ("go.mod", ""),
+    "cargo clippy --all-targets -- -D warnings": (
+        "clippy.toml .clippy.toml",
+        r"^\[(workspace\.)?lints\.clippy",
+    ),
+    "cargo fmt --check": ("rustfmt.toml .rustfmt.toml", ""),
     "golangci-lint run": (".golangci.*", ""),
 }
 _SIDE_LINES = re.compile(
@@ -56,28 +71,38 @@ def proposed_settings(root: Path) -> Proposal:
     languages = {
         mutmut.SUFFIXES: python_toolchain,
         stryker.SUFFIXES: node_toolchain,
-        gremlins.SUFFIXES: _go_toolchain,
+        gremlins.SUFFIXES: go_toolchain,
+        (".rs",): rust_toolchain,
+        (".java", ".kt"): java_toolchain,
     }
     if not (suffixes := _commonest(languages, code)):
         return Proposal("", [msg("init.no_source")])
     toolchain = languages[suffixes](root, files)
-    gates, off = _gates(root, toolchain, [path for path in code if path.endswith(suffixes)])
+    read = neighbours(root, files, copied_root(root))
+    settings: dict[str, object] = {
+        "setup": toolchain.setup,
+        "test": toolchain.test,
+        "checks": proposed_checks(root),
+        "sandbox": {"read": read} if read else None,
+        "suites": proposed_suites(root, files, toolchain.test),
+    }
+    if settings["suites"]:  # the gauntlet would run all of them for every patch
+        toolchain = replace(toolchain, is_counted=False)
+    gates = _gauntlet(root, toolchain, [path for path in code if path.endswith(suffixes)])
     notes: list[str] = [*map(how_to_get, toolchain.missing)]
-    commands = {"setup": toolchain.setup} if toolchain.setup else {}
-    notes += [msg("init.setup", command=line) for line in commands.values()]
+    if toolchain.setup:
+        notes.append(msg("init.setup", command=toolchain.setup))
+    text = tomlkit.dumps({name: value for name, value in settings.items() if value})
+    return Proposal(f"{text}\n{gates.toml}", [*notes, *gates.notes])
+
+
+def _gauntlet(root: Path, toolchain: Toolchain, code: list[str]) -> Proposal:
+    if not toolchain.mutator:
+        return Proposal("", [])
+    gates, off = _gates(root, toolchain, code)
     if toolchain.is_counted:
-        notes.append(msg("init.gates_off", gates=", ".join(off)))
-    else:
-        gates = re.sub(r"(?m)^(?=[^#\n])", "# ", gates)
-        notes.append(msg("init.gauntlet_off"))
-    settings: dict[str, object] = {**commands, "test": toolchain.test}
-    if checks := proposed_checks(root):
-        settings["checks"] = checks
-    return Proposal(tomlkit.dumps(settings) + "\n" + gates, notes)
-
-
-def _go_toolchain(root: Path, files: list[str]) -> Toolchain:
-    return Toolchain("go test ./...", "gremlins")
+        return Proposal(gates, [msg("init.gates_off", gates=", ".join(off))])
+    return Proposal(re.sub(r"(?m)^(?=[^#\n])", "# ", gates), [msg("init.gauntlet_off")])
 
 
 def _gates(root: Path, toolchain: Toolchain, code: list[str]) -> tuple[str, list[str]]:

@@ -132,7 +132,7 @@ def by_project(groups: dict[Group, list[Run]]) -> list[ProjectRuns]:
     projects: dict[str, ProjectRuns] = {}
     for group, runs in groups.items():
         for run in runs:
-            root = run.root if run.kind == "run" else ""
+            root = run.project_root if run.kind == "run" else ""
             project = projects.setdefault(
                 root, ProjectRuns(run.terms.project if root else "", root)
             )

@@ -147,29 +147,27 @@ def _file_diff(
         if hunks and after and _has_unchanged_lines(patch, file) and not is_cut:
             whole = Blobs(Path(run.patch or "").parent).path(after).read_bytes()
             hunks = _widened(hunks, whole, [*more, *(range(it - 2, it + 3) for it in findings)])
-    modes = (it[it.lastindex or 0].decode() for it in map(_MODE.match, lines) if it)
     return FileDiff(
         number=number,
         file=file,
         version=after.blob if after else "deleted",
         is_generated=_is_generated(file, lines),
-        mode=next(modes, None),
+        mode=_mode_in(lines),
         hunks=hunks,
         is_cut=is_cut,
-        unexecuted=_unexecuted(run, file.path),
+        unexecuted=frozenset((run.unexecuted or {}).get(file.path, ())),
         findings=findings,
     )
+
+
+def _mode_in(lines: list[bytes]) -> str | None:
+    return next((it[it.lastindex or 0].decode() for it in map(_MODE.match, lines) if it), None)
 
 
 def _has_unchanged_lines(patch: Patch, file: Change) -> bool:
     """Whether it is there before and after, and of the same kind: a file or a link."""
     before, after = patch.before.get(file.old_path or file.path), patch.after.get(file.path)
     return bool(before and after and before.mode[:2] == after.mode[:2])
-
-
-def _unexecuted(run: Run, path: str) -> frozenset[int]:
-    coverage = run.evidence_of("coverage")
-    return frozenset((coverage.unexecuted or {}).get(path, ()) if coverage else ())
 
 
 def _findings(run: Run, path: str) -> dict[int, list[str]]:

@@ -112,14 +112,14 @@ class ProofView(View):
 def proof_view(run: Run) -> ProofView | None:
     if not (judgement := judgement_of(run)):
         return None
-    tests, coverage = run.evidence_of("tests"), run.evidence_of("coverage")
+    tests = run.evidence_of("tests")
     return ProofView(
         verdict=judgement.verdict,
         reasons=judgement.reasons,
-        proven_by=tests.proven_by if tests else [],
+        proven_by=run.proven_by,
         changed_expectations=[changed.test for changed in run.expectations],
         expectations=run.expectations,
-        unexecuted=coverage.unexecuted if coverage else None,
+        unexecuted=run.unexecuted,
         flaky=[*tests.comparison.flaky] if tests and tests.comparison else [],
         reviews=[ReviewView(**dict(review)) for review in run.proof.reviews],
     )

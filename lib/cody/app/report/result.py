@@ -227,7 +227,12 @@ def _cost(run: Run) -> str:
 
 
 def environment_rows(run: Run) -> list[Row]:
-    texts = {"setup.label": _setup(run), "setup.label_open": _opened(run)}
+    packages = _listed(run.progress.environment.new_packages)
+    texts = {
+        "setup.label_packages": packages,
+        "setup.label": _setup(run),
+        "setup.label_open": _opened(run),
+    }
     return [Row(msg(label), text) for label, text in texts.items() if text]
 
 

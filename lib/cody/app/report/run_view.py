@@ -93,6 +93,7 @@ class RunView(View):
     opened: Opened
     setup: str | None
     needs_setup: list[str]  # dependency files of the patch that `setup` has not seen
+    new_packages: list[str]  # each with its version
     questions: list[Question]
     answer_by: float | None
     findings: list[Finding]
@@ -176,6 +177,7 @@ def view_of(run: Run) -> RunView:
         ),
         setup=run.progress.environment.setup,
         needs_setup=run.progress.environment.setup_needed,
+        new_packages=run.progress.environment.new_packages,
         sandbox=Sandboxed(run.progress.worker_sandboxed, run.progress.tests_sandboxed),
         questions=run.progress.questions if run.status == "waiting" else [],
         can_apply=state.can_apply(run),

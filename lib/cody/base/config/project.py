@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import os
+import posixpath
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from cody.base.config.base import CONFIG_LIMIT, OneOrMany, Section, parse_toml, validate
 from cody.base.config.gauntlet import Command, Gauntlet, Places
@@ -17,9 +18,21 @@ from cody.base.config.user import Config
 from cody.base.config.work import SETUP_HELP, Check, Copy, ProjectWorker, SandboxSettings
 from cody.base.core.files import read_text, write_atomically
 from cody.base.core.paths import Folders
+from cody.base.core.roots import in_main_worktree
+from cody.base.messages import msg
 
 PROJECT_FILE = "cody.toml"
 POLICY_GLOBS = (PROJECT_FILE, ".cody/rules/*.rules", ".cody/agents/*.md")
+
+
+def _folder_inside(typed: str) -> str:
+    folder = posixpath.normpath(typed.strip().replace("\\", "/"))
+    if folder.split("/")[0] in ("", ".", "..") or ":" in folder:
+        raise ValueError(msg("config.folder_outside"))
+    return folder
+
+
+Folder = Annotated[str, AfterValidator(_folder_inside)]
 
 
 class ProofSettings(Section):
@@ -27,11 +40,20 @@ class ProofSettings(Section):
     source: Places = Field([], description="Globs of files that only look like tests.")
 
 
+class Suite(Section):
+    path: Folder = Field(description="The folder of a package, from the project's root.")
+    test: Command = Field(description="Its test command, which is run in that folder.")
+    needs: list[Folder] = Field([], description="The folders that it depends on.")
+
+
 class ProjectSettings(Section):
     test: str | None = Field(None, description="The test command. It needs `cody trust`.")
     setup: Command | None = Field(None, description=f"{SETUP_HELP} It needs `cody trust`.")
     checks: Annotated[list[Command], OneOrMany] = Field(
         [], description="Linters and their like. Only new findings count. They need `cody trust`."
+    )
+    suites: list[Suite] = Field(
+        [], description="Test commands by folder. A patch runs those that it can affect."
     )
     proof: ProofSettings = Field(default_factory=ProofSettings)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
@@ -67,8 +89,8 @@ def load_project(root: Path, folders: Folders) -> Project:
         for pattern in POLICY_GLOBS
         for path in sorted(root.glob(pattern))
     }
-    record = trust_record(root, folders)
-    trusted = record.is_file() and record.read_bytes() == _fingerprint(files)
+    records = {trust_record(place, folders) for place in (root, Path(in_main_worktree(root)))}
+    trusted = any(it.is_file() and it.read_bytes() == _fingerprint(files) for it in records)
     settings = parse_project(files.get(PROJECT_FILE, ""), root / PROJECT_FILE)
     return Project(root, settings, files, trusted)
 

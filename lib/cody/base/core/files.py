@@ -8,6 +8,7 @@ import sys
 import time
 
 from cody.base.core.errors import CodyError
+from cody.base.core.text import encoding_of
 from cody.base.messages import msg
 
 TYPE_CHECKING = False
@@ -24,13 +25,12 @@ def size_label(size: int) -> str:
 
 
 def decode_text(data: bytes, name: str, limit: int) -> str:
-    """UTF-8 with or without a BOM. Any kind of line end becomes a line feed."""
+    """Without its BOM. Any kind of line end becomes a line feed."""
     if len(data) > limit:
         raise CodyError(msg("config.too_large", name=name, limit=size_label(limit)))
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise CodyError(msg("config.not_utf8", name=name)) from None
+    if not (encoding := encoding_of(data)):
+        raise CodyError(msg("config.not_utf8", name=name))
+    text = data.decode(encoding).removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -24,6 +24,21 @@ def repository_root(folder: str | os.PathLike[str]) -> str | None:
     return next(filter(is_repository, _upwards(folder)), None)
 
 
+def in_main_worktree(folder: str | os.PathLike[str]) -> str:
+    """The same folder in the repository's first worktree, which stands for all linked ones."""
+    top = repository_root(folder) or ""
+    try:
+        with open(os.path.join(top, ".git"), "rb") as file:
+            git_dir = os.path.join(top, os.fsdecode(file.read()).removeprefix("gitdir:").strip())
+    except OSError:  # it is a folder, or there is none
+        return os.fspath(folder)
+    worktrees = os.path.dirname(os.path.realpath(git_dir))
+    if not top or os.path.basename(worktrees) != "worktrees":  # a submodule
+        return os.fspath(folder)
+    main = os.path.dirname(worktrees).removesuffix(os.sep + ".git")
+    return os.path.normpath(os.path.join(main, os.path.relpath(os.path.realpath(folder), top)))
+
+
 def project_roots(folder: str | os.PathLike[str]) -> Iterator[str]:
     """Each folder with a policy, from this one upwards. The guards of all of them hold here."""
     return filter(has_policy, _upwards(folder))

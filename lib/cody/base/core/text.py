@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 
+_ENCODINGS = ("utf_8", "utf_16", "cp949")  # where several fit, the first counts
 _CONTROLS = dict.fromkeys(
     [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
     "\ufffd",
@@ -68,9 +69,19 @@ def colourless(output: str) -> str:
     return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
 
 
-def as_text(data: bytes | None) -> str:
-    """A file's text, with plain line ends. PowerShell writes UTF-16, which `json` can recognise."""
-    from json import detect_encoding
+def encoding_of(data: bytes) -> str | None:
+    """Of text as users save it: UTF-8, PowerShell's UTF-16 or Korean Notepad's cp949."""
+    if data.isascii():  # spares most hooks and commands the import
+        return "ascii"
+    from charset_normalizer import from_bytes
 
-    text = data.decode(detect_encoding(data), "replace") if data else ""
-    return text.replace("\r\n", "\n")
+    fitting = from_bytes(
+        data, threshold=float("inf"), cp_isolation=[*_ENCODINGS], enable_fallback=False
+    )
+    return min((it.encoding for it in fitting), key=_ENCODINGS.index, default=None)
+
+
+def as_text(data: bytes | None) -> str:
+    """A file's or a program's text, with plain line ends. No bytes are refused."""
+    text = data.decode(encoding_of(data) or "utf-8", "replace") if data else ""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -47,4 +47,10 @@ MESSAGES = {
         "저장된 패치가 이 실행에서 보여 주고 테스트한 것과 다릅니다. `cody rebase {run}` "
         "명령으로 테스트하세요",
     ),
+    "other_branch": (
+        "the task was added on the branch {branch}; `git switch {branch}` first, or `cody apply "
+        "{run} --branch NAME`",
+        "{branch} 브랜치에서 추가한 작업입니다. 먼저 `git switch {branch}` 명령을 실행하거나 "
+        "`cody apply {run} --branch 이름`을 쓰세요",
+    ),
 }

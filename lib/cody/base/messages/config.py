@@ -133,10 +133,6 @@ MESSAGES = {
         "{name} is larger than the limit of {limit}. Shorten it.",
         "{name}: 크기 한도 {limit}를 넘습니다. 줄여 주세요.",
     ),
-    "not_utf8": (
-        "{name} is not UTF-8 text. Save it as UTF-8.",
-        "{name}: UTF-8 텍스트가 아닙니다. UTF-8로 저장하세요.",
-    ),
     "unreadable": (
         "Cannot read {path}: {cause}. Check the path.",
         "{path} 파일을 읽을 수 없습니다: {cause}. 경로를 확인하세요.",
@@ -149,4 +145,9 @@ MESSAGES = {
         "{typed!r} is above the limit of {most}",
         "{typed!r} 값은 한도({most})를 넘습니다",
     ),
+    "not_utf8": (
+        "{name} is not text in UTF-8, UTF-16 or cp949. Save it as UTF-8.",
+        "{name}: UTF-8, UTF-16, cp949 텍스트가 아닙니다. UTF-8로 저장하세요.",
+    ),
+    "folder_outside": ("name a folder inside the project", "프로젝트 안의 폴더를 지정하세요"),
 }

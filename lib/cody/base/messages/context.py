@@ -9,10 +9,6 @@ MESSAGES = {
         "{file}, server {place}: {reason}. Correct it.",
         "{file}의 서버 {place}: {reason}. 고쳐 주세요.",
     ),
-    "large_history": (
-        "The repository is larger than {limit}.",
-        "저장소가 {limit}보다 큽니다.",
-    ),
     "large_skill": (
         "Its files are larger than {limit}.",
         "파일이 {limit}보다 큽니다.",
@@ -48,10 +44,6 @@ MESSAGES = {
         "`sandbox.read`.",
         "{path}은(는) 비밀 파일이거나, git이 무시하거나, 프로젝트와 `sandbox.read` 밖에 있어서 "
         "워커에게 주지 않았습니다.",
-    ),
-    "secret_in_history": (
-        "It holds {path}, which is withheld from workers.",
-        "워커에게 주지 않는 파일인 {path}이(가) 이력에 들어 있습니다.",
     ),
     "server_failed": (
         "The MCP server {name} did not connect. Check it with `claude mcp list`.",

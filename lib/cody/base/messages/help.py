@@ -465,5 +465,8 @@ KOREAN = {
     "The same, also from people without write access.": (
         "같되, 쓰기 권한이 없는 사람의 의견도 보냅니다."
     ),
+    "Install the packages that the worker asks for, unasked.": (
+        "워커가 요청한 패키지를 묻지 않고 설치합니다."
+    ),
 }
 MESSAGES = {english: (english, korean) for english, korean in KOREAN.items()}

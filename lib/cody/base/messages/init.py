@@ -37,10 +37,6 @@ MESSAGES = {
         "No host is wired. Install the plugin, or run `cody init --host NAME`.",
         "연결된 호스트가 없습니다. 플러그인을 설치하거나 `cody init --host NAME`을 실행하세요.",
     ),
-    "no_source": (
-        "No Python, JavaScript or Go source was found. See `cody docs gauntlet` for others.",
-        "Python, JavaScript, Go 소스를 찾지 못했습니다. 다른 언어는 `cody docs gauntlet`을 보세요.",
-    ),
     "bad_manifest": (
         "{file} is not valid JSON: {error}. Correct it, and try again.",
         "{file}이(가) 올바른 JSON이 아닙니다: {error}. 고친 뒤 다시 시도하세요.",
@@ -53,8 +49,14 @@ MESSAGES = {
         "These gates are off: {gates}. cody.toml says what each needs.",
         "다음 게이트는 꺼져 있습니다: {gates}. 각각에 필요한 것은 cody.toml에 적혀 있습니다.",
     ),
+    "no_source": (
+        "No source in Python, JavaScript, Go, Rust or Java was found. Set `test` in cody.toml.",
+        "Python, JavaScript, Go, Rust, Java 소스를 찾지 못했습니다. cody.toml에 `test`를 "
+        "지정하세요.",
+    ),
     "gauntlet_off": (
-        "The gauntlet is off, since it cannot count this runner's tests: `cody docs gauntlet`.",
-        "이 러너의 테스트 수를 셀 수 없어 건틀릿은 꺼 두었습니다: `cody docs gauntlet`.",
+        "The gauntlet is off, since it needs one test command that it can count: `cody docs "
+        "gauntlet`.",
+        "건틀릿은 테스트 수를 셀 수 있는 명령 하나가 필요해 꺼 두었습니다: `cody docs gauntlet`.",
     ),
 }

@@ -194,4 +194,13 @@ MESSAGES = {
         "The other patches of the landing stay, and were not tested without it.",
         "함께 반영한 다른 패치는 그대로 남으며, 이 패치 없이 테스트하지는 않았습니다.",
     ),
+    "several_branches": (
+        "These tasks were added on different branches. Land those of each branch by themselves.",
+        "서로 다른 브랜치에서 추가한 작업입니다. 브랜치별로 따로 반영하세요.",
+    ),
+    "locking": ("Locking {paths} again", "{paths} 다시 잠그는 중"),
+    "cannot_lock": (
+        "{paths} has changed on both sides, and cannot be locked again unasked",
+        "{paths}이(가) 양쪽에서 바뀌었고, 묻지 않고 다시 잠글 수 없습니다",
+    ),
 }

@@ -140,4 +140,10 @@ MESSAGES = {
         "The patch changes {files}, and `setup` has not run on that.",
         "패치가 {files}을(를) 바꾸지만 `setup`은 그 내용으로 실행되지 않았습니다.",
     ),
+    "checks_other_branch": (
+        "the task was added on the branch {branch}; switch to it, or make a branch under Other "
+        "ways",
+        "{branch} 브랜치에서 추가한 작업입니다. 그 브랜치로 전환하거나 '다른 방법'에서 브랜치를 "
+        "만드세요",
+    ),
 }

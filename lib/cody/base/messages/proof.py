@@ -204,4 +204,8 @@ MESSAGES = {
         "failed: {names}",
         "실패: {names}",
     ),
+    "not_installed": (
+        "the tests ran without the packages that the patch brings",
+        "패치가 가져오는 패키지 없이 테스트했습니다",
+    ),
 }

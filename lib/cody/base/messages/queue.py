@@ -85,7 +85,6 @@ MESSAGES = {
         "held back, since {run} is {status}: {fix}",
         "{run}의 상태({status}) 때문에 보류됨: {fix}",
     ),
-    "waits_for_branch": ("waits for the branch {branch}", "{branch} 브랜치로 돌아올 때까지 대기"),
     "never_spare": (
         "never starts, since this credit does not expire; add it with --when now",
         "만료되지 않는 크레딧이라 시작되지 않음. --when now로 추가하세요",
@@ -218,5 +217,9 @@ MESSAGES = {
         "number,title,body,url`.",
         "이슈 {issue}은(는) 다른 제목으로 이미 추가했고(실행 {run}), 이 목록에는 어느 저장소의 "
         "것인지가 없습니다. `gh issue list --json number,title,body,url`로 목록을 만드세요.",
+    ),
+    "branch_gone": (
+        "its branch {branch} is gone; make it again, or `cody discard {run}`",
+        "{branch} 브랜치가 없습니다. 다시 만들거나 `cody discard {run}` 명령을 실행하세요",
     ),
 }

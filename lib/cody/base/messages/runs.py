@@ -116,4 +116,8 @@ MESSAGES = {
         "Run {run} has no copy any more, or never had one. Start anew.",
         "실행 {run}의 사본이 없습니다. 새로 시작하세요.",
     ),
+    "still_waiting": (
+        "Still at it, after {minutes:minute|minutes}",
+        "{minutes}분째 진행 중",
+    ),
 }

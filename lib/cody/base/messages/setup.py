@@ -80,4 +80,9 @@ MESSAGES = {
         "{given}은(는) 실행 {run}의 패치가 아니므로 아무것도 실행하지 않았습니다. "
         "`cody diff {run}`을(를) 읽어 보세요. 현재 패치는 {current}입니다.",
     ),
+    "not_locked": (
+        "The lock file is not up to date. {error}",
+        "잠금 파일을 갱신하지 못했습니다. {error}",
+    ),
+    "label_packages": ("Packages", "패키지"),
 }

@@ -151,7 +151,6 @@ MESSAGES = {
     "do_force": ("Apply against the check", "검사를 무시하고 적용"),
     "do_accept": ("Accept the changed tests", "바뀐 테스트 승인"),
     "do_accept_old": ("Apply despite the old failures", "기존 실패를 감수하고 적용"),
-    "do_prepare": ("Install its dependencies, and test", "의존성을 설치하고 테스트"),
     "do_resolve": (
         "Have the worker resolve it, for at most {most}",
         "워커에게 해결 맡기기(최대 {most})",
@@ -210,4 +209,8 @@ MESSAGES = {
     ),
     "lesson_kept": ("The lesson is kept.", "교훈을 저장했습니다."),
     "lesson_removed": ("This lesson is removed:", "이 교훈을 삭제했습니다:"),
+    "do_prepare": (
+        "Install its packages and go on, for at most {most}",
+        "패키지를 설치하고 계속(최대 {most})",
+    ),
 }

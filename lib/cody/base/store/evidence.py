@@ -58,6 +58,7 @@ class Evidence(Record):
     patch_hash: str = ""
     start: str = ""  # the commit in cody's record; format 1 has neither this nor the command
     command: str = ""
+    suite: str = ""  # its folder, if it is one of several
     only_old_failures: bool = False  # it failed, for tests alone that failed on the start too
     comparison: Comparison | None = None  # with the tests on the start alone
     notice_change: bool | None = None  # the patch's own tests fail on the old source

@@ -50,6 +50,9 @@ class Options(Spending):
     setup: Annotated[
         str | None, Flag("--setup", "CMD", "Builds the copy's own dependencies first.")
     ] = None
+    install: Annotated[
+        bool, Flag("--install", None, "Install the packages that the worker asks for, unasked.")
+    ] = False
     roles: Annotated[list[str], Flag("--role", "R", "A role; repeat for several.")] = []
     on: Annotated[
         list[str], Flag("--on", "ID", "Start from this run's patch; repeat for several.")

@@ -80,6 +80,7 @@ class Environment(Record):
 
     setup: str | None = None  # the command in force
     setup_needed: list[str] = []  # dependency files that have changed since it ran
+    new_packages: list[str] = []  # that the patch brings, each with its version
     ports: list[int] = []
     domains: list[str] = []
     read: list[str] = []
@@ -160,12 +161,16 @@ class Terms(Options):
 
     issue: str = ""  # that the task came from: its address, or else "#12"
     title: str = ""  # the start of the task, whose whole text is in the run's folder
+    place: str = ""  # the project's folder below the root, if it has a policy of its own there
+    was_queued: bool = False
+    added_on: str = ""  # the branch of a queued task
     started_in: str = ""  # the folder below the root that the task was given in
     rule_files: list[str] = []
     allow_questions: bool = True
     ladder: list[Rung] = []  # with `escalate`; `model` and `effort` are the present rung's
     parent_legs: dict[str, int] = {}  # of the runs in `on` and of theirs: the leg that it has seen
     setup_patch: str | None = None  # the patch that the user has let `setup` run on
+    setup_inputs: dict[str, str] = {}  # the dependency files that it may run on, with their ids
     accepted_patch: str | None = None  # the one whose changed expectations the user has accepted
 
 
@@ -329,6 +334,12 @@ class Run(Record):
         return "no_changes" if self.status == "answered" else self.status
 
     @property
+    def project_root(self) -> str:
+        """Where its policy is. Its paths start at `root`, which may lie above."""
+        below = self.terms.place.split("/") if self.terms.place else []
+        return os.path.join(self.root, *below)
+
+    @property
     def has_patch(self) -> bool:
         """Whether its patch is still stored, even an empty one."""
         return bool(self.patch and os.path.exists(self.patch))
@@ -359,7 +370,19 @@ class Run(Record):
         return [it for it in self.proof.evidence if it.patch_hash == self.patch_hash]
 
     def evidence_of(self, kind: str) -> Evidence | None:
-        return next((it for it in self.current_evidence if it.kind == kind), None)
+        """Of several suites, one that fails."""
+        found = (it for it in self.current_evidence if it.kind == kind)
+        return min(found, key=lambda it: (it.passed, it.only_old_failures), default=None)
+
+    @property
+    def proven_by(self) -> list[str]:
+        return [name for evidence in self.current_evidence for name in evidence.proven_by]
+
+    @property
+    def unexecuted(self) -> dict[str, list[int]] | None:
+        """The changed lines that no test ran, by path. None if that was not measured."""
+        measured = [it.unexecuted for it in self.current_evidence if it.unexecuted is not None]
+        return {path: found[path] for found in measured for path in found} if measured else None
 
     def is_refuted_by(self, evidence: Evidence | None) -> bool:
         """Whether the evidence is against the patch. Old failures are not, once accepted."""

@@ -154,7 +154,10 @@ class RunRecords:
     def last(self, project: str | None, wanted: Wanted) -> Run | None:
         """The newest that works on the project or was started in it; of all, for None."""
         where, order = _WANTED[wanted]
-        in_project = "?1 IN (json_extract(record, '$.root'), json_extract(record, '$.called_from'))"
+        in_project = """(?1 IN (json_extract(record, '$.root'),
+                               json_extract(record, '$.called_from'))
+            OR replace(?1, '\\', '/') = replace(json_extract(record, '$.root'), '\\', '/')
+                                       || '/' || json_extract(record, '$.place'))"""
         found = self._select(
             f"(?1 IS NULL OR {in_project}) AND {where}", project, order=order, limit=1
         )

@@ -131,10 +131,10 @@ def worker_launch(
     command += _tool_options(conversation, place, brief.tools, servers)
     command += ["--permission-mode", "acceptEdits", "--json-schema", json.dumps(ANSWER_SCHEMA)]
     command += ["--append-system-prompt-file", conversation.keep("system.md", brief.system)]
-    for folder in place.readable:
+    for folder in [*place.readable, *({place.copy} - {place.cwd})]:
         command += ["--add-dir", str(folder)]
     check = partial(refuse_effective, key_helper=helper, needs_hooks=True)
-    return Launch(command, place.copy, env, check, place.limits)
+    return Launch(command, place.cwd, env, check, place.limits)
 
 
 def _own_environment(

@@ -25,7 +25,9 @@ _INLINE_COMMAND = re.compile(r"!+(?=`)|(?<=```)!+")
 def build_plugin(sources: Sources, plugin: Path) -> list[str]:
     """Copy the skills into `plugin`, which is made only if there are any. Returns warnings."""
     warnings: list[str] = []
-    for main in sorted(sources.root.glob(".claude/skills/*/[sS][kK][iI][lL][lL].[mM][dD]")):
+    pattern = "skills/*/[sS][kK][iI][lL][lL].[mM][dD]"
+    found = (main for folder in sources.claude_folders for main in sorted(folder.glob(pattern)))
+    for main in {main.parent.name: main for main in found}.values():
         try:
             _copy_skill(sources, main, plugin / "skills" / main.parent.name)
         except CodyError as error:

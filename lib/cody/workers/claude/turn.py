@@ -61,7 +61,7 @@ class ClaudeCode:
             if limit := wrap_up.told_of():
                 turn.warnings.append(msg(f"steer.wrapped_up_{limit}"))
         turn.warnings += [msg("context.server_failed", name=it) for it in observed.failed_servers]
-        turn.read_whole = {Path(place.copy, path).resolve() for path in observed.read_whole}
+        turn.read_whole = {Path(place.cwd, path).resolve() for path in observed.read_whole}
         turn.answer, turn.text = observed.answer(), observed.text
         return turn
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from cody.base.core.errors import CodyError, Refused
 from cody.base.messages import msg
 from cody.workspace.copy.stack import Layer, Stack, Stacker
-from cody.workspace.git.calls import Git, current_head, nul_separated, users_git
+from cody.workspace.git.calls import Git, current_head, git_aside, nul_separated, users_git
 from cody.workspace.git.changes import is_binary
 from cody.workspace.git.entries import LINK, Entry, entry_at, parents
 from cody.workspace.git.objects import Blobs
@@ -46,10 +46,16 @@ def has_uncommitted_work(root: Path) -> bool:
 
 
 def write_branch(
-    root: Path, name: str, commits: Sequence[tuple[Layer, str]], blobs: Blobs, *, dry_run: bool
+    root: Path,
+    name: str,
+    tip: str,
+    commits: Sequence[tuple[Layer, str]],
+    blobs: Blobs,
+    *,
+    dry_run: bool,
 ) -> list[str]:
-    """Commit each layer with its message, from HEAD. Return the ids, or none for a dry run."""
-    made = make_commits(root, current_head(root) or "", commits, blobs, dry_run=dry_run)
+    """Commit each layer with its message, from `tip`. Return the ids, or none for a dry run."""
+    made = make_commits(root, tip, commits, blobs, dry_run=dry_run)
     if made:
         users_git(root).run("branch", "--no-track", name, made[-1])
     return made
@@ -68,7 +74,7 @@ def make_commits(
         explained(msg("workspace.doing_branch")),
         tempfile.TemporaryDirectory(prefix="cody-") as folder,
     ):
-        git = _aside(root, Path(folder))
+        git = git_aside(root, Path(folder))
         git.run("read-tree", tip)
         touched = {path for layer, _ in commits for path in layer.paths}
         stacker = Stacker(root, _committed_files(git, root, touched, blobs), blobs)
@@ -82,18 +88,6 @@ def make_commits(
             _stage(git, old.files, new, blobs)
             made.append(tip := _commit(git, tip, message))
         return made
-
-
-def _aside(root: Path, folder: Path) -> Git:
-    """The user's repository with another index and tree, so that their filters still apply."""
-    git, tree = users_git(root), folder / "tree"
-    project = tree / (git.line("rev-parse", "--show-prefix") or "")
-    project.mkdir(parents=True)
-    return Git(project, git.env, [*git.settings, "core.splitIndex=false"]).with_variables(
-        GIT_DIR=git.line("rev-parse", "--absolute-git-dir") or "",
-        GIT_WORK_TREE=str(tree),
-        GIT_INDEX_FILE=str(folder / "index"),
-    )
 
 
 def _committed_files(git: Git, root: Path, touched: set[str], blobs: Blobs) -> dict[str, Entry]:

@@ -89,7 +89,7 @@ def _tree_of(start: Start) -> str | None:
 
 def _merge(trial: Workspace, layer: Layer, *, with_markers: bool) -> None:
     """Write the merged files into the copy."""
-    stacker = Stacker.on_start(trial.root, trial.start, Blobs(trial.folder), [layer])
+    stacker = Stacker.on_start(trial.root, trial.start, Blobs(trial.folder), [layer], relocks=True)
     attempt = stacker.put(stacker.base, layer)
     if attempt.unmergeable or (attempt.conflicts and not with_markers):
         raise Conflict(layer.run_id, attempt.conflicts, attempt.unmergeable)
@@ -98,6 +98,9 @@ def _merge(trial: Workspace, layer: Layer, *, with_markers: bool) -> None:
 
 def _in_the_way(trial: Workspace, on: Sequence[Layer]) -> list[str]:
     """The user's files that the patch would replace and no copy shows, such as ignored ones."""
+    if trial.branch:  # the user's files are those of another branch
+        freeze(trial)
+        return []
     below = {path for layer in on for path in layer.paths}
     changed = drift(trial, freeze(trial))
     return [path for path in changed if below.isdisjoint([path, *parents(path)])]

@@ -19,28 +19,14 @@ from cody.base.messages import msg
 from cody.workspace.copy.record import Start, packs, record_start
 from cody.workspace.copy.selection import SortedFiles, select
 from cody.workspace.copy.stack import Layer, start_with
-from cody.workspace.git.calls import current_head, make_repository, own_git
+from cody.workspace.copy.tips import start_at_tip
+from cody.workspace.git.calls import current_head, make_repository, own_git, tip_if_elsewhere
 from cody.workspace.git.ignoring import CACHES, outer_ignore_rules
 from cody.workspace.git.objects import Blobs
 from cody.workspace.git.stored import explained, load, locked, save, short_name
 
 DESCRIPTION = "workspace.json"
 _FICLONE = 0x40049409
-# Claude Code's sandbox mounts over these names, which breaks `git add -A` and leaves empty files.
-PLACEHOLDERS = (
-    ".bash_profile",
-    ".bashrc",
-    ".claude",
-    ".gitconfig",
-    ".gitmodules",
-    ".idea",
-    ".mcp.json",
-    ".profile",
-    ".ripgreprc",
-    ".vscode",
-    ".zprofile",
-    ".zshrc",
-)
 
 
 @dataclass(frozen=True)
@@ -55,6 +41,17 @@ class Workspace:
     start: Start
     base: str  # the commit of the user's own files: the start, less the patches that it builds on
     ignore_rules: str  # those that come from outside the tree, as they were at the start
+    place: str = ""  # the project's folder below the root
+    branch: str = ""  # whose tip the start is, if that was not checked out
+
+    @property
+    def cwd(self) -> Path:
+        """The project's folder in the copy, where commands run."""
+        return self.copy / self.place
+
+    def upwards(self, top: Path) -> list[Path]:
+        """The project's folder and those above it, in the copy or in the user's tree."""
+        return [top / folder for folder in (Path(self.place), *Path(self.place).parents)]
 
 
 @dataclass(frozen=True)
@@ -64,6 +61,8 @@ class CopyOptions:
     share: Sequence[str] = ()  # patterns, as in .gitignore
     keep_out: Sequence[str | Path] = ()  # paths, absolute or from the root
     open_encrypted: Sequence[str] = ()  # patterns
+    place: str = ""
+    branch: str = ""  # to start from
 
 
 def create_workspace(
@@ -87,6 +86,8 @@ def open_workspace(folder: Path) -> Workspace:
         start=Start(Path(fields["record"]), fields["commit"]),
         base=fields.get("base", fields["commit"]),
         ignore_rules=fields["ignore_rules"],
+        place=fields.get("place", ""),
+        branch=fields.get("branch", ""),
     )
 
 
@@ -110,6 +111,8 @@ def copy_files(root: Path, folder: Path, options: CopyOptions, on: Sequence[Laye
         start = record_start(root, selection, records, project)
         if selection.is_outdated:  # a folder that was renamed meanwhile is under neither name
             start = record_start(root, selection := choose(), records, project)
+        if tip := tip_if_elsewhere(root, options.branch):
+            start = start_at_tip(root, start, tip, selection, options.open_encrypted)
         base = start.commit
         if on:
             start = start_with(root, start, on, Blobs(folder))
@@ -120,7 +123,9 @@ def copy_files(root: Path, folder: Path, options: CopyOptions, on: Sequence[Laye
             "shared": selection.shared,
             "withheld": sorted(selection.withheld),
             "encrypted": selection.encrypted,
-            "head": head.result(),
+            "head": tip or head.result(),
+            "place": options.place,
+            "branch": options.branch if tip else "",
             "record": str(start.record),
             "commit": start.commit,
             "base": base,
@@ -149,8 +154,7 @@ def check_out(workspace: Workspace, objects: Iterable[Path]) -> None:
     git_dir = workspace.copy / ".git"
     make_repository(git_dir)
     (git_dir / "refs/heads/main").write_bytes(workspace.start.commit.encode() + b"\n")
-    rules = workspace.ignore_rules + "".join(f"/{name}\n" for name in PLACEHOLDERS)
-    (git_dir / "info/exclude").write_bytes(os.fsencode(rules))
+    (git_dir / "info/exclude").write_bytes(os.fsencode(workspace.ignore_rules))
     git = own_git(git_dir, "checkout.workers=0", tree=workspace.copy)
     git = git.with_variables(GIT_OBJECT_DIRECTORY=str(workspace.start.record / "objects"))
     with ThreadPoolExecutor(1) as meanwhile:

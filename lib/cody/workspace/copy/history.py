@@ -8,22 +8,25 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from cody.base.core.errors import CodyError
-from cody.base.core.files import KB, MB, size_label
-from cody.base.core.text import printable
+from cody.base.core.files import KB, MB
 from cody.base.messages import msg
 from cody.workspace.copy.create import Workspace
+from cody.workspace.copy.removal import remove_folder
 from cody.workspace.copy.selection import withheld_part
 from cody.workspace.git.calls import Git, make_repository, own_git, users_git
 from cody.workspace.git.stored import explained, load, locked, save
 
-SIZE_LIMIT = 1024 * MB
+SIZE_LIMIT = 1024 * MB  # a larger repository gives only its latest commits and its small files
+DEPTH = 1_000
+LARGEST_FILE = MB
+_STAND_IN = b"This version of the file is not available in this copy.\n"
 TRUNKS = tuple(f"refs/heads/{name}" for name in ("main", "master", "trunk", "develop"))
-_STATE = "state.json"
+_STATE = "packed.json"
 _MARK = "has-history"
 _TIPS_KEPT = 50
 _IDENTITY = {
@@ -39,7 +42,13 @@ class _Packed:
 
     tips: list[str] = field(default_factory=list)  # with all that they reach
     shallow: str = ""  # where a shallow clone's history is cut off
-    withheld: dict[str, str] = field(default_factory=dict)  # by commit: a secret that it touches
+    cuts: list[str] = field(default_factory=list)  # where cody has cut it
+    lacking: list[str] = field(default_factory=list)  # secrets, and what the clone does not have
+    stand_in: str = ""  # the object that is shown in their place
+
+    @property
+    def boundary(self) -> str:
+        return self.shallow + "".join(f"{commit}\n" for commit in self.cuts)
 
 
 def history_objects(workspace: Workspace) -> Path:
@@ -50,17 +59,18 @@ def history_objects(workspace: Workspace) -> Path:
 def share_history(workspace: Workspace) -> str | None:
     """Returns why the copy goes without, if it does. No worker may have touched the copy yet."""
     if not workspace.head or not (workspace.root / ".git").exists():
-        return None  # the history of a repository around the project holds other projects too
+        return None
     record, user = workspace.start.record, users_git(workspace.root)
-    asked = ("--git-common-dir", "--symbolic-full-name", "HEAD")
+    asked = ("--git-common-dir", "--show-object-format", "--symbolic-full-name", "HEAD")
     try:
         with explained(msg("workspace.doing_history")):
-            common, branch = (user.line("rev-parse", *asked) or "").rsplit("\n", 1)
+            common, hashing, branch = (user.line("rev-parse", *asked) or "").rsplit("\n", 2)
+            branch = f"refs/heads/{workspace.branch}" if workspace.branch else branch
             with locked(record.parent, record.stem):
-                packer = _Packer(workspace, user, workspace.root / common)
+                packer = _Packer(workspace, user, workspace.root / common, hashing)
                 refs = packer.pack(workspace.head)
-            _borrow_objects(workspace, packer.packed.shallow)
-            head = _commit_start(workspace, workspace.head, crlf=_converts_line_ends(user))
+            head = _commit_start(workspace, packer.packed, hashing, crlf=_converts_line_ends(user))
+            refs |= _stand_ins(workspace, packer.packed)
             _write_refs(workspace.copy / ".git", refs, head, branch)
             (workspace.folder / _MARK).touch()
     except CodyError as error:
@@ -75,12 +85,12 @@ def renew_history(old: Workspace, new: Workspace) -> None:
 
 
 class _Packer:
-    def __init__(self, workspace: Workspace, user: Git, users_git_dir: Path) -> None:
+    def __init__(self, workspace: Workspace, user: Git, users_git_dir: Path, hashing: str) -> None:
         self.user = user
         self.folder = history_objects(workspace).parent
         self.kept_out = {name.lower() for name in workspace.withheld}
         shallow = users_git_dir / "shallow"
-        self.packed = self._open(shallow.read_bytes().decode() if shallow.exists() else "")
+        self.packed = self._open(shallow.read_bytes().decode() if shallow.exists() else "", hashing)
         # With none of the user's settings: no fetch, no replaced commits, no file in their `.git`.
         objects = (users_git_dir / "objects").as_posix().replace('"', '\\"')
         self.git = own_git(self.folder, "core.packedGitLimit=256m").with_variables(
@@ -94,76 +104,121 @@ class _Packer:
         refs = {name: ids for name, *ids in (line.split(" ") for line in listed.splitlines())}
         tips = {head, *(refs[name][0] for name in TRUNKS if name in refs)}
         if new := sorted(tips - set(self.packed.tips)):
-            self._require_no_secret(new)
-            self._add("--revs", feed=self._range(new))
+            self._add_commits(new)
             self.packed.tips = [*self.packed.tips[-_TIPS_KEPT:], *new]
-            self._save()
+            save(self.folder / _STATE, asdict(self.packed), durable=False)
         return self._within_history(refs)
 
     def _within_history(self, refs: dict[str, list[str]]) -> dict[str, str]:
         """`refs` has each one's object and, for an annotated tag, what that points at."""
-        asked = "".join(f"{each}\n" for ids in refs.values() for each in ids if each).encode()
-        found = own_git(self.folder).run("cat-file", "--batch-check=%(objectname)", feed=asked)
-        present = set(found.decode().splitlines())
+        present = _present(own_git(self.folder), (it for ids in refs.values() for it in ids if it))
         kept = {name: own for name, (own, target) in refs.items() if (target or own) in present}
         if annotations := set(kept.values()) - present:
-            self._add(feed="\n".join([*annotations, ""]).encode())
+            self._add(_rows(annotations))
         return kept
 
-    def _open(self, shallow: str) -> _Packed:
+    def _open(self, shallow: str, hashing: str) -> _Packed:
         packed = _Packed()
         if (self.folder / _STATE).exists():
             packed = _Packed(**load(self.folder / _STATE))
         else:
-            self._require_modest_size()
-            make_repository(self.folder)
-        if packed.shallow != shallow:
-            packed = _Packed(shallow=shallow)
-            _write_shallow(self.folder, shallow)
+            make_repository(self.folder, hashing)
+        if packed.shallow != shallow or not packed.stand_in:
+            stand_in = own_git(self.folder).run("hash-object", "-w", "--stdin", feed=_STAND_IN)
+            packed = _Packed(shallow=shallow, stand_in=stand_in.decode().strip())
+        _write_shallow(self.folder, packed.boundary)
         return packed
 
-    def _require_modest_size(self) -> None:
+    def _add_commits(self, tips: list[str]) -> None:
+        """With their files, less the secrets and those that a partial clone has never fetched."""
+        options = ["--objects", "--missing=print", "--stdin"]
+        if self._is_large():
+            self._cut(tips, DEPTH)
+            options += [f"--filter=blob:limit={LARGEST_FILE}", "--filter-print-omitted"]
+        try:
+            secrets = self._secrets(tips)
+        except CodyError:  # a partial clone that lacks the older trees too
+            self._cut(tips, 1)
+            secrets = self._secrets(tips)
+        rows = os.fsdecode(self.git.run("rev-list", *options, feed=self._range(tips))).split("\n")
+        absent = {row[1:] for row in rows if row.startswith(("?", "~"))}
+        lacking = {*self.packed.lacking, *absent, *secrets}
+        wanted = (row for row in rows if row[:1].isalnum() and row.split(" ")[0] not in secrets)
+        self._add(_rows(wanted))
+        self.packed.lacking = sorted(lacking)
+
+    def _is_large(self) -> bool:
         counts = (line.split() for line in self.user.run("count-objects", "-v").splitlines())
-        if KB * sum(int(it[1]) for it in counts if it[0] in (b"size:", b"size-pack:")) > SIZE_LIMIT:
-            raise CodyError(msg("context.large_history", limit=size_label(SIZE_LIMIT)))
+        return (
+            KB * sum(int(it[1]) for it in counts if it[0] in (b"size:", b"size-pack:")) > SIZE_LIMIT
+        )
 
-    def _require_no_secret(self, tips: list[str]) -> None:
-        path = self._known_secret(tips) or self._new_secret(tips)
-        if path:
-            raise CodyError(msg("context.secret_in_history", path=printable(path)))
+    def _cut(self, tips: list[str], depth: int) -> None:
+        """Make the history end that many commits before each tip."""
+        parents_of: dict[str, set[str]] = {}
+        for tip in tips:
+            asked = ("--parents", f"--max-count={depth}", "--stdin")
+            rows = self.git.run("rev-list", *asked, feed=self._range([tip])).decode().splitlines()
+            parents_of |= {commit: {*others} for commit, *others in map(str.split, rows)}
+        wanted = {parent for parents in parents_of.values() for parent in parents}
+        known = parents_of.keys() | _present(own_git(self.folder), wanted)
+        self.packed.cuts += [it for it, parents in parents_of.items() if not parents <= known]
+        _write_shallow(self.folder, self.packed.boundary)
 
-    def _known_secret(self, tips: list[str]) -> str | None:
-        """Found before, in a commit that is still part of the history."""
-        for commit, path in self.packed.withheld.items():
-            asked = (self.git.attempt("merge-base", "--is-ancestor", commit, tip) for tip in tips)
-            if any(answer.returncode == 0 for answer in asked):
-                return path
-        return None
+    def _secrets(self, tips: list[str]) -> set[str]:
+        """Every version of each file that is withheld, or would be."""
+        options = "--stdin --root -m --no-renames --raw --no-abbrev -z --format="
+        fields = self.git.names("log", *options.split(), feed=self._range(tips))
+        found = set()
+        for facts, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, blob, _ = facts.split()
+            if mode.startswith("10") and withheld_part(path, self.kept_out):
+                found.add(blob)
+        return found
 
-    def _new_secret(self, tips: list[str]) -> str | None:
-        options = ("--stdin", "--root", "-c", "--no-renames", "--name-only", "-z", "--format=")
-        paths = set(self.git.names("log", *options, feed=self._range(tips)))
-        path = min((it for it in paths if withheld_part(it, self.kept_out)), default=None)
-        if path:
-            # The newest commit that touches it, so that the next look is short.
-            finding = ("-1", "--full-history", *tips, "--", f":(literal){path}")
-            self.packed.withheld = {self.git.line("rev-list", *finding) or tips[0]: path}
-            self._save()
-        return path
-
-    def _add(self, *options: str, feed: bytes) -> None:
+    def _add(self, objects: bytes) -> None:
         packing = ("pack-objects", "-q", "--non-empty", "--delta-base-offset", "--window=0")
-        self.git.run(*packing, *options, "objects/pack/pack", feed=feed)
+        self.git.run(*packing, "objects/pack/pack", feed=objects)
 
     def _range(self, tips: Iterable[str]) -> bytes:
-        return "\n".join([*tips, *(f"^{tip}" for tip in self.packed.tips), ""]).encode()
+        return _rows([*tips, *(f"^{tip}" for tip in self.packed.tips)])
 
-    def _save(self) -> None:
-        save(self.folder / _STATE, asdict(self.packed), durable=False)
+
+def _rows(texts: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{text}\n" for text in texts))
+
+
+def _present(git: Git, objects: Iterable[str]) -> set[str]:
+    found = git.run("cat-file", "--batch-check=%(objectname)", feed=_rows(objects))
+    return {row for row in found.decode().splitlines() if " " not in row}
 
 
 def _converts_line_ends(user: Git) -> bool:
     return user.line("config", "--type=bool-or-str", "core.autocrlf") == "true"
+
+
+def _commit_start(workspace: Workspace, packed: _Packed, hashing: str, *, crlf: bool) -> str:
+    """Put the start on top of the user's HEAD, so that `git diff` shows the worker's work alone."""
+    git_dir, head = workspace.copy / ".git", workspace.head or ""
+    git = own_git(git_dir, tree=workspace.copy).with_variables(**_IDENTITY)
+    start = f"{workspace.start.commit}^{{tree}}"
+    copied = git.run("ls-files", "-z") if crlf or hashing != "sha1" else None
+    if hashing != "sha1":  # the record's objects are of no use to a repository with another hash
+        remove_folder(git_dir / "objects")
+        remove_folder(git_dir / "index")
+        remove_folder(git_dir / "refs")
+        make_repository(git_dir, hashing)
+    _borrow_objects(workspace, packed.boundary)
+    if crlf:  # as the user's git does, or every line of a CRLF file would differ from its history
+        (git_dir / "info/attributes").write_bytes(b"* -filter -ident -working-tree-encoding\n")
+        git.run("config", "core.autocrlf", "true")
+    if copied is not None:
+        start = _index_anew(git, head, copied)
+    before, now = git.run("rev-parse", f"{head}^{{tree}}", start).decode().split()
+    if before == now:
+        return head
+    message = "Uncommitted work at the start of the task"
+    return git.run("commit-tree", "-p", head, "-m", message, now).decode().strip()
 
 
 def _borrow_objects(workspace: Workspace, shallow: str) -> None:
@@ -174,18 +229,20 @@ def _borrow_objects(workspace: Workspace, shallow: str) -> None:
     _write_shallow(git_dir, shallow)
 
 
-def _commit_start(workspace: Workspace, head: str, *, crlf: bool) -> str:
-    """Put the start on top of the user's HEAD, so that `git diff` shows the worker's work alone."""
-    git_dir = workspace.copy / ".git"
-    git = own_git(git_dir, tree=workspace.copy).with_variables(**_IDENTITY)
-    if crlf:
-        _index_with_line_feeds(git, git_dir, head)
-    start = git.line("write-tree") if crlf else f"{workspace.start.commit}^{{tree}}"
-    before, now = git.run("rev-parse", f"{head}^{{tree}}", str(start)).decode().split()
-    if before == now:
-        return head
-    message = "Uncommitted work at the start of the task"
-    return git.run("commit-tree", "-p", head, "-m", message, now).decode().strip()
+def _index_anew(git: Git, head: str, copied: bytes) -> str:
+    """Returns the tree. git decides by HEAD's files whether to convert their line ends."""
+    git.run("read-tree", head)
+    git.run("add", "--update")
+    git.run("update-index", "--add", "--replace", "-z", "--stdin", feed=copied)
+    return git.line("write-tree") or ""
+
+
+def _stand_ins(workspace: Workspace, packed: _Packed) -> dict[str, str]:
+    """The refs that let `git log -p` and `blame` pass the files that the history lacks."""
+    lacking: Collection[str] = packed.lacking
+    if lacking:
+        lacking = {*lacking} - _present(own_git(workspace.copy / ".git"), lacking)
+    return {f"refs/replace/{blob}": packed.stand_in for blob in lacking}
 
 
 def _write_refs(git_dir: Path, refs: dict[str, str], head: str, branch: str) -> None:
@@ -196,16 +253,6 @@ def _write_refs(git_dir: Path, refs: dict[str, str], head: str, branch: str) -> 
     (git_dir / "HEAD").write_bytes(os.fsencode(f"ref: {branch}\n" if on_branch else f"{head}\n"))
     shutil.rmtree(git_dir / "refs/heads")
     (git_dir / "refs/heads").mkdir()
-
-
-def _index_with_line_feeds(git: Git, git_dir: Path, head: str) -> None:
-    """As the user's git does, or every line of a CRLF file would differ from its history."""
-    (git_dir / "info/attributes").write_bytes(b"* -filter -ident -working-tree-encoding\n")
-    git.run("config", "core.autocrlf", "true")
-    copied = git.run("ls-files", "-z")
-    git.run("read-tree", head)
-    git.run("add", "--update")
-    git.run("update-index", "--add", "--replace", "-z", "--stdin", feed=copied)
 
 
 def _write_shallow(git_dir: Path, cuts: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from cody.workspace.copy.built import built_names
-from cody.workspace.copy.create import PLACEHOLDERS, Workspace
+from cody.workspace.copy.create import Workspace
 from cody.workspace.git.entries import (
     Entry,
     digest,
@@ -43,7 +43,7 @@ def scan(workspace: Workspace, expected: dict[str, Entry]) -> Scan:
         new: list[Found] = []
         for path, status in _contents(workspace, waiting, known, provided):
             if path not in expected or not mode_of(status):
-                new += [] if _is_placeholder(path, status) else [(path, status)]
+                new.append((path, status))
                 continue
             unseen.remove(path)
             if not _is_unchanged(f"{workspace.copy}/{path}", status, expected[path]):
@@ -81,11 +81,6 @@ def _unlocked(file: str) -> os.stat_result:
     if status.st_mode & needed != needed and not is_link(status):
         os.chmod(file, stat.S_IMODE(status.st_mode) | needed)
     return status
-
-
-def _is_placeholder(path: str, status: os.stat_result) -> bool:
-    is_empty = stat.S_ISREG(status.st_mode) and not status.st_size
-    return is_empty and (path in PLACEHOLDERS or path.startswith(".claude/"))
 
 
 def _is_unchanged(file: str, status: os.stat_result, entry: Entry) -> bool:

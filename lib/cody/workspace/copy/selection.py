@@ -20,7 +20,7 @@ from cody.workspace.git.listing import Listing
 
 FILE_LIMIT = 500_000
 UNSETTLED = 0  # the stamp of a file that is too fresh for its times to vouch for it
-_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 _SECRET = re.compile(r"(?i)\.secrets|\.env\..*|.*\.env")
 _SAMPLE = re.compile(r"(?i)\b(example|sample|template|dist)\b")
 
@@ -85,11 +85,15 @@ def _take(
 
 def _withhold_encrypted(selection: SortedFiles, listing: Listing, opened: Sequence[str]) -> None:
     found = [name for name in listing.encrypted() if name in selection.stamps]
-    rules = "\n".join(pattern.replace("\\", "/").removeprefix("./") for pattern in opened)
-    selection.encrypted = sorted(set(found) - matching_rules(found, rules))
+    selection.encrypted = still_closed(found, opened)
     selection.withheld.update(selection.encrypted)
     for name in selection.encrypted:
         del selection.stamps[name]
+
+
+def still_closed(encrypted: Sequence[str], opened: Sequence[str]) -> list[str]:
+    rules = "\n".join(pattern.replace("\\", "/").removeprefix("./") for pattern in opened)
+    return sorted(set(encrypted) - matching_rules(encrypted, rules))
 
 
 def _all_ignored(listing: Listing, at_top: list[str]) -> list[str]:
@@ -132,7 +136,7 @@ def _stamp(status: os.stat_result, now: int) -> int:
 def _instructions(root: Path, ignored: Sequence[str]) -> Iterator[tuple[str, os.stat_result]]:
     """People keep their notes for agents out of git, and still want a worker to read them."""
     for path in ignored:
-        status = status_of(root / path) if path.rpartition("/")[2] in _INSTRUCTIONS else None
+        status = status_of(root / path) if path.rpartition("/")[2] in INSTRUCTIONS else None
         if status and mode_of(status):
             yield path, status
 
@@ -158,9 +162,13 @@ def _dependencies(
 
 def _share_patterns(root: Path, share: Sequence[str]) -> list[str]:
     patterns = [pattern.replace("\\", "/").removeprefix("./") for pattern in share]
-    if os.path.isfile(included := root / ".worktreeinclude"):
-        patterns += [line.strip() for line in read_text(included, MB).split("\n")]
-    return [line for line in patterns if line and line[0] != "#"]
+    return [*filter(None, patterns), *included_in_worktrees(root)]
+
+
+def included_in_worktrees(folder: Path) -> list[str]:
+    file = folder / ".worktreeinclude"
+    lines = map(str.strip, read_text(file, MB).split("\n") if os.path.isfile(file) else ())
+    return [line for line in lines if line and line[0] != "#"]
 
 
 def _within(names: set[str], places: set[str]) -> set[str]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from cody.base.core.errors import Refused
 from cody.base.messages import msg
+from cody.workspace.copy.manifests import is_lock_file, lists_by_line, merged_manifest
 from cody.workspace.copy.record import Start
 from cody.workspace.git.calls import own_git, repository_of, scratch_repository, users_git
 from cody.workspace.git.entries import LINK, PLAIN, Entry, parents
@@ -84,8 +85,10 @@ class FileMerger:
             text, conflicts = _merge_file(scratch, sides, *options)
             if conflicts > _MOST_CONFLICTS:  # binary
                 return Merged(None, False)
-            if conflicts and _CHANGELOG.fullmatch(path):
+            if conflicts and (_CHANGELOG.fullmatch(path) or lists_by_line(path)):
                 text, conflicts = _keep_added_lines(scratch, sides) or (text, conflicts)
+            elif conflicts and (by_keys := merged_manifest(path, *sides)):
+                text, conflicts = by_keys, 0
             (scratch / "merged").write_bytes(text)
             return Merged(self._blobs.keep(scratch / "merged", mode), not conflicts)
 
@@ -146,6 +149,7 @@ class Stack:
     files: Mapping[str, Entry]
     authors: Mapping[str, str] = field(default_factory=dict)  # the last run to touch each path
     moved: Mapping[str, str] = field(default_factory=dict)  # where renamed files are now
+    stale_locks: frozenset[str] = frozenset()  # both sides changed them, and they must be made anew
 
 
 @dataclass(frozen=True)
@@ -192,26 +196,41 @@ def start_with(root: Path, start: Start, layers: Sequence[Layer], blobs: Blobs) 
 
 
 class Stacker:
-    """Merges layers onto `base`. `blobs` must hold the base's files that they touch."""
+    """Merges layers onto `base`. `blobs` must hold the base's files that they touch.
 
-    def __init__(self, root: Path, base: Mapping[str, Entry], blobs: Blobs) -> None:
+    For a caller that `relocks`, a lock file is never merged: the one below stays, as stale.
+    """
+
+    def __init__(
+        self, root: Path, base: Mapping[str, Entry], blobs: Blobs, *, relocks: bool = False
+    ) -> None:
+        self._relocks = relocks
         self.base = Stack(base)
         self.blobs = blobs
         self._merger = FileMerger(root, blobs)
 
     @classmethod
-    def on_start(cls, root: Path, start: Start, blobs: Blobs, layers: Iterable[Layer]) -> Stacker:
+    def on_start(
+        cls,
+        root: Path,
+        start: Start,
+        blobs: Blobs,
+        layers: Iterable[Layer],
+        *,
+        relocks: bool = False,
+    ) -> Stacker:
         """For putting these layers on a recorded tree."""
         base = read_tree(start.record, start.commit)
         touched = {path for layer in layers for path in layer.paths}
         blobs.fetch(start.record, [base[path] for path in touched if path in base])
-        return cls(root, base, blobs)
+        return cls(root, base, blobs, relocks=relocks)
 
     def put(self, stack: Stack, layer: Layer) -> MergeResult:
         self._take_contents(layer)
         written: dict[str, Entry | None] = {}
         moved, conflicts, unmergeable = dict(stack.moved), [], []
-        for edit in layer.edits:
+        stale = {edit.path for edit in layer.edits if self._outdates_lock(stack, edit)}
+        for edit in (it for it in layer.edits if it.path not in stale):
             source, target, agreed = _places(stack, edit)
             entry, clean = self._merger.merge(
                 target, edit.before, stack.files.get(source), edit.after
@@ -227,9 +246,12 @@ class Stacker:
         files = _changed(stack.files, written)
         blocked = _blocked(stack, files, written)
         authors = {**stack.authors, **dict.fromkeys(written, layer.run_id)}
-        return MergeResult(
-            Stack(files, authors, moved), sorted({*conflicts, *blocked}), unmergeable + blocked
-        )
+        merged = Stack(files, authors, moved, stack.stale_locks | stale)
+        return MergeResult(merged, sorted({*conflicts, *blocked}), unmergeable + blocked)
+
+    def _outdates_lock(self, stack: Stack, edit: FileEdit) -> bool:
+        is_changed_below = stack.files.get(edit.path) not in (None, edit.before, edit.after)
+        return self._relocks and is_lock_file(edit.path) and is_changed_below and bool(edit.after)
 
     def sides(self, stack: Stack) -> tuple[dict[str, Entry], dict[str, Entry]]:
         """The files in which a stack differs from the base: as they were, and as they are."""

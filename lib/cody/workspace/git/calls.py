@@ -124,11 +124,15 @@ def own_git(git_dir: Path, *settings: str, tree: Path | None = None) -> Git:
     return Git(tree or git_dir, env, settings)
 
 
-def make_repository(git_dir: Path) -> None:
+def make_repository(git_dir: Path, hashing: str = "sha1") -> None:
     """What `git init` makes, without a process and without the user's templates."""
     for name in ("objects/pack", "refs/heads", "info"):
         (git_dir / name).mkdir(parents=True, exist_ok=True)
-    (git_dir / "config").write_bytes(_SETTINGS.encode())
+    other_hash = (
+        f"[core]\n\trepositoryFormatVersion = 1\n[extensions]\n\tobjectFormat = {hashing}\n"
+    )
+    settings = _SETTINGS if hashing == "sha1" else _SETTINGS + other_hash
+    (git_dir / "config").write_bytes(settings.encode())
     (git_dir / "info/attributes").write_bytes(_NO_CONVERSION.encode())
     (git_dir / "HEAD").write_bytes(b"ref: refs/heads/main\n")
 
@@ -163,6 +167,34 @@ def current_branch(root: Path) -> str | None:
     if not repository_root(root):
         return None
     return users_git(root).line("symbolic-ref", "--quiet", "--short", "HEAD")
+
+
+def branch_tip(root: Path, branch: str) -> str | None:
+    return users_git(root).line("rev-parse", "--quiet", "--verify", f"refs/heads/{branch}")
+
+
+def tip_if_elsewhere(root: Path, branch: str) -> str | None:
+    """The commit of a branch that exists, and is not the one checked out here."""
+    is_elsewhere = branch and repository_root(root) and current_branch(root) != branch
+    return branch_tip(root, branch) if is_elsewhere else None
+
+
+def worktree_with(root: Path, branch: str) -> Path | None:
+    """The worktree of this repository in which the branch is checked out."""
+    found = users_git(root).line("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
+    return Path(found) if found and os.path.isdir(found) else None
+
+
+def git_aside(root: Path, folder: Path) -> Git:
+    """The user's repository with another index and tree, so that their filters still apply."""
+    git, tree = users_git(root), folder / "tree"
+    project = tree / (git.line("rev-parse", "--show-prefix") or "")
+    project.mkdir(parents=True)
+    return Git(project, git.env, [*git.settings, "core.splitIndex=false"]).with_variables(
+        GIT_DIR=git.line("rev-parse", "--absolute-git-dir") or "",
+        GIT_WORK_TREE=str(tree),
+        GIT_INDEX_FILE=str(folder / "index"),
+    )
 
 
 def empty_tree(git: Git) -> str:

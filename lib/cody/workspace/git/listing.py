@@ -48,6 +48,17 @@ def find_root(folder: Path) -> Path:
     return folder if is_ignored else root
 
 
+def copied_root(project: Path) -> Path:
+    """The repository that tracks the project's files, or else the project alone.
+
+    A repository of the home folder is never copied for the sake of a project in it.
+    """
+    top = repository_of(project)
+    if not top or top == project or Path.home().resolve().is_relative_to(top):
+        return project
+    return top if users_git(project).run("ls-files", "-z") else project
+
+
 def project_files(root: Path) -> list[str]:
     return sorted(path for path, _ in Listing(root).files())
 

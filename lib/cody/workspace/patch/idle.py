@@ -32,6 +32,7 @@ def drop_copy(workspace: Workspace) -> None:
     """Delete the copy, unless it holds work that the patch lacks."""
     spare = workspace.folder / _SPARE
     remove_folder(spare)
+    remove_folder(workspace.folder / "builds")
     if workspace.copy.exists():
         with explained(msg("workspace.doing_tidy")):
             if _holds_more_than_its_patch(workspace):

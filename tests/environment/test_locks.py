@@ -1,0 +1,99 @@
+"""A patch that needs a new package, with the real npm."""
+
+import json
+import shutil
+
+import pytest
+
+from cody.workspace.copy.manifests import merged_manifest
+from tests.environment.registry import npm_registry
+from tests.runs.scripted import Move
+from tests.support import require, write_files
+
+TESTS = "node --test"
+
+
+def manifest(**dependencies):
+    return json.dumps({"name": "shop", "dependencies": dependencies}, indent=2) + "\n"
+
+
+def using(name, wanted, version="1.0.0"):
+    test = f"require('node:test')('{name}', () => assert(require('./{name}s')(1) === {wanted}));"
+    return {
+        "package.json": manifest(**{name: version}),
+        f"{name}s.js": f"module.exports = require('{name}');\n",
+        f"{name}.test.js": f"const assert = require('node:assert');\n{test}\n",
+    }
+
+
+@pytest.fixture
+def registry(desk):
+    require(shutil.which("npm"), "npm is not installed")
+    with npm_registry() as server:
+        settings = f"registry={server.url}\naudit=false\nupdate-notifier=false\n"
+        write_files(desk.user.home, {".npmrc": settings})
+        lock = {"name": "shop", "lockfileVersion": 3, "packages": {"": {"name": "shop"}}}
+        files = {"package.json": manifest(), "package-lock.json": json.dumps(lock, indent=2)}
+        files["old.test.js"] = "require('node:test')('old', () => {});\n"
+        write_files(desk.repo, files | {".gitignore": "node_modules\n"})
+        yield server
+
+
+def test_a_new_package_is_locked_listed_and_installed_on_the_users_word(desk, registry):
+    run = desk.run(Move(using("double", 5)), test=TESTS)
+    assert "package-lock.json" in run.files and not run.can_apply
+    assert run.new_packages == ["double 1.0.0", "helper 1.0.0"]
+    assert not any(path.endswith(".tgz") for path in registry.asked)
+    assert any(f"cody prepare {run.run_id}" in row.text for row in run.rows)
+
+    desk.script(Move(using("double", 2)))
+    run = desk.client.prepare(run.run_id, patch_hash=run.patch_hash)
+    assert "installed" in desk.worker.briefs[-1].message
+    assert (run.proof.verdict, run.needs_setup) == ("proven", [])
+    assert desk.client.land([run.run_id]).landed == [run.run_id]
+    assert not (desk.repo / "node_modules").exists()
+
+
+def test_two_patches_that_change_the_lock_file_land_together(desk, registry):
+    wanted = {"double": 2, "triple": 3}
+    runs = [desk.run(Move(using(*it)), test=TESTS, install=True) for it in wanted.items()]
+    assert [run.proof.verdict for run in runs] == ["proven"] * 2
+    landing = desk.client.land([run.run_id for run in runs])
+    assert (len(landing.landed), landing.left) == (2, [])
+    assert (desk.repo / "package.json").read_text() == manifest(double="1.0.0", triple="1.0.0")
+    locked = json.loads((desk.repo / "package-lock.json").read_text())["packages"]
+    assert sorted(locked) == ["", *(f"node_modules/{it}" for it in ("double", "helper", "triple"))]
+
+
+def test_a_package_that_does_not_exist_goes_back_to_the_worker(desk, registry):
+    run = desk.run(
+        Move({"package.json": manifest(typo="1")}), Move({"package.json": manifest()}), test=TESTS
+    )
+    assert "404" in desk.worker.briefs[-1].message and not run.warnings
+
+
+@pytest.mark.parametrize("script", [False, True])
+def test_an_address_or_a_script_gets_no_network_unasked(desk, registry, script):
+    edits = using("double", 2, f"{registry.url}/double.tgz")
+    if script:
+        package = json.loads(manifest(double="1.0.0")) | {"scripts": {"prepare": "true"}}
+        edits["package.json"] = json.dumps(package)
+    run = desk.run(Move(edits), test=TESTS, install=True)
+    assert (registry.asked, run.needs_setup) == ([], ["package.json"])
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged"),
+    [
+        ('["a", "b"]', '["a", "c"]', '["a", "b", "c"]'),
+        ('["a", "b"]', '["a>2"]', '["b", "a>2"]'),
+        ('["a>3"]', '["a>2"]', None),
+    ],
+)
+def test_manifests_merge_by_their_values(ours, theirs, merged):
+    def text(dependencies):
+        return dependencies and f"[project]  # ours\ndependencies = {dependencies}\n".encode()
+
+    assert merged_manifest("pyproject.toml", text(ours), text('["a"]'), text(theirs)) == text(
+        merged
+    )
