@@ -13,6 +13,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from benchmarks.projects.catalogue import BY_NAME, Project
 from benchmarks.projects.fetching import commit, plant, prepared
 from benchmarks.scenarios import new_scenario
@@ -24,6 +26,7 @@ MODES = {
     "landlock": 'sandbox_backend = "landlock"',
     "plain": 'sandbox = "off"',
 }
+GITHUB = "https://github.com/{owner}/{name}"
 TASK = "Make the tests pass"
 
 
@@ -55,11 +58,11 @@ def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
     assert wrong["tests_passed"] is False, wrong
     scenario.cody("apply", wrong["run_id"], expect=7)
 
-    command = wrong["test_command"]
+    command = _command_for(bug.path, scenario.repo) or wrong["test_command"]
     scenario.script(edit(bug.path, bug.planted, bug.right), bash(f"{command} && echo ALL-GREEN"))
     scenario.script(done())
     right = run(project, scenario, 0)
-    assert right["can_apply"] and right["tests_passed"], right["findings"]
+    assert right["can_apply"] and right["proof"]["verdict"] == "proven", right["proof"]["reasons"]
     assert right["files"] == [bug.path], f"the patch has {right['files']}"
     assert right["sandbox"]["worker"] == right["sandbox"]["tests"] == (mode != "plain"), right
     assert "ALL-GREEN" in scenario.results()[-1], f"the worker's tests: {scenario.results()[-1]}"
@@ -71,20 +74,31 @@ def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
     scenario.cody("undo", right["run_id"])
 
 
-def passes(project: Project, modes: list[str]) -> bool:
+def _command_for(path: str, repo: Path) -> str | None:
+    suites = tomlkit.parse((repo / "cody.toml").read_text(encoding="utf-8")).get("suites", [])
+    own = (it for it in suites if path.startswith(it["path"] + "/"))
+    return next((f"cd {it['path']} && {it['test']}" for it in own), None)
+
+
+def passes(project: Project, mode: str, source: str) -> bool:
     with new_scenario() as scenario:
-        scenario.repo = prepared(project, scenario.user)
+        try:
+            scenario.repo = prepared(project, scenario.user, source)
+        except AssertionError as error:
+            print(f"{project.name}: cannot be cloned or installed here\n{error}", flush=True)
+            return False
         plant(project, scenario.user, scenario.repo)
         scenario.cody("init")
         scenario.cody("trust", "--yes")
         commit(scenario.user, scenario.repo, "Add cody")
         print(f"{project.name}: {project.covers}\n{_commands(scenario.repo)}", flush=True)
-        return all([_reported(project, scenario, mode) for mode in modes])  # noqa: C419
+        return _reported(project, scenario, mode)
 
 
 def _commands(repo: Path) -> str:
     lines = (repo / "cody.toml").read_text(encoding="utf-8").splitlines()
-    return "\n".join(f"    {line}" for line in lines if line.startswith(("setup", "test", "crap ")))
+    shown = dict.fromkeys(it for it in lines if it.startswith(("setup", "test", "checks")))
+    return "\n".join(f"    {line}" for line in shown)
 
 
 def _reported(project: Project, scenario: Scenario, mode: str) -> bool:
@@ -92,7 +106,7 @@ def _reported(project: Project, scenario: Scenario, mode: str) -> bool:
     try:
         try_patches(project, scenario, mode)
     except AssertionError as error:
-        fault = f"\n{error}"
+        fault = f"\n{str(error)[-2_000:]}"
         scenario.turns.clear()
     seconds = time.monotonic() - started
     print(f"  {'FAILED' if fault else 'passed'}  {mode:<8}{seconds:4.0f} s{fault}", flush=True)
@@ -101,11 +115,12 @@ def _reported(project: Project, scenario: Scenario, mode: str) -> bool:
 
 parser = argparse.ArgumentParser("python -m benchmarks.projects", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BY_NAME))
-parser.add_argument("--only", choices=MODES, help="The usual sandbox, Landlock, or none.")
+parser.add_argument("--mode", choices=MODES, default="sandbox", help="The confinement.")
+parser.add_argument("--source", default=GITHUB, help="Where to clone from, in the form %(default)s")
 asked = parser.parse_args()
 if unknown := set(asked.names) - BY_NAME.keys():
     parser.error(f"there is no project {', '.join(unknown)}; use {', '.join(BY_NAME)}")
 chosen = asked.names or [*BY_NAME]
-passed = sum(passes(BY_NAME[name], [asked.only] if asked.only else [*MODES]) for name in chosen)
+passed = sum(passes(BY_NAME[name], asked.mode, asked.source) for name in chosen)
 print(f"{passed} of {len(chosen)} projects passed")
 sys.exit(passed < len(chosen))

@@ -1,8 +1,8 @@
-"""The projects, pinned, each with the way its user installs it and a bug to plant."""
+"""The repositories, pinned, each with the way its user installs it and a bug to plant."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -15,43 +15,56 @@ class Bug:
 
 @dataclass(frozen=True)
 class Project:
-    name: str
+    repository: str  # on GitHub
+    commit: str
     covers: str
-    packages: dict[str, str]  # by folder: `name==version` from PyPI, `name@version` from npm
-    install: str  # what its user has run before they meet cody
     bug: Bug
+    install: str = "true"  # what its user has run before they meet cody
     options: tuple[str, ...] = ()  # of `cody run`
     active: str | None = None  # an environment in the user's home that they have activated
-    added: dict[str, str] = field(default_factory=dict)  # what the published archive lacks
+    sparse: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.repository.partition("/")[2]
 
 
 VENV = "python3 -m venv .venv && .venv/bin/pip install -q"
-DEFU_TEST = """\
-import { expect, test } from "vitest";
-import { defu } from "../dist/defu.mjs";
-
-test("arrays are joined, with the given one first", () => {
-  expect(defu({ list: [1] }, { list: [2], other: 3 })).toEqual({ list: [1, 2], other: 3 });
-});
-"""
 PROJECTS = (
     Project(
-        "click",
-        "pip, editable, src layout, coverage",
-        {".": "click==8.1.8"},
-        f"{VENV} -r requirements/tests.txt pytest-cov==6.0.0 -e .",
+        "pallets/click",
+        "2c8cd3ac958a",
+        "pip, editable, src layout",
         Bug(
             "src/click/parser.py",
             "return opt[:2], opt[2:]",
-            "return opt[:1], opt[1:]",
             "return opt[:2], opt[1:]",
+            "return opt[:2], opt[3:]",
+        ),
+        f"{VENV} pytest -e .",
+    ),
+    Project(
+        "tkem/cachetools",
+        "28d4506f2a49",
+        "tox, and a fresh clone",
+        Bug(
+            "src/cachetools/keys.py",
+            "        return _HashedTuple(args)\n",
+            "        return _HashedTuple(args[:0])\n",
+            "        return _HashedTuple(args[:1])\n",
         ),
     ),
     Project(
-        "more-itertools",
+        "python-poetry/tomlkit",
+        "d8ed1e3cdb02",
+        "Poetry, with its environment elsewhere",
+        Bug("tomlkit/_utils.py", "offset = -offset", "offset = +offset", "offset = -2 * offset"),
+        "poetry install -q",
+    ),
+    Project(
+        "more-itertools/more-itertools",
+        "2fe1b2eeb9d7",
         "unittest, nothing installed",
-        {".": "more-itertools==10.5.0"},
-        "true",
         Bug(
             "more_itertools/recipes.py",
             "return sum(map(pred, iterable))",
@@ -60,105 +73,187 @@ PROJECTS = (
         ),
     ),
     Project(
-        "itsdangerous",
+        "pallets/itsdangerous",
+        "672971d66a2e",
         "pip, not editable, an active environment elsewhere",
-        {".": "itsdangerous==2.2.0"},
-        "python3 -m venv ~/work && ~/work/bin/pip install -q -r requirements/tests.txt .",
         Bug(
             "src/itsdangerous/encoding.py",
-            'return _int_to_bytes(num).lstrip(b"\\x00")',
-            'return _int_to_bytes(num).lstrip(b"\\x01")',
-            'return _int_to_bytes(num).rstrip(b"\\x00")',
+            '(num).lstrip(b"\\x00")',
+            '(num).lstrip(b"\\x01")',
+            '(num).rstrip(b"\\x00")',
         ),
+        "python3 -m venv ~/work && ~/work/bin/pip install -q pytest freezegun .",
         active="work",
     ),
     Project(
-        "cachetools",
-        "tox, with the user's .tox",
-        {".": "cachetools==5.5.2"},
-        "tox -q -e py --notest",
-        Bug(
-            "src/cachetools/__init__.py",
-            "((key, _),) = self.__counter.most_common(1)",
-            "key, _ = self.__counter.most_common()[-1]",
-            "key, _ = min(self.__counter.most_common(), key=lambda it: it[1])",
-        ),
-        options=("--test", "tox -e py"),
-    ),
-    Project(
-        "humanize",
-        "uv run, a generated _version.py",
-        {".": "humanize==4.12.3"},
-        "uv sync -q --extra tests",
+        "python-humanize/humanize",
+        "c3a124cdeb27",
+        "uv, a generated _version.py",
         Bug(
             "src/humanize/number.py",
-            'P_("2 (male)", "nd")',
-            'P_("2 (male)", "th")',
-            'P_("2 (male)", "rd")',
+            '("th", "st", "nd", "rd"',
+            '("th", "st", "th", "rd"',
+            '("th", "st", "rd", "rd"',
         ),
-        options=("--test", "uv run pytest -q"),
+        "uv sync -q --extra tests",
     ),
     Project(
-        "blinker",
-        "uv, a lock file and no environment: setup",
-        {".": "blinker==1.9.0"},
-        "uv add -q --no-sync --dev pytest==8.3.3 pytest-asyncio==0.24.0 && rm -rf .venv",
+        "pallets-eco/blinker",
+        "c3364059663d",
+        "uv, a lock file and no environment",
         Bug(
             "src/blinker/base.py",
             "return make_id(sender) in self._by_sender",
             "return make_id(sender) not in self._by_sender",
-            "return sender not in self._by_sender",
+            "return make_id(sender) is self._by_sender",
         ),
     ),
     Project(
-        "tomlkit",
-        "Poetry, with its environment outside the project",
-        {".": "tomlkit==0.13.2"},
-        "poetry install -q",
-        Bug("tomlkit/_utils.py", "offset = -offset", "offset = +offset", "offset = -2 * offset"),
-        options=("--test", "poetry run pytest -q tests/test_utils.py"),  # all of it is slow
+        "miguelgrinberg/microblog",
+        "a975ef648643",
+        "a Flask application with a database",
+        Bug("app/models.py", "?d=identicon&s=", "?d=robohash&s=", "?d=retro&s="),
     ),
     Project(
-        "defu",
-        "npm, Vitest",
-        {".": "defu@6.1.4"},
-        "npm install --loglevel=error",
-        Bug("dist/defu.mjs", "[...value, ...object[key]]", "[...value]", "[...object[key]]"),
-        added={"test/defu.test.ts": DEFU_TEST},
-    ),
-    Project(
-        "ts-dedent",
-        "npm, Jest, TypeScript",
-        {".": "ts-dedent@2.2.0"},
-        "npm install --loglevel=error --legacy-peer-deps",
+        "tldr-pages/tldr",
+        "08e345f42639",
+        "38,000 files",
         Bug(
-            "src/index.ts",
-            "Math.min(...indentLengths)",
-            "Math.max(...indentLengths)",
-            "indentLengths.length",
+            "scripts/_common.py",
+            'd.name.startswith("pages") and',
+            'd.name.startswith("images") and',
+            'd.name.startswith("pictures") and',
         ),
     ),
     Project(
-        "fastify-error",
-        "npm, a lock file and no node_modules: setup",
-        {".": "@fastify/error@4.2.0"},
-        "npm install --loglevel=error --package-lock-only",
+        "unjs/defu",
+        "80c0146afb11",
+        "pnpm, Vitest, TypeScript",
+        Bug("src/defu.ts", "[...value, ...object[key]]", "[...value]", "[...value, object[key]]"),
+    ),
+    Project(
+        "unjs/ufo",
+        "11308c0bb5cb",
+        "pnpm, installed",
+        Bug(
+            "src/utils.ts",
+            'return input.startsWith("/");',
+            'return input.endsWith("/");',
+            'return input.includes("/");',
+        ),
+        "pnpm install --frozen-lockfile",
+    ),
+    Project(
+        "tj/commander.js",
+        "ba6d13ddb424",
+        "npm, node:test",
+        Bug(
+            "lib/option.js",
+            "word[0].toUpperCase() + word.slice(1)",
+            "word[0].toUpperCase() + word.slice(0)",
+            "word[0].toUpperCase() + word.slice(2)",
+        ),
+    ),
+    Project(
+        "fastify/fastify-error",
+        "9470f997a060",
+        "npm, no lock file",
         Bug("index.js", "statusCode = 500", "statusCode = 400", "statusCode = 404"),
-        options=("--test", "npm run test:unit"),  # its type tests are slow
     ),
     Project(
-        "fastq",
-        "a pnpm workspace of two packages, of which one tests the other",
-        {"packages/fastq": "fastq@1.19.1", "packages/reusify": "reusify@1.1.0"},
-        "pnpm install",
+        "mcollina/fastq",
+        "be305967511b",
+        "npm, tape",
+        Bug("queue.js", "counter++", "counter += 2", "counter += 3"),
+        "npm install --loglevel=error",
+    ),
+    Project(
+        "eslint/rewrite",
+        "cc71fb5bfdec",
+        "an npm workspace, Mocha",
         Bug(
-            "packages/reusify/reusify.js", "    return current\n", "    return\n", "    return 0\n"
+            "packages/object-schema/src/merge-strategy.js",
+            "overwrite(value1, value2) {\n\t\treturn value2;",
+            "overwrite(value1, value2) {\n\t\treturn value1;",
+            "overwrite(value1, value2) {\n\t\treturn value1 ?? value2;",
         ),
-        options=("--test", "pnpm --filter fastq run legacy"),
-        added={
-            "package.json": '{"private": true}\n',
-            "pnpm-workspace.yaml": "packages: [packages/*]\nlinkWorkspacePackages: true\n",
-        },
+    ),
+    Project(
+        "jridgewell/sourcemaps",
+        "f4dcf11c595c",
+        "a Turborepo workspace",
+        Bug("packages/sourcemap-codec/src/vlq.ts", "shift += 5;", "shift += 4;", "shift += 6;"),
+        sparse=("/*", "!benchmark/"),
+    ),
+    Project(
+        "humanwhocodes/humanfs",
+        "af66c6d05379",
+        "an npm workspace, installed",
+        Bug(
+            "packages/core/src/path.js",
+            "return this.#steps.length;",
+            "return this.#steps.length + 1;",
+            "return this.#steps.length - 1;",
+        ),
+        "npm ci --loglevel=error",
+    ),
+    Project(
+        "google/uuid",
+        "2d3c2a9cc518",
+        "Go",
+        Bug("uuid.go", "Version(uuid[6] >> 4)", "Version(uuid[6] >> 3)", "Version(uuid[6] >> 5)"),
+    ),
+    Project(
+        "gorilla/mux",
+        "db9d1d0073d2",
+        "Go",
+        Bug("mux.go", 'np += "/"', 'np += "//"', 'np += ""'),
+    ),
+    Project(
+        "julienschmidt/httprouter",
+        "484018016424",
+        "Go",
+        Bug("router.go", "return p.Value", "return p.Key", "return p.Value + p.Key"),
+    ),
+    Project(
+        "dustin/go-humanize",
+        "4d1d9082551e",
+        "Go",
+        Bug("ordinals.go", 'suffix = "nd"', 'suffix = "th"', 'suffix = "rd"'),
+    ),
+    Project(
+        "servo/rust-fnv",
+        "4e55052a343a",
+        "Rust",
+        Bug(
+            "lib.rs",
+            "hash ^= u64::from(*byte);",
+            "hash |= u64::from(*byte);",
+            "hash &= u64::from(*byte);",
+        ),
+    ),
+    Project(
+        "rapidfuzz/strsim-rs",
+        "43d44436d598",
+        "Rust",
+        Bug("src/lib.rs", "count += 1;", "count += 2;", "count += 3;"),
+    ),
+    Project(
+        "withoutboats/heck",
+        "252c1906cefe",
+        "Rust",
+        Bug("src/snake.rs", 'write!(f, "_")', 'write!(f, "-")', 'write!(f, ".")'),
+    ),
+    Project(
+        "stleary/JSON-java",
+        "1795e8cf2622",
+        "Maven",
+        Bug(
+            "src/main/java/org/json/JSONArray.java",
+            "return this.myArrayList.isEmpty();",
+            "return true;",
+            "return false;",
+        ),
     ),
 )
 BY_NAME = {project.name: project for project in PROJECTS}

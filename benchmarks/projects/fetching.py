@@ -1,4 +1,4 @@
-"""Fetches a published project, and installs it as its user would have. Downloads are cached."""
+"""Clones a public repository, and installs it as its user would have. Downloads are cached."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
-import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -15,12 +13,11 @@ from filelock import FileLock
 
 from benchmarks.projects.catalogue import Project
 from cody.environment.mirrors import copy_mirror_files, mirror_variables
-from tests.support import User, write_files
+from tests.support import TOOLS, User
 
 CACHE = Path(platformdirs.user_cache_dir("cody-benchmarks"))
 PYTHON_TOOLS = {"uv": "0.13.15", "tox": "4.71.1", "poetry": "2.5.3"}
 PNPM = "pnpm@10.34.10"
-IGNORED = ".venv/\n.tox/\nnode_modules/\n__pycache__/\n*.egg-info/\n.coverage\ncoverage/\n"
 DOWNLOADS = {
     "PIP_CACHE_DIR": "pip",
     "UV_CACHE_DIR": "uv",
@@ -29,25 +26,25 @@ DOWNLOADS = {
 }
 
 
-def prepared(project: Project, user: User) -> Path:
-    """The project in a repository of the user's, installed and committed, without the bug.
+def prepared(project: Project, user: User, source: str) -> Path:
+    """The project in a clone of the user's, installed, without the bug.
 
-    The user gets this machine's mirror settings, and a PATH without cody's own environment.
+    The user gets this machine's toolchains and mirror settings, but not cody's own environment.
     """
     _equip(user)
     repo = user.folder / "my projects" / project.name
-    for folder, package in project.packages.items():
-        _unpack(_archive(package), repo / folder)
-    write_files(repo, project.added)
-    if not (repo / ".gitignore").exists():
-        write_files(repo, {".gitignore": IGNORED})
+    owner = project.repository.partition("/")[0]
+    _call(
+        "git", "clone", "-q", "--no-checkout", source.format(owner=owner, name=project.name), repo
+    )
+    if project.sparse:
+        user.git(repo, "sparse-checkout", "set", "--no-cone", *project.sparse)
+    user.git(repo, "checkout", "-q", "-B", "main", project.commit)
     caches = {name: str(CACHE / folder) for name, folder in DOWNLOADS.items()}
     user.run("sh", "-c", project.install, cwd=repo, env=caches)
     if project.active:
         venv = user.home / project.active
         user.env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{user.env['PATH']}"}
-    user.git(repo, "init", "-q", "-b", "main")
-    commit(user, repo, "As published")
     return repo
 
 
@@ -66,8 +63,10 @@ def commit(user: User, repo: Path, message: str) -> None:
 
 def _equip(user: User) -> None:
     others = user.env["PATH"].split(os.pathsep)[1:]
-    node = [os.path.dirname(found) for found in [shutil.which("node")] if found]
-    user.env["PATH"] = os.pathsep.join([str(_tools()), *node, *others])
+    programs = filter(None, map(shutil.which, ("node", "go", "cargo", "mvn")))
+    toolchains = [str(TOOLS / "go" / "bin"), *map(os.path.dirname, programs)]
+    user.env["PATH"] = os.pathsep.join([str(_tools()), *toolchains, *others])
+    user.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
     user.env |= mirror_variables() | {"POETRY_KEYRING_ENABLED": "false"}
     copy_mirror_files(user.home)
 
@@ -87,27 +86,6 @@ def _tools() -> Path:
                 (programs / name).symlink_to(folder / "python/bin" / name)
             (programs / "pnpm").symlink_to(folder / "node_modules/pnpm/bin/pnpm.cjs")
     return programs
-
-
-def _archive(package: str) -> Path:
-    kept = CACHE / "archives" / f"{package.replace('/', '+')}.tgz"
-    if not kept.exists():
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
-            if "==" in package:
-                source = ("--no-deps", "--no-binary", package.partition("==")[0])
-                _call(sys.executable, "-m", "pip", "download", "-q", "-d", folder, *source, package)
-            else:
-                _call("npm", "pack", "--silent", "--pack-destination", folder, package)
-            next(Path(folder).iterdir()).replace(kept)
-    return kept
-
-
-def _unpack(archive: Path, place: Path) -> None:
-    place.parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(archive) as tar, tempfile.TemporaryDirectory(dir=place.parent) as folder:
-        tar.extractall(folder, filter="data")
-        next(Path(folder).iterdir()).replace(place)
 
 
 def _call(*words: str | Path) -> None:

@@ -26,6 +26,8 @@ expired          -        running  applied  -       expired          -        di
 applied          -        -        -        undone  -                -        -
 undone           -        running  applied  -       ready            -        discarded
 discarded        -        -        -        -       -                -        discarded
+merged           -        -        applied  -       -                -        discarded
+closed           -        running  applied  -       ready            -        discarded
 answered         -        -        -        -       -                -        discarded
 """
 (_, *ACTIONS), *ROWS = [line.split() for line in TABLE.strip().splitlines()]
@@ -33,7 +35,8 @@ answered         -        -        -        -       -                -        di
 
 def run_in(status, **fields):
     usual = {
-        "finished": status in (*state.FINISHED, "applied", "undone", "answered"),
+        "finished": status
+        in (*state.FINISHED, "applied", "undone", "answered", "merged", "closed"),
         "tier": "L4" if status == "review_required" else "L2",
         "patch": None if status in ("queued", "discarded", "answered") else __file__,
         "patch_hash": "now",

@@ -23,7 +23,8 @@ _INSTALLS = {
 }
 _CALL = re.compile(r"(?:npm run|pnpm run|yarn run|pnpm|yarn) ([\w:.-]+)$")
 _LINTER = re.compile(
-    r"((npm run|pnpm run|yarn run|pnpm|yarn|npx) )?(\S*lint|prettier|standard|xo)\b"
+    r"((npm run|pnpm run|yarn run|pnpm|yarn|npx) )?"
+    r"(\S*(lint|types?|typescript|typecheck|format)(:\S*)?|prettier|standard|xo|tsc|tsd|tstyche)(\s|$)"
 )
 _LAUNCHER = re.compile(r"^(?:pnpm exec|pnpm|yarn|npx) ")
 _COUNTED = re.compile(r"\b(jest|vitest|mocha|tape)\b|\bnode\b.* --test\b")
@@ -91,6 +92,8 @@ def _test_command(scripts: dict[str, str]) -> tuple[str, str]:
 
 def _steps(scripts: dict[str, str]) -> list[str]:
     line = "&&".join(scripts.get(name, "") for name in ("pretest", "test", "posttest"))
+    if several := re.fullmatch(r"&&(?:run-s|npm-run-all)((?: [\w:-]+)+)&&", line):
+        return [f"npm run {name}" for name in several[1].split() if name in scripts]
     return [step.strip() for step in line.split("&&") if step.strip()]
 
 
