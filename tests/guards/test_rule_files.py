@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from cody.guards.prefix import DECISIONS, codex_report
 from cody.guards.rulefile import BadRuleFile, add_rules, load_rules, no_rules
-from tests.guards.codex import pinned_codex
 from tests.support import posix_only, write_files
+from tests.workers.codex import pinned_codex
 
 FIXTURES = Path(__file__).with_name("fixtures")
 CASES = [json.loads(line) for line in (FIXTURES / "cases.jsonl").read_bytes().splitlines()]

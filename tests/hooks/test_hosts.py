@@ -7,10 +7,10 @@ from cody.guards.verdicts import succeeded
 from cody.hooks import witness
 from cody.hooks.hosts import record_successes
 from cody.testing.api import Turn
-from tests.guards.codex import OPTIONS, patch, pinned_codex, run_codex, scripted_codex, shell
 from tests.guards.project import FILES, GUARDED, RULES, Project, discipline
 from tests.hooks.terminal import Terminal, Tmux
 from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, tool_results, until
+from tests.workers.codex import OPTIONS, patch, pinned_codex, run_codex, scripted_codex, shell
 
 SQL = "migrations/001.sql"
 COMMANDS = """

@@ -7,8 +7,8 @@ import pytest
 
 from cody.testing.api import Turn
 from tests.gauntlet import shop
-from tests.guards.codex import run_codex, shell
 from tests.support import ROOT, SESSION_KEY, bash, pinned_claude, posix_only, write_files
+from tests.workers.codex import run_codex, shell
 
 LAUNCHER = (sys.executable, "-I", "-S", ROOT / "hooks" / "launch.py", "gauntlet_stop")
 COUNTED = f"echo >> ../runs; {shop.PRINTS_A_PASS}"

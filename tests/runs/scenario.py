@@ -65,7 +65,7 @@ def text_of(request):
 
 def processes_in(folder):
     found = []
-    for process in psutil.process_iter(["cwd", "status"]):
+    for process in psutil.process_iter(["cwd", "status", "name"]):
         cwd, status = process.info["cwd"], process.info["status"]
         if cwd and Path(cwd).is_relative_to(folder) and status != psutil.STATUS_ZOMBIE:
             found.append(process)

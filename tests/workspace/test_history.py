@@ -79,7 +79,8 @@ def test_a_withheld_file_that_was_once_committed_costs_only_itself(user, start, 
     user.git(root, "rm", "-q", "renamed.txt")
     user.git(root, "commit", "-qm", "Take it out")
     for _ in ("found", "remembered"):
-        assert share_history(workspace := start(root, keep_out=["kept"])) is None
+        workspace = start(root, keep_out=["kept"])
+        assert share_history(workspace) is None
         shown = user.git(workspace.copy, "log", "-p")
         assert "+beside it" in shown and "is not available" in shown
         assert "the secret" not in shown + all_objects(user, workspace.copy)

@@ -19,6 +19,7 @@ from cody.base.core.route import RouteClosed
 from cody.base.core.secrets import KEY_NAME
 from cody.base.core.text import shell_path
 from cody.base.messages import joined, msg
+from cody.confine.programs import find_program
 from cody.environment.sandbox import chosen_backend
 from cody.guards.layers import policy_of
 from cody.money.credit.team import check_server
@@ -26,6 +27,8 @@ from cody.money.meter.upstream import Upstream
 from cody.runs.context import required_rules
 from cody.runs.services import Services
 from cody.workers.claude.process import TESTED_VERSION, find_claude, require_recent_claude
+from cody.workers.codex.account import codex_home, find_codex
+from cody.workers.codex.turn import ready_codex
 from cody.workers.versions import require_recent_git
 from cody.workspace.git.listing import find_root
 
@@ -61,6 +64,11 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
         _project,
     ):
         yield attempt(test.__name__.lstrip("_"), partial(test, config))
+    if "codex" in config.settings.model_fields_set:
+        yield attempt("codex", partial(_codex, config))
+    elif find_program("codex") and codex_home().is_dir():
+        found = attempt("codex", partial(_codex, config))
+        yield found._replace(status="warn") if found.status == "fail" else found
 
 
 def _git(config: Config) -> str:
@@ -72,6 +80,12 @@ def _claude(config: Config) -> str:
     version = require_recent_claude(program, Path(config.folders.state))
     tested = msg("doctor.tested_with", version=TESTED_VERSION)
     return joined("; ", [f"{version}, {program}", "" if TESTED_VERSION in version else tested])
+
+
+def _codex(config: Config) -> str:
+    ready_codex(config)
+    program, version = find_codex(config)
+    return f"{version}, {program}"
 
 
 def _sandbox(config: Config) -> str:

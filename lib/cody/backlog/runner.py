@@ -85,7 +85,7 @@ class Runner:
                 continue
             if not running and why not in _PASSING:
                 self._end_batch(why)
-                if not watch or why in (*_FINAL, "total"):
+                if not watch or why in (*_FINAL, "total", "codex_runs"):
                     return why
             self._await_change(seen, at_work, 1 if why in _PASSING else LOOK_ANYWAY)
         self._end_batch("stopped")

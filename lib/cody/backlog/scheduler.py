@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from cody.base.core import clock
-from cody.base.core.cycles import day_bounds
+from cody.base.core.cycles import day_bounds, local
 from cody.base.core.errors import CodyError
 from cody.base.core.faults import fault_point
 from cody.base.core.money import USD
@@ -24,6 +24,7 @@ from cody.money.credit.balance import pace
 from cody.money.credit.ledger import Ledger
 from cody.runs import state
 from cody.runs.orders import Task
+from cody.runs.pauses import pauses
 from cody.runs.services import Services
 from cody.workspace.git.calls import branch_tip, current_branch, worktree_with
 
@@ -42,6 +43,7 @@ Pause = Literal[
     "unreviewed",
     "floor",
     "total",
+    "codex_runs",
     "failures",
     "route_closed",
 ]
@@ -61,6 +63,7 @@ class Obstacles:
         self._services = services
         self._has_spare: bool | None = None
         self._run = functools.cache(services.runs.find)
+        self._paused = pauses(services.folders)
         self._is_gone = functools.cache(_is_gone)
 
     def of(self, entry: Entry) -> str | None:
@@ -75,6 +78,13 @@ class Obstacles:
                 )
         if entry.branch and self._is_gone(Path(entry.root), entry.branch):
             return msg("queue.branch_gone", branch=entry.branch, run=entry.run_id)
+        return self._pause_of(entry)
+
+    def _pause_of(self, entry: Entry) -> str | None:
+        for name, until in self._paused.items():
+            if name in self._run(entry.run_id).terms.unmetered:
+                at = local(until, self._services.config.settings.credit.zone)
+                return msg("worker.paused", name=name, at=f"{at:%Y-%m-%d %H:%M}")
         return None
 
     def of_money(self, entry: Entry, route: Route) -> str | None:
@@ -122,6 +132,7 @@ class RunnerLimits:
     total: int | None = None
     max_unreviewed: int = 20  # 0 for no limit
     per_day: bool = False  # the total also counts what earlier runners have started today
+    codex_runs: int = 10  # `total` cannot bound those
 
 
 class Scheduler:
@@ -135,6 +146,7 @@ class Scheduler:
         self._services, self._limits, self._start = services, limits, start
         self._unjudged: set[str] = set()
         self._failures = 0
+        self._unmetered, self._has_held_back = 0, False
         self._jobs = limits.jobs
         self._pause, self._paused_until = FIRST_PAUSE, 0.0
 
@@ -150,14 +162,16 @@ class Scheduler:
 
     def _choose(self, route: Route) -> Entry | Pause:
         """The first task that could ever fit. If holds are in its way, no other overtakes it."""
-        left_now, left_later = self._left_of_total()
+        left_now, left_later = (max(0, left) for left in self._left_of_total())
         spare = has_spare_credit(self._services.ledger, route)
         room_later = route.room + route.standing["held"]
         if entry := self._first(spare=spare, most=min(room_later, left_later)):
             return entry if entry.budget <= min(route.room, left_now) else "holds"
         if entry := self._first(spare=spare):
             return "total" if entry.budget > left_later else _last_dollars(entry, route, left_now)
-        return "pace" if self._first(spare=True) else "blocked"
+        if self._first(spare=True):
+            return "pace"
+        return "codex_runs" if self._has_held_back else "blocked"
 
     def _first(self, *, spare: bool, most: float = math.inf) -> Entry | None:
         obstacles, entries = (
@@ -165,7 +179,13 @@ class Scheduler:
             self._services.queue.entries(spare=spare, most=most),
         )
         free = (it for it in entries if it.run_id not in self.problems and not obstacles.of(it))
-        return next(free, None)
+        return next(filter(self._is_within_codex_runs, free), None)
+
+    def _is_within_codex_runs(self, entry: Entry) -> bool:
+        is_used_up = self._unmetered >= self._limits.codex_runs
+        is_held_back = is_used_up and bool(self._services.runs.find(entry.run_id).terms.unmetered)
+        self._has_held_back |= is_held_back
+        return not is_held_back
 
     def _limit_reached(self, route: Route) -> Pause | None:
         queue = self._services.queue
@@ -218,6 +238,7 @@ class Scheduler:
                 queue.set_batch(run_id, None, str(error))
                 return None
         self.started.append(run_id)
+        self._unmetered += bool(self._services.runs.find(run_id).terms.unmetered)
         self._unjudged.add(run_id)
         fault_point("queue.started")
         return None
@@ -227,7 +248,7 @@ class Scheduler:
         ended = [run for run in runs if run.status != "running"]
         for run in sorted(ended, key=lambda run: run.ended_at or 0):
             self._unjudged.remove(run.id)
-            if self._failures < FAILURES_IN_A_ROW:
+            if self._failures < FAILURES_IN_A_ROW and run.progress.stop_reason != "usage_limit":
                 self._failures = self._failures + 1 if run.status in state.UNFINISHED else 0
             self._adapt_speed(run)
 

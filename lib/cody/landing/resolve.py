@@ -131,11 +131,15 @@ def prepare_run(services: Services, run_id: str, patch_hash: str, setup: str | N
 def go_on_with_packages(services: Services, run: Run, watcher: Watcher) -> Run:
     """Have a worker that has waited for its packages finish, with what is left of the budget."""
     failed = [it for it in run.refutations if not it.only_old_failures]
-    has_budget = run.cost < run.terms.budget
+    has_budget = run.cost < run.terms.budget or not run.terms.budget
     if not (run.progress.environment.new_packages and run.progress.finished and has_budget):
         return run
     if not failed:
-        return review_run(services, run.id, 0, watcher) if is_review_due(run) else run
+        return (
+            review_run(services, run.id, 0, watcher, run.terms.reviewer)
+            if is_review_due(run)
+            else run
+        )
     text = "\n\n".join([briefing.INSTALLED, *(failure(run, it) for it in failed)])
     order = FollowUp(verb="revise", text=text, run_id=run.id, leg=run.progress.leg)
     return continue_run(services, order, watcher)

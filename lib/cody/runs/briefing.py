@@ -39,7 +39,7 @@ Nobody can reply while you work. Decide small things yourself. If a decision is 
 and a wrong guess would waste the work, stop and return questions, each with options and the one
 that you recommend. You will be resumed with the answers.
 
-End by calling StructuredOutput once. Leave its questions empty unless you need answers."""
+End with one final answer. Leave its questions empty unless you need answers."""
 _SUMMARY = """\
 Its summary says briefly what you changed, what you checked and what is left. Its title is a commit
 title for the whole change: one line, in the style and language of the project's `git log`."""
@@ -132,10 +132,10 @@ def test_command(run: Run) -> str:
     )
 
 
-def opening(run: Run, role: Role, task: str, rules: Path) -> str:
+def opening(run: Run, role: Role, task: str) -> str:
     """The first message of a conversation. A later role also hears what was done before it."""
     place = f", given in the folder {run.terms.started_in}" if run.terms.started_in else ""
-    parts = [reading_list(run.terms.rule_files, rules), f"The task{place}:\n\n{task}"]
+    parts = [f"The task{place}:\n\n{task}"]
     parts.append(failing_at_start(run))
     if role.edits:  # a reviewer who reads the author's account repeats it
         parts += map(_failed_attempt, run.progress.failed_attempts)
@@ -181,6 +181,13 @@ def _failed_attempt(attempt: Attempt) -> str:
         "An earlier attempt at this task failed, and its changes are gone from the copy. "
         f"Its summary:\n{attempt.summary[:FAILURE_SHOWN]}\n\n"
         f"What failed:\n{attempt.failure[-FAILURE_SHOWN:]}"
+    )
+
+
+def rule_texts(names: list[str], rules: Path) -> str:
+    """For a worker that cannot show that it has read them."""
+    return _joined(
+        *(f"# The user's rules: {name}\n\n{(rules / name).read_text('utf-8')}" for name in names)
     )
 
 

@@ -50,7 +50,8 @@ def carry_out(services: Services, task: Task, run: Run, plan: Plan, watcher: Wat
         if queued := services.runs.get(run.id):
             state.require(queued, "start")  # under the lock, so that a task starts only once
             run.created_at = queued.created_at
-        leg.hold(task.urgency)
+        if plan.is_metered:
+            leg.hold(task.urgency)
         leg.begin("start")
         try:
             workspace = _copy(leg, plan, briefing.with_context(task.text, task.context), rules)
@@ -150,7 +151,7 @@ class Flow:
         """Give each role its turn, then the reviewer. Returns the questions that stop the work."""
         progress, has_heard_findings = self.run.progress, False
         while True:
-            self.leg.keep_back(REVIEW_SHARE if self.run.terms.review else 0)
+            self._keep_back_for_review()
             if questions := self._play(self.plan.roles[progress.stage], message).questions:
                 return questions
             message = ""
@@ -167,6 +168,10 @@ class Flow:
                 continue
             if not escalate(self.leg, self.runner.workspace):
                 return []
+
+    def _keep_back_for_review(self) -> None:
+        is_paid = self.run.terms.review and self.plan.can(self.plan.reviewer).metered
+        self.leg.keep_back(REVIEW_SHARE if is_paid else 0)
 
     def _play(self, role: Role, message: str) -> Answer:
         if role.name:
@@ -263,7 +268,7 @@ class Flow:
     def _send_findings_back(self) -> list[Question]:
         """Give the last role one round. What it changes is proved and reviewed anew."""
         self.leg.note(msg("proof.sending_findings"))
-        self.leg.keep_back(REVIEW_SHARE)
+        self._keep_back_for_review()
         role = self.plan.roles[self.run.progress.stage]
         if not role.edits or not (answer := self._send_back(role, briefing.findings(self.run))):
             return []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterator
 
+from cody.base.config.tiers import tier_named
 from cody.base.core.errors import CodyError, NotWaiting
 from cody.base.core.secrets import mask
 from cody.base.messages import msg
@@ -18,6 +19,7 @@ from cody.runs.leg import Leg
 from cody.runs.orders import FollowUp, Watcher
 from cody.runs.plan import Plan, plan_leg
 from cody.runs.rebasing import Rollback, catch_up, freeze_leftovers
+from cody.runs.roles import reviewer_named_in
 from cody.runs.services import Services
 from cody.workers.protocol import CutShort
 from cody.workspace.patch.idle import rebuild_copy
@@ -89,7 +91,9 @@ def _holds_all_work(services: Services, run: Run) -> bool:
     return True
 
 
-def review_run(services: Services, run_id: str, more_budget: int, watcher: Watcher) -> Run:
+def review_run(
+    services: Services, run_id: str, more_budget: int, watcher: Watcher, worker: str = ""
+) -> Run:
     """Have the independent reviewer judge a finished patch, which stays as it is."""
     folder = RunFolder(services.folders, run_id)
     with folder.owned(), folder.temp() as temp:
@@ -98,12 +102,18 @@ def review_run(services: Services, run_id: str, more_budget: int, watcher: Watch
             fix = state.next_step(run) or msg("runs.start_anew")
             raise CodyError(msg("proof.nothing_to_review", run=run.id, fix=fix), code="no_patch")
         run.amend(budget=max(run.terms.budget, run.cost) + more_budget, review=True)
+        run.amend(reviewer=worker or reviewer_named_in(run.terms.roles))
         workspace, leg = folder.workspace(run), Leg(services, run, watcher)
         plan = plan_leg(services.config, run)
+        is_paid = plan.can(plan.reviewer).metered
+        if is_paid and not run.terms.budget:  # its work was not paid from the credit
+            run.amend(budget=tier_named(services.config, run.terms.tier or "").budget)
+        run.amend(unmetered=[*dict.fromkeys([*run.terms.unmetered, *plan.unmetered])])
         rebuild_copy(workspace)
         folder.cancel.unlink(missing_ok=True)
         try:
-            leg.hold(None)
+            if is_paid:
+                leg.hold(None)
             prepare(leg, plan, workspace, temp).review()
         except CutShort as cut:
             raise CodyError(str(cut), code=cut.why) from None
@@ -117,7 +127,7 @@ def _should_catch_up(ledger: Ledger, run: Run, order: FollowUp) -> bool:
     """A rebase voids the patch's evidence, so a revision that gets no hold must not cause one."""
     budget = max(1, max(0, run.terms.budget - run.cost) + (order.budget or 0))
     route = ledger.route(budget=budget, emergency=order.urgency is not None)
-    return order.verb == "revise" and run.has_patch and route.is_open
+    return order.verb == "revise" and run.has_patch and (route.is_open or not run.terms.budget)
 
 
 @contextlib.contextmanager
@@ -154,7 +164,8 @@ def resume_worker(leg: Leg, order: FollowUp, message: str) -> None:
         run.use_test_command(order.test)
         leg.folder.policy.unlink(missing_ok=True)  # its allowlist has the old command
         message += f"\n\n{briefing.test_command(run)}"
-    leg.hold(order.urgency)
+    if plan.is_metered:
+        leg.hold(order.urgency)
     Inbox(leg.folder.path).open()
     leg.begin(order.verb)
     leg.folder.add_to_task(order.text)

@@ -34,7 +34,7 @@ class Leg:
         self.watcher = watcher
         self.folder = RunFolder(services.folders, run.id)
         self.spender: Spender | None = None
-        self._time_left = run.terms.timeout
+        self._time_left, self._tokens = run.terms.timeout, 0
         self._busy_since, self._minutes_told = time.monotonic(), 0
 
     @property
@@ -52,8 +52,8 @@ class Leg:
 
     def keep_back(self, share: float) -> None:
         """Keep this share of what is left of the hold from being spent, until the next call."""
-        assert self.spender, "a leg has its hold before it spends"
-        self.spender.kept_back = int((self.spender.hold.amount - self.spender.spent) * share)
+        if self.spender:
+            self.spender.kept_back = int((self.spender.hold.amount - self.spender.spent) * share)
 
     def begin(self, event: state.Event) -> None:
         """Record the run as running."""
@@ -148,6 +148,7 @@ class Leg:
                 is_cancelled=self.is_cancelled,
                 on_step=self._step,
                 on_conversation=self._keep_conversation if is_resumable else lambda name: None,
+                tokens_used=self._tokens,
             )
         finally:
             self._time_left = deadline - time.monotonic()
@@ -155,6 +156,8 @@ class Leg:
     def take_notes(self, turn: Turn) -> None:
         """Keep what a turn has shown. Raises if it was cut short."""
         self.run.progress.rate_limited += turn.rate_limited
+        self.run.progress.tokens += turn.tokens
+        self._tokens += turn.tokens
         for warning in turn.warnings:
             self.run.warn(warning)
         if turn.cut:

@@ -99,5 +99,6 @@ class QueueOrder(Record):
     total: int | None
     per_day: bool = False
     max_unreviewed: int
+    codex_runs: int = 10
     watch: bool
     session: str = Field(default_factory=_session)

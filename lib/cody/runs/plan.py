@@ -24,11 +24,11 @@ from cody.runs.context import chosen_language, trusted_servers
 from cody.runs.escalation import choose_ladder
 from cody.runs.log import shortened
 from cody.runs.orders import Task
-from cody.runs.roles import Role, load_reviewer, load_roles
+from cody.runs.roles import Role, load_reviewer, load_roles, reviewer_named_in
 from cody.workers.instructions import require_readable
-from cody.workers.known import WORKERS
+from cody.workers.known import ready_worker
 from cody.workers.policy import users_allow_rules
-from cody.workers.protocol import Worker
+from cody.workers.protocol import Abilities, Worker
 from cody.workers.versions import require_recent_git
 from cody.workspace.copy.create import CopyOptions
 from cody.workspace.copy.selection import included_in_worktrees
@@ -42,11 +42,23 @@ class Plan:
     project: Project
     roles: list[Role]
     reviewer: Role
-    worker: Worker
+    workers: dict[str, Worker]  # by name
     servers: dict[str, Server]
     allow_rules: list[Rule]
     language: str | None  # None where the user has not chosen one
     proofs: Sequence[Proof] = PROOFS
+
+    def can(self, role: Role) -> Abilities:
+        return self.workers[role.worker].abilities
+
+    @property
+    def unmetered(self) -> list[str]:
+        return [name for name, worker in self.workers.items() if not worker.abilities.metered]
+
+    @property
+    def is_metered(self) -> bool:
+        """Whether any of its work is paid from the credit."""
+        return len(self.unmetered) < len(self.workers)
 
 
 def project_of(run: Run, config: Config) -> Project:
@@ -57,13 +69,19 @@ def plan_leg(config: Config, run: Run) -> Plan:
     chosen_backend(config)
     require_recent_git(Path(config.folders.state))
     project, terms = project_of(run, config), run.terms
-    roles = load_roles(terms.roles, project, config.folders)
+    roles = load_roles(terms.roles, project, config.folders, terms.worker)
+    reviewer = Role(worker=roles[0].worker)
+    if terms.review:
+        reviewer = load_reviewer(project, config.folders, terms.reviewer or terms.worker)
     require_readable(Path(run.root), terms.started_in)
     return Plan(
         project=project,
         roles=[role.for_reading() for role in roles] if terms.read_only else roles,
-        reviewer=load_reviewer(project, config.folders) if terms.review else Role(),
-        worker=WORKERS["claude"](config),
+        reviewer=reviewer,
+        workers={
+            name: ready_worker(name, config)
+            for name in dict.fromkeys(it.worker for it in (*roles, reviewer))
+        },
         servers=trusted_servers(config, project, run),
         allow_rules=[] if run.has_strict_tier else users_allow_rules(config),
         language=chosen_language(config),
@@ -85,10 +103,24 @@ def plan_run(config: Config, task: Task) -> tuple[Run, Plan]:
     if run.has_strict_tier and not (run.terms.test or task.read_only):
         fix = msg("runs.fix_trust") if project.settings.test else msg("runs.fix_set_test")
         raise CodyError(msg("runs.needs_tests", tier=run.terms.tier, fix=fix), code="needs_tests")
+    _settle_workers(run, task, plan, config)
     if task.escalate:
         choose_ladder(run, task, config)
     policy_of(config, project)  # a rule file that does not load is a fault of the config
     return run, plan
+
+
+def _settle_workers(run: Run, task: Task, plan: Plan, config: Config) -> None:
+    """The model and the budget are those of the credit only where the credit pays."""
+    if task.escalate and plan.unmetered:
+        raise CodyError(msg("worker.cannot_escalate", name=plan.unmetered[0]), wrong_call=True)
+    is_priced = plan.can(plan.roles[0]).metered
+    run.amend(
+        model=config.priced_model(run.terms.model) if is_priced else task.model,
+        budget=run.terms.budget if plan.is_metered else 0,
+        unmetered=plan.unmetered,
+        steerable=all(plan.can(role).steerable for role in plan.roles),
+    )
 
 
 def _below(root: Path, folder: Path) -> str:
@@ -101,7 +133,8 @@ def _settled(task: Task, config: Config, project: Project) -> dict[str, object]:
     tier, root = tier_named(config, name), project.root
     return {
         "tier": name,
-        "model": config.priced_model(task.model or tier.model),
+        "model": task.model or tier.model,
+        "worker": task.worker.strip().lower(),
         "effort": known_effort(task.effort or tier.effort),
         "budget": task.budget or tier.budget,
         "timeout": task.timeout or config.settings.worker.timeout_s,
@@ -116,6 +149,8 @@ def _for_checks(task: Task, config: Config, project: Project) -> dict[str, objec
         return {"test": None, "review": False}
     return {
         "test": (task.test or "").strip() or project.test,
+        "reviewer": reviewer_named_in(task.roles),
+        "review": bool(reviewer_named_in(task.roles)) or task.review,
         "setup": (task.setup or "").strip() or None,
         "accept_old_failures": task.accept_old_failures or accepts_old_failures(config, project),
     }

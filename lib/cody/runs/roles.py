@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cody.base.config.base import CONFIG_LIMIT
@@ -26,6 +27,7 @@ class Role:
     tools: tuple[str, ...] = ALL_TOOLS
     shell: ShellLimits | None = None
     read_only: bool = False  # its shell has an allowlist of commands that read
+    worker: str = ""
 
     @property
     def edits(self) -> bool:
@@ -35,20 +37,33 @@ class Role:
 
     def for_reading(self) -> Role:
         tools = tuple(tool for tool in self.tools if tool not in ("Edit", "Write"))
-        return Role(self.name, self.prompt, tools, self.shell, read_only=True)
+        return replace(self, tools=tools, read_only=True)
 
 
-def load_reviewer(project: Project, folders: Folders) -> Role:
+def load_reviewer(project: Project, folders: Folders, worker: str) -> Role:
     """The role `reviewer`, with no tool that could change a file, whatever its own file grants."""
     role = _load("reviewer", project, folders)
     reading = tuple(tool for tool in role.tools if tool in ("Read", "Glob", "Grep"))
-    return Role(role.name, role.prompt, reading or ("Read",)) if role.edits else role
+    role = Role(role.name, role.prompt, reading or ("Read",)) if role.edits else role
+    return replace(role, worker=worker)
 
 
-def load_roles(names: list[str], project: Project, folders: Folders) -> list[Role]:
+def reviewer_named_in(names: Sequence[str]) -> str:
+    """A last role `reviewer:WORKER` chooses the worker of the independent reviewer."""
+    role, _, worker = names[-1].lower().partition(":") if names else ("", "", "")
+    return worker.strip() if role.strip() == "reviewer" else ""
+
+
+def load_roles(names: list[str], project: Project, folders: Folders, worker: str) -> list[Role]:
+    """Each is `NAME` or `NAME:WORKER`. A role's file has no say in who gets the code."""
     if len(names) > MOST_ROLES:
         raise CodyError(msg("roles.too_many", limit=MOST_ROLES))
-    return [_load(name, project, folders) for name in names] or [Role()]
+    named = (name.partition(":") for name in (names[:-1] if reviewer_named_in(names) else names))
+    roles = [
+        replace(_load(name, project, folders), worker=own.strip().lower() or worker)
+        for name, _, own in named
+    ]
+    return roles or [Role(worker=worker)]
 
 
 def _load(name: str, project: Project, folders: Folders) -> Role:

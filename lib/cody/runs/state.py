@@ -62,6 +62,8 @@ _STOPS: dict[StopReason, Event] = {
     "cancelled": "cancel",
     "time_limit": "stop",
     "stalled": "stop",
+    "token_limit": "stop",
+    "usage_limit": "stop",
     "resource_limit": "stop",
     "budget": "stop",
     "route_closed": "stop",

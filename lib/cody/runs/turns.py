@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from cody.base.config.tiers import tier_named
 from cody.base.core.errors import CodyError
 from cody.base.core.files import PROMPT_LIMIT
 from cody.base.core.text import one_line
@@ -14,6 +15,7 @@ from cody.runs.context import add_instructions, withdraw_warnings
 from cody.runs.inbox import Steering
 from cody.runs.leg import Leg
 from cody.runs.log import shortened
+from cody.runs.pauses import pause
 from cody.runs.plan import Plan
 from cody.runs.proving import note_sandbox
 from cody.runs.roles import Role
@@ -43,11 +45,20 @@ def prepare_turns(leg: Leg, plan: Plan, sandbox: Sandbox) -> Turns:
             read_only=run.terms.read_only,
         )
     withdraw_warnings(run, "steer.wrapped_up", "context.missing_rules", "context.server_failed")
-    run.progress.mcp_servers = sorted({*run.progress.mcp_servers, *plan.servers})
+    _note_extensions(leg, plan)
     run.progress.worker_sandboxed = sandbox.backend is not None
     if sandbox.dependencies.linked and not sandbox.backend:
         run.warn(msg("runs.shared_writable", names=", ".join(sandbox.dependencies.linked[:10])))
     return Turns(leg, plan, sandbox, instructions, Steering(leg.folder, leg.note), has_allowlist)
+
+
+def _note_extensions(leg: Leg, plan: Plan) -> None:
+    progress = leg.run.progress
+    for role in plan.roles:
+        if plan.can(role).has_extensions:
+            progress.mcp_servers = sorted({*progress.mcp_servers, *plan.servers})
+        elif plan.servers or leg.folder.skills.exists():
+            leg.run.warn(msg("worker.no_extensions", name=role.worker))
 
 
 @dataclass(frozen=True)
@@ -71,25 +82,43 @@ class Turns:
                 supervision = replace(
                     supervision, messages=steering.pending, on_taken=steering.taken
                 )
-            turn = self.plan.worker.turn(brief, self._place(), supervision)
+            turn = self.plan.workers[role.worker].turn(brief, self._place(), supervision)
+        if turn.paused_until:
+            pause(leg.services.folders, role.worker, turn.paused_until)
         if not role.edits:  # whatever its commands wrote is no part of the patch
             reset_copy(workspace, load_patch(workspace))
-        self._note_reads(turn)
+        self._note_reads(role, turn)
         leg.take_notes(turn)
         return self._answer(role, turn)
 
     def _brief(self, role: Role, message: str, *, apart: bool) -> Brief:
         run, folder = self.leg.run, self.leg.folder
         resume = None if apart else run.progress.conversations.get(run.progress.stage)
-        if resume and self.plan.worker.can_resume(folder.private, resume):
-            message += "\n\n" + briefing.reading_list(run.unread_rules, folder.rules)
-        else:
+        worker, rules = self.plan.workers[role.worker], run.unread_rules
+        if not (resume and worker.can_resume(folder.private, resume)):
             task, resume = folder.task.read_text(encoding="utf-8"), None
-            message = f"{briefing.opening(run, role, task, folder.rules)}\n\n{message}"
+            message, rules = (
+                f"{briefing.opening(run, role, task)}\n\n{message}",
+                run.terms.rule_files,
+            )
         system = briefing.system_prompt(
             run, role, self.instructions, allowlist=self.has_allowlist, language=self.plan.language
         )
-        return self.leg.brief(system, message.strip(), resume, role.tools)
+        if worker.abilities.proves_reads:
+            message = f"{briefing.reading_list(rules, folder.rules)}\n\n{message}"
+        else:
+            system += f"\n\n{briefing.rule_texts(run.terms.rule_files, folder.rules)}"
+        brief = self.leg.brief(system.strip(), message.strip(), resume, role.tools)
+        return replace(brief, model=self._model(role))
+
+    def _model(self, role: Role) -> str:
+        """The run's is that of its first worker. Another has the tier's, or else its own."""
+        terms, config = self.leg.run.terms, self.leg.services.config
+        if role.worker == self.plan.roles[0].worker:
+            return terms.model
+        if self.plan.can(role).metered:
+            return config.priced_model(tier_named(config, terms.tier or "").model)
+        return ""
 
     def _place(self) -> Place:
         folder, sandbox = self.leg.folder, self.sandbox
@@ -108,9 +137,15 @@ class Turns:
             servers=self.plan.servers,
         )
 
-    def _note_reads(self, turn: Turn) -> None:
+    def _note_reads(self, role: Role, turn: Turn) -> None:
         run, rules = self.leg.run, self.leg.folder.rules.resolve()
         run.progress.rules_seen += [it for it in run.unread_rules if rules / it in turn.read_whole]
+        if (
+            run.unread_rules
+            and (role.edits or run.terms.read_only)
+            and not self.plan.can(role).proves_reads
+        ):
+            run.progress.rules_seen, run.progress.rules_handed = [*run.terms.rule_files], True
         missing = take_missing_rules(self.leg.folder.policy)
         if missing and not (run.has_strict_tier or run.terms.read_only):
             run.warn(msg("context.missing_rules", rules="\n".join(missing[:5])))

@@ -93,6 +93,7 @@ class Abilities:
     metered: bool  # its requests are paid from the credit, through the meter
     steerable: bool  # it takes messages while it works
     proves_reads: bool  # it shows which files it has read whole
+    has_extensions: bool = False  # it can use the project's skills and MCP servers
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Brief:
 
     system: str
     message: str
-    model: str
+    model: str  # empty for the worker's own choice
     effort: str
     max_tokens: int  # of one reply
     resume: str | None = None  # the id of the conversation that it goes on with
@@ -140,6 +141,7 @@ class Supervision:
     on_conversation: Callable[[str], None]  # hears its id as soon as it has one
     messages: Callable[[], Mapping[str, str]] = dict  # the user's that are waiting, by id
     on_taken: Callable[[str], None] = lambda message_id: None
+    tokens_used: int = 0  # by the leg's earlier turns, outside the meter
 
     def due_stop(self, silent_for: float) -> CutShort | None:
         patience = self.config.config.settings.worker.stall_s
@@ -162,6 +164,8 @@ class Turn:
     read_whole: set[Path] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     rate_limited: int = 0  # replies that told of a rate limit or an overload
+    tokens: int = 0  # that no meter has counted
+    paused_until: float | None = None  # when the usage limit that it has met is reset
 
 
 class Worker(Protocol):

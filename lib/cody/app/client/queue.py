@@ -92,6 +92,7 @@ def queue_run(
     jobs: int = 2,
     total: Dollars | None = None,
     max_unreviewed: int = 20,
+    codex_runs: int = 10,
     per_day: bool = False,
     watch: bool = False,
     wait: bool = True,
@@ -102,11 +103,16 @@ def queue_run(
 
     With `wait=False` the runner goes on in a process of its own.
     """
-    if not 1 <= jobs <= MOST_JOBS or max_unreviewed < 0:
+    if not 1 <= jobs <= MOST_JOBS or min(max_unreviewed, codex_runs) < 0:
         raise CodyError(msg("queue.bad_limits", most=MOST_JOBS))
     amount = None if total is None else nano(total)
     order = QueueOrder(
-        jobs=jobs, total=amount, per_day=per_day, max_unreviewed=max_unreviewed, watch=watch
+        jobs=jobs,
+        total=amount,
+        per_day=per_day,
+        max_unreviewed=max_unreviewed,
+        codex_runs=codex_runs,
+        watch=watch,
     )
     with client.opened() as services:
         if not wait:
@@ -251,7 +257,9 @@ def run_queue(
     with only_runner(services.folders) as is_only:
         if not is_only:
             return QueueRun([], 0, "busy", {}, None, None)
-        limits = RunnerLimits(order.jobs, order.total, order.max_unreviewed, order.per_day)
+        limits = RunnerLimits(
+            order.jobs, order.total, order.max_unreviewed, order.per_day, order.codex_runs
+        )
         scheduler = Scheduler(services, limits, lambda task: detach(services.config, task))
         digests: list[Digest] = []
 

@@ -60,7 +60,7 @@ def detach(config: Config, order: Task | FollowUp | QueueOrder) -> str:
     supervisor = start(
         python_command("cody.app.client.detached"),
         cwd=Path(folders.state),
-        env=without_secrets() | inherited(passed),
+        env=without_secrets() | inherited(passed) | _for_codex(),
         stdin=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
@@ -76,6 +76,15 @@ def detach(config: Config, order: Task | FollowUp | QueueOrder) -> str:
         error.exit_code = reply.get("exit_code", 1)
         raise error
     return str(reply["run_id"])
+
+
+def _for_codex() -> dict[str, str]:
+    """A supervisor may need a key of Codex's. A config that does not load is its to report."""
+    from cody.workers.codex.account import users_account
+
+    with contextlib.suppress(CodyError):
+        return users_account().variables
+    return {}
 
 
 @contextlib.contextmanager

@@ -102,6 +102,7 @@ def review(
     run_id: str = "last",
     *,
     budget: Dollars | None = None,
+    worker: str | None = None,
     **watching: Unpack[Watching],
 ) -> RunView:
     """Have an independent reviewer judge a finished patch. `budget` is added to the run's."""
@@ -109,7 +110,9 @@ def review(
 
     more = 0 if budget is None else nano(budget)
     with client.changing(run_id) as (services, run):
-        return view_of(review_run(services, run.id, more, Watcher(**watching)))
+        return view_of(
+            review_run(services, run.id, more, Watcher(**watching), (worker or "").lower())
+        )
 
 
 def ask(
@@ -261,6 +264,8 @@ def _steerable(run: Run) -> Run:
         raise CodyError(msg("steer.no_worker", run=run.id), code="wrong_status")
     if run.status != "running":
         raise _too_late(run)
+    if not run.terms.steerable:
+        raise CodyError(msg("worker.not_steerable", run=run.id), code="not_steerable")
     return run
 
 

@@ -23,7 +23,7 @@ def offers(run: Run, findings: Sequence[Finding]) -> list[str]:
         "accept": any(map(is_a_test_change, findings)),
         "force": not all(map(is_a_test_change, forceable)),
         "from_pr": "revise" in actions and pull and pull.is_open,
-        "steer": run.status == "running" and run.kind == "run",
+        "steer": run.status == "running" and run.kind == "run" and run.terms.steerable,
         "undo": "undo" in actions or run.delivery.landings,
         **_ways_to_mend(run, findings),
     }

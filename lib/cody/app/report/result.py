@@ -195,7 +195,10 @@ def _rules(run: Run) -> str:
         return ""
     if run.unread_rules:
         return msg("result.rules_unread", files=", ".join(run.unread_rules))
-    return msg("result.rules_read", n=len(run.terms.rule_files))
+    return msg(
+        "result.rules_handed" if run.progress.rules_handed else "result.rules_read",
+        n=len(run.terms.rule_files),
+    )
 
 
 def _sandbox(run: Run) -> str:
@@ -213,6 +216,13 @@ def _sandbox(run: Run) -> str:
 
 
 def _cost(run: Run) -> str:
+    if not run.terms.unmetered:
+        return _credit(run)
+    tokens = msg("result.tokens", tokens=run.progress.tokens, names=", ".join(run.terms.unmetered))
+    return joined("\n", [_credit(run) if run.terms.budget else "", tokens])
+
+
+def _credit(run: Run) -> str:
     if run.progress.route == "subscription":
         return msg("result.on_subscription")
     estimate = msg("result.estimated", amount=fine_usd(run.estimated_cost))

@@ -55,6 +55,7 @@ class RunView(View):
     caller: str
     root: str
     tier: str | None
+    worker: str
     model: str
     effort: str
     route: str
@@ -69,6 +70,7 @@ class RunView(View):
     cost_usd: float
     estimated_usd: float
     budget_usd: float
+    tokens: int  # of its workers outside the ledger
     patch: str | None
     patch_hash: str | None
     files: list[str]
@@ -142,7 +144,7 @@ def view_of(run: Run) -> RunView:
     same = (
         "kind title project caller root tier model effort route emergency roles summary "
         "stop_reason created_at ended_at patch_hash ignored answer_by forced commit warnings "
-        "withheld read_only commit_title steers mcp_servers"
+        "withheld read_only commit_title steers mcp_servers worker tokens"
     )
     return RunView(
         **{name: parts[name] for name in same.split()},

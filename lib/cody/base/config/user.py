@@ -21,6 +21,7 @@ from cody.base.config.work import (
     SETUP_HELP,
     Ask,
     Check,
+    CodexSettings,
     Copy,
     LimitSettings,
     NamedProject,
@@ -81,6 +82,7 @@ class Settings(Section):
     tiers: dict[TierName, Tier] = Field({}, validate_default=True)
     prices: dict[str, Price] = Field({}, validate_default=True)
     worker: Worker = Field(default_factory=Worker)
+    codex: CodexSettings = Field(default_factory=CodexSettings)
     ask: Ask = Field(default_factory=Ask)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)

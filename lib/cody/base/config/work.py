@@ -134,6 +134,13 @@ class Worker(ProjectWorker):
     )
 
 
+class CodexSettings(Section):
+    program: str | None = Field(None, description="The `codex` program, if not the one on PATH.")
+    token_limit: int = Field(
+        10_000_000, gt=0, description="For a run, and anew for each answer or revision."
+    )
+
+
 class LimitSettings(Section):
     memory_mb: int | None = Field(
         None, gt=0, description="For the worker and each check. By default 3/4 of the machine's."

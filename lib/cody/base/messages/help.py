@@ -273,7 +273,9 @@ KOREAN = {
         "패치가 깨뜨리거나 없앤 테스트가 없으면, 전에도 실패하던 테스트는 넘어갑니다."
     ),
     "Builds the copy's own dependencies first.": "먼저 사본의 의존성을 따로 설치하는 명령입니다.",
-    "A role; repeat for several.": "역할입니다. 여러 번 쓸 수 있습니다.",
+    "A role, and its own worker; repeat for several.": (
+        "역할과 그 워커입니다. 여러 번 쓸 수 있습니다."
+    ),
     "Start from this run's patch; repeat for several.": (
         "이 실행의 패치 위에서 시작합니다. 여러 번 쓸 수 있습니다."
     ),
@@ -467,6 +469,13 @@ KOREAN = {
     ),
     "Install the packages that the worker asks for, unasked.": (
         "워커가 요청한 패키지를 묻지 않고 설치합니다."
+    ),
+    "The program that does the work.": ("작업할 프로그램입니다."),
+    "The program that reviews, if not the run's.": (
+        "리뷰할 프로그램입니다. 기본은 실행의 워커입니다."
+    ),
+    "Start at most this many tasks that use Codex.": (
+        "Codex를 쓰는 작업을 이 수까지만 시작합니다."
     ),
 }
 MESSAGES = {english: (english, korean) for english, korean in KOREAN.items()}

@@ -222,4 +222,8 @@ MESSAGES = {
         "its branch {branch} is gone; make it again, or `cody discard {run}`",
         "{branch} 브랜치가 없습니다. 다시 만들거나 `cody discard {run}` 명령을 실행하세요",
     ),
+    "stopped_codex_runs": (
+        "{n:,} queued; the limit of tasks that use Codex is reached. Raise --codex-runs.",
+        "{n:,}건이 대기 중입니다. Codex 작업 수 한도에 도달했습니다. --codex-runs를 높이세요.",
+    ),
 }

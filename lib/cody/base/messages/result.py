@@ -91,4 +91,13 @@ MESSAGES = {
         "{files}\ngit이 암호화해 저장하는 파일입니다. 테스트에 필요하면 `copy.open_encrypted`에 "
         "적으세요.",
     ),
+    "rules_handed": (
+        "{n:file was|files were} put into the worker's instructions; it cannot show that it read "
+        "them",
+        "파일 {n}개를 워커의 지침에 넣었습니다. 읽었는지는 확인할 수 없습니다",
+    ),
+    "tokens": (
+        "{tokens:,} tokens on your {names} login",
+        "{names} 로그인으로 토큰 {tokens:,}개",
+    ),
 }

@@ -53,7 +53,12 @@ class Options(Spending):
     install: Annotated[
         bool, Flag("--install", None, "Install the packages that the worker asks for, unasked.")
     ] = False
-    roles: Annotated[list[str], Flag("--role", "R", "A role; repeat for several.")] = []
+    worker: Annotated[str, Flag("--worker", "claude|codex", "The program that does the work.")] = (
+        "claude"
+    )
+    roles: Annotated[
+        list[str], Flag("--role", "R[:codex]", "A role, and its own worker; repeat for several.")
+    ] = []
     on: Annotated[
         list[str], Flag("--on", "ID", "Start from this run's patch; repeat for several.")
     ] = []

@@ -45,6 +45,8 @@ StopReason = Literal[
     "cancelled",
     "time_limit",
     "stalled",
+    "token_limit",
+    "usage_limit",  # of a worker's own login
     "resource_limit",  # of memory, processes or disk
     "budget",
     "route_closed",
@@ -162,6 +164,9 @@ class Terms(Options):
     issue: str = ""  # that the task came from: its address, or else "#12"
     title: str = ""  # the start of the task, whose whole text is in the run's folder
     place: str = ""  # the project's folder below the root, if it has a policy of its own there
+    reviewer: str = ""  # the worker that reviews, if it is not the run's
+    unmetered: list[str] = []  # those of its workers that the ledger does not pay
+    steerable: bool = True
     was_queued: bool = False
     added_on: str = ""  # the branch of a queued task
     started_in: str = ""  # the folder below the root that the task was given in
@@ -185,6 +190,8 @@ class Progress(Record):
     failed_attempts: list[Attempt] = []
     steers: list[Steer] = []
     rules_seen: list[str] = []
+    rules_handed: bool = False  # put into its instructions, for lack of a proof of reading
+    tokens: int = 0  # of its workers outside the ledger
     mcp_servers: list[str] = []
     worker_sandboxed: bool = False
     tests_sandboxed: bool = False

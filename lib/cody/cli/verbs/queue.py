@@ -80,6 +80,14 @@ def add(text: str | None, file: str | None, as_json: bool, **options: Any) -> No
 @click.option("--total", type=budget, metavar="USD", help="The most that all its runs may spend.")
 @click.option("--per-day", is_flag=True, help="Count today's earlier tasks against --total too.")
 @click.option(
+    "--codex-runs",
+    type=click.IntRange(0),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="Start at most this many tasks that use Codex.",
+)
+@click.option(
     "--max-unreviewed",
     type=click.IntRange(0),
     default=20,

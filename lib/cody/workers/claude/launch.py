@@ -20,6 +20,7 @@ from cody.base.core.text import shell_path, shell_word
 from cody.confine.access import bare_python
 from cody.confine.variables import inherited, own_folders, system_environment, without_secrets
 from cody.money.meter.meter import Meter
+from cody.workers import confined_shell
 from cody.workers.claude.managed import refuse_effective
 from cody.workers.claude.process import Launch
 from cody.workers.protocol import ANSWER_SCHEMA, Brief, Place
@@ -127,10 +128,11 @@ def worker_launch(
         settings["permissions"] = {"deny": [f"Edit({pattern}/**)" for pattern in patterns]}
     if place.skills:
         settings |= _PROJECTS_SKILLS_ONLY
+    system = f"{brief.system}\n\nGive your final answer by calling StructuredOutput once."
     command = conversation.command(settings)
     command += _tool_options(conversation, place, brief.tools, servers)
     command += ["--permission-mode", "acceptEdits", "--json-schema", json.dumps(ANSWER_SCHEMA)]
-    command += ["--append-system-prompt-file", conversation.keep("system.md", brief.system)]
+    command += ["--append-system-prompt-file", conversation.keep("system.md", system)]
     for folder in [*place.readable, *({place.copy} - {place.cwd})]:
         command += ["--add-dir", str(folder)]
     check = partial(refuse_effective, key_helper=helper, needs_hooks=True)
@@ -142,13 +144,8 @@ def _own_environment(
 ) -> dict[str, str]:
     """For `claude` itself. It is not confined, so it must load nothing of the worker's."""
     starts = [[it["command"], *it["args"]] for it in servers.values() if "command" in it]
-    confinement = place.confinement and {
-        **vars(place.confinement),
-        "stand_ins": [*place.confinement.stand_ins.items()],
-    }
-    orders = {"env": dict(place.env), "confinement": confinement, "servers": starts}
-    file = conversation.keep("shell.json", json.dumps(orders, default=str))
-    words = bare_python(str(Path(__file__).with_name("shell_prefix.py")), file)
+    orders = confined_shell.orders_for(place.env, place.confinement, starts)
+    words = bare_python(confined_shell.__file__, conversation.keep("shell.json", orders))
     prefix = conversation.private / "shell.sh"
     script = f'#!/bin/sh\nexec {" ".join(map(shell_path, words))} "$@"\n'
     # For a command, Claude Code takes what follows the variable's last " -" for options. For an

@@ -39,7 +39,7 @@ from cody.workers.protocol import Abilities, Brief, CutShort, Place, Supervision
 @dataclass(frozen=True)
 class ClaudeCode:
     program: Path
-    abilities = Abilities(metered=True, steerable=True, proves_reads=True)
+    abilities = Abilities(metered=True, steerable=True, proves_reads=True, has_extensions=True)
 
     def can_resume(self, private: Path, conversation: str) -> bool:
         return is_saved(private, conversation)

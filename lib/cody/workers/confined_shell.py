@@ -1,7 +1,7 @@
 """Confines each command of the worker's shell, as the tests are confined.
 
-Claude Code starts it as `python -I -S shell_prefix.py ORDERS_FILE -c LINE`. It does the same for an
-MCP server, which the user has trusted, and which runs as it is.
+A worker's program starts it as `python -I -S confined_shell.py ORDERS_FILE -c LINE`. Claude Code
+does the same for an MCP server, which the user has trusted, and which runs as it is.
 """
 
 from __future__ import annotations
@@ -13,13 +13,22 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 if __name__ == "__main__":  # last, so that nothing beside the package shadows the standard library
-    sys.path.append(str(Path(__file__).absolute().parents[3]))
+    sys.path.append(str(Path(__file__).absolute().parents[2]))
 
 from cody.confine.access import Confinement
 from cody.confine.backends import backend_of
+
+
+def orders_for(
+    env: Mapping[str, str], confinement: Confinement | None, servers: Sequence[Sequence[str]] = ()
+) -> str:
+    """The text of the orders file."""
+    fields = confinement and {**vars(confinement), "stand_ins": [*confinement.stand_ins.items()]}
+    return json.dumps({"env": dict(env), "confinement": fields, "servers": servers}, default=str)
 
 
 def main(orders_file: str, line: str) -> int:

@@ -1,0 +1,1 @@
+"""Codex as a worker, on the user's own Codex login."""
