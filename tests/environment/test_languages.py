@@ -48,10 +48,11 @@ def maven_project():
     junit = "<groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version>"
     whole = "<packaging>pom</packaging><modules><module>core</module></modules>"
     whole += f"<dependencies><dependency>{junit}</dependency></dependencies>"
-    whole += f"<build><plugins>{plugins}</plugins></build>"
+    whole += f"<properties><forkCount>0</forkCount></properties><build><plugins>{plugins}</plugins></build>"
     parent = "<parent><groupId>x</groupId><artifactId>all</artifactId><version>1</version></parent>"
     return {
         ".gitignore": "target\n",
+        ".mvn/jvm.config": "-XX:TieredStopAtLevel=1",
         "core/target/built": "",
         "pom.xml": pom("all", whole),
         "core/pom.xml": pom("core", parent),
@@ -69,7 +70,7 @@ def maven_project():
         ("mvn", "core/src/main/java/Core.java", "CoreTest.value"),
     ],
 )
-def test_a_right_patch_is_proven_and_a_wrong_one_fails(desk, user, tool, source, test):
+def test_a_right_patch_is_proven_after_a_wrong_one_has_failed(desk, user, tool, source, test):
     require(program := shutil.which(tool, path=PATH), f"{tool} is not installed")
     user.env["PATH"] += os.pathsep + os.path.dirname(program)
     os.environ.update(user.env, **({"RUSTUP_HOME": RUSTUP} if os.path.isdir(RUSTUP) else {}))
@@ -81,12 +82,7 @@ def test_a_right_patch_is_proven_and_a_wrong_one_fails(desk, user, tool, source,
     repo = user.repo(files, "shop")
     user.cody("init", cwd=repo)
     user.cody("trust", "--yes", cwd=repo)
-    user.configure(more="[worker]\nfix_rounds = 0")
-
-    def verdict(value):
-        edits = {source: files[source].replace("return 1", f"return {value}")}
-        run = desk.run(Move(edits), repo=str(repo), test=None)
-        assert run.files == [source], run.reason
-        return run.proof.verdict, run.proof.proven_by
-
-    assert [verdict(3), verdict(2)] == [("failing", []), ("proven", [test])]
+    moves = (Move({source: files[source].replace("return 1", f"return {it}")}) for it in (3, 2))
+    run = desk.run(*moves, repo=str(repo), test=None)
+    assert test in desk.worker.briefs[1].message
+    assert (run.files, run.proof.verdict, run.proof.proven_by) == ([source], "proven", [test])

@@ -56,7 +56,7 @@ def test_a_new_package_is_locked_listed_and_installed_on_the_users_word(desk, re
 
 def test_two_patches_that_change_the_lock_file_land_together(desk, registry):
     wanted = {"double": 2, "triple": 3}
-    runs = [desk.run(Move(using(*it)), test=TESTS, install=True) for it in wanted.items()]
+    runs = [desk.run(Move(using(*it)), test=TESTS, install_packages=True) for it in wanted.items()]
     assert [run.proof.verdict for run in runs] == ["proven"] * 2
     landing = desk.client.land([run.run_id for run in runs])
     assert (len(landing.landed), landing.left) == (2, [])
@@ -78,7 +78,7 @@ def test_an_address_or_a_script_gets_no_network_unasked(desk, registry, script):
     if script:
         package = json.loads(manifest(double="1.0.0")) | {"scripts": {"prepare": "true"}}
         edits["package.json"] = json.dumps(package)
-    run = desk.run(Move(edits), test=TESTS, install=True)
+    run = desk.run(Move(edits), test=TESTS, install_packages=True)
     assert (registry.asked, run.needs_setup) == ([], ["package.json"])
 
 

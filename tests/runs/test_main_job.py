@@ -146,13 +146,13 @@ def test_a_terminal_shows_live_progress(scenario):
         (["run", "x", "--role", "poet"], "no role 'poet'"),
         (["run", "x", "--repo", "nowhere"], "is not a folder"),
         (["run", "--prompt-file", "missing.md"], "Cannot read"),
-        (["run", "--prompt-file", "cp949.md"], "Save it as UTF-8"),
+        (["run", "--prompt-file", "photo.jpg"], "Save it as UTF-8"),
         (["run", "--prompt-file", "huge.md"], "limit of 2 MB"),
         (["show", "abc"], "There is no run"),
     ],
 )
 def test_a_wrong_call_gets_one_line_and_holds_nothing(scenario, words, message):
-    write_files(scenario.repo, {"cp949.md": "고쳐".encode("cp949"), "huge.md": "x" * 3_000_000})
+    write_files(scenario.repo, {"photo.jpg": b"\xff\xd8\xff", "huge.md": "x" * 3_000_000})
     (line,) = scenario.cody(*words, expect=2).stderr.splitlines()
     assert message in line
     assert not scenario.api.requests and not os.path.exists(scenario.user.folders.runs)

@@ -57,7 +57,7 @@ class Responses(BaseHTTPRequestHandler):
         server = self.server
         body = self.rfile.read(int(self.headers["content-length"]))
         if self.path == "/token":
-            renewed = {"access_token": token("new", 2**32), "refresh_token": "the next"}
+            renewed = {"access_token": token("new", 2**32), "refresh_token": "renewed-1234"}
             return self._send(200, "application/json", json.dumps(renewed))
         server.requests.append(json.loads(body))
         server.logins.append(self.headers["authorization"])

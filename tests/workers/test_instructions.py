@@ -108,12 +108,12 @@ def test_links_lead_no_further_than_imports(user):
 def test_what_does_not_fit_or_is_no_text_is_named(user, monkeypatch):
     monkeypatch.setattr(instructions, "SUBFOLDERS_LIMIT", 5)
     monkeypatch.setattr(instructions, "IMPORTS_END_AT", 100)
-    files = {"CLAUDE.md": "@a.png @long.md", "a.png": b"\x89PNG", "long.md": "x" * 100}
+    files = {"CLAUDE.md": "@a.png @long.md", "a.png": b"\xff\xd8\xff", "long.md": "x" * 100}
     files |= {f"{folder}/CLAUDE.md": f"all about {folder}" for folder in ("a/b", "c", "d")}
     found = load_instructions(project(user, files), "d")
     assert list(found.texts.values())[1:] == ["all about d", "all about c"]
     assert found.unquoted == ["a/b/CLAUDE.md"]
-    assert "a.png is not UTF-8" in found.warnings[0] and "long.md" in found.warnings[1]
+    assert "a.png is not text" in found.warnings[0] and "long.md" in found.warnings[1]
 
 
 @pytest.mark.parametrize(

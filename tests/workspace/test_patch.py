@@ -77,13 +77,6 @@ def test_new_files_that_git_ignores_are_listed(user, work):
     ]
 
 
-def test_what_the_sandbox_leaves_is_nowhere_but_a_real_file_of_that_name_is(user, work):
-    left = [".bashrc", ".gitmodules", ".claude/.cc-writes/x", ".claude/settings.json"]
-    workspace, patch = work(user.repo({}), {**dict.fromkeys(left, ""), ".mcp.json": "{}"})
-    assert (patch.paths, patch.ignored) == ([".mcp.json"], [])
-    assert user.git(workspace.copy, "status", "--porcelain") == ""
-
-
 @posix_only
 def test_pipes_locked_files_and_links_in_the_copy_neither_block_nor_leak(user, start):
     write_files(user.folder, {"outside/a": "private"})

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from cody.base.core.files import MB
@@ -160,6 +159,8 @@ def text_now(path: str) -> str | None:
             data = file.read(TEXT_LIMIT + 1)
     except OSError:
         return None
+    import json
+
     # A hook has only the standard library, in which `json` is what recognises UTF-16.
     text = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n")
     return text if len(data) <= TEXT_LIMIT else None

@@ -25,7 +25,7 @@ _LOOSENING = (
     ("", "--accept-test-changes", "test_changes"),
     ("prepare", "", "setup_patch"),
     ("", "--setup", "setup"),
-    ("", "--install", "setup"),
+    ("", "--install-packages", "setup"),
     ("apply", "--reviewed", "review"),
     ("apply", "", "files"),
     ("land", "--reviewed", "review"),

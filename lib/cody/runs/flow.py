@@ -219,7 +219,7 @@ class Flow:
         return briefing.complaint(run, failed) if failed else None
 
     def _provide_packages(self) -> str | None:
-        """Lock the packages that the patch names, and with `--install` install them."""
+        """Lock the packages that the patch names, and install them if that was allowed ahead."""
         run, sandbox = self.run, self.turns.sandbox
         self.leg.start_clock()
         withdraw_warnings(run, "setup.not_locked")

@@ -42,10 +42,10 @@ def lock_packages(
 
 
 def may_install_unasked(run: Run, sandbox: Sandbox) -> bool:
-    """With `--install`: if all that `setup` would see is new packages, and cody's own locks."""
+    """With `--install-packages`, if `setup` would see only new packages and cody's locks."""
     workspace = sandbox.workspace
     changes = changes_of(workspace)
-    if not (run.terms.install and changes.manifests and changes.are_plain):
+    if not (run.terms.install_packages and changes.manifests and changes.are_plain):
         return False
     locks = {lock.path for lock in changes.locks} if _is_locked(workspace) else set()
     inputs = patched_inputs(workspace, sandbox.needs.setup or "")

@@ -79,9 +79,9 @@ def test_a_table_among_prose_and_other_tables_is_the_only_source(user, table):
         (TABLE + "| high | 또 | L1 | opus |", "gives tier L1 twice"),
         (TABLE.replace("Low", "low or high"), "is not one effort"),
         (TABLE.replace("Sonnet", "GPT"), "has no price"),
-        (TABLE.encode("cp949"), "Save it as UTF-8"),
+        (b"\xff" + TABLE.encode(), "Save it as UTF-8"),
     ],
-    ids=["none", "twice", "effort", "model", "cp949"],
+    ids=["none", "twice", "effort", "model", "bytes"],
 )
 def test_an_unclear_table_names_the_cause(user, table, cause):
     with pytest.raises(CodyError, match=cause):

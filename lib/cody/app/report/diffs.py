@@ -203,6 +203,7 @@ def _lines(rows: list[str], old: Iterator[int], new: Iterator[int]) -> list[Line
 def _shown(texts: list[str], marks_returns: bool = False) -> Iterator[str]:
     """Masked and bounded. A carriage return is worth a mark where only some lines have one."""
     for text in mask("\n".join(texts), keep_lines=True).split("\n"):
+        text = text.removeprefix("\ufeff")
         if text.endswith("\r"):
             text = text[:-1] + ("␍" if marks_returns else "")
         yield printable(text if len(text) <= LINE_LENGTH else text[:LINE_LENGTH] + "…")

@@ -83,5 +83,10 @@ def encoding_of(data: bytes) -> str | None:
 
 def as_text(data: bytes | None) -> str:
     """A file's or a program's text, with plain line ends. No bytes are refused."""
-    text = data.decode(encoding_of(data) or "utf-8", "replace") if data else ""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    if not data:
+        return ""
+    if b"\0" in data[:2]:  # UTF-16 without a BOM, which must not hide a command from the guards
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    else:
+        encoding = encoding_of(data) or "utf-8"
+    return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")

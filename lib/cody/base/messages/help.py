@@ -374,10 +374,10 @@ KOREAN = {
     "Only this project's.": "이 프로젝트의 것만 보여 줍니다.",
     "Only this caller's.": "이 호출자의 것만 보여 줍니다.",
     "Only with this status; may be repeated: queued, running, waiting, ready, review_required,"
-    " no_changes, failed, stopped, orphan, expired, applied, undone, discarded.": (
+    " no_changes, failed, stopped, orphan, expired, applied, undone, discarded, merged, closed.": (
         "이 상태인 것만 보여 줍니다. 여러 번 쓸 수 있습니다: queued, running, waiting, ready,"
         " review_required, no_changes, failed, stopped, orphan, expired, applied, undone,"
-        " discarded."
+        " discarded, merged, closed."
     ),
     "Started since 2027-01-15, today, 36h, 7d...": (
         "이때부터 시작한 것입니다. 예: 2027-01-15, today, 36h, 7d"

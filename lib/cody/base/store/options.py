@@ -50,8 +50,9 @@ class Options(Spending):
     setup: Annotated[
         str | None, Flag("--setup", "CMD", "Builds the copy's own dependencies first.")
     ] = None
-    install: Annotated[
-        bool, Flag("--install", None, "Install the packages that the worker asks for, unasked.")
+    install_packages: Annotated[
+        bool,
+        Flag("--install-packages", None, "Install the packages that the worker asks for, unasked."),
     ] = False
     worker: Annotated[str, Flag("--worker", "claude|codex", "The program that does the work.")] = (
         "claude"
