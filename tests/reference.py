@@ -1,5 +1,6 @@
-"""Writes docs/reference.md from the commands and the settings themselves."""
+"""Writes docs/reference.md from the commands and the settings, and a table of session.md."""
 
+import re
 import typing
 
 import click
@@ -8,10 +9,13 @@ from pydantic import BaseModel
 
 from cody.base.config.project import ProjectSettings
 from cody.base.config.user import Settings
+from cody.base.messages import msg
 from cody.cli.main import cody
+from cody.hooks import consent
 from tests.support import ROOT
 
 PAGE = ROOT / "docs" / "reference.md"
+SESSION = ROOT / "docs" / "session.md"
 OPENING = """\
 # Commands and settings
 
@@ -84,5 +88,22 @@ def page():
     return "\n".join(lines) + "\n"
 
 
+def session_page():
+    """With its table of the commands that need the user's word."""
+    calls = {}
+    for verb, word, effect in consent.LOOSENING:
+        call = f"`{verb} {word}".strip() + "`" if verb else f"anything with `{word}`"
+        calls.setdefault(msg(f"consent.{effect}"), []).append(call)
+    rows = "".join(f"| {', '.join(calls[effect])} | {cell(effect)} |\n" for effect in calls)
+    table = f"| Command | What it does |\n| --- | --- |\n{rows}"
+    return re.sub(
+        r"(?s)(## Your word\n.*?\n)\|.*?\|\n(?=\n)",
+        lambda it: it[1] + table,
+        SESSION.read_text("utf-8"),
+        count=1,
+    )
+
+
 if __name__ == "__main__":
     PAGE.write_bytes(page().encode())
+    SESSION.write_bytes(session_page().encode())

@@ -48,7 +48,8 @@ def maven_project():
     junit = "<groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version>"
     whole = "<packaging>pom</packaging><modules><module>core</module></modules>"
     whole += f"<dependencies><dependency>{junit}</dependency></dependencies>"
-    whole += f"<properties><forkCount>0</forkCount></properties><build><plugins>{plugins}</plugins></build>"
+    whole += "<properties><forkCount>0</forkCount></properties>"
+    whole += f"<build><plugins>{plugins}</plugins></build>"
     parent = "<parent><groupId>x</groupId><artifactId>all</artifactId><version>1</version></parent>"
     return {
         ".gitignore": "target\n",

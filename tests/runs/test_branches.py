@@ -3,7 +3,7 @@
 import pytest
 
 from cody import CodyError
-from cody.app.client import Client, queue, supervising
+from cody.app.client import Client, supervising
 from cody.runs.orders import Watcher
 from tests.runs.scenario import MENDED, TESTS
 from tests.runs.scripted import MENDS, Move
@@ -19,7 +19,7 @@ def work_through(desk, monkeypatch):
         with desk.client.opened() as services:
             supervising.work_on(services, task, Watcher())
 
-    monkeypatch.setattr(queue, "detach", start)
+    monkeypatch.setattr(supervising, "detach", start)
 
     def work_through(*moves):
         desk.script(*moves)

@@ -33,19 +33,19 @@ class HelpFormatter(click.HelpFormatter):
         self, rows: Iterable[tuple[str, str]], col_max: int = 30, col_spacing: int = 2
     ) -> None:
         rows = list(rows)
-        column = max((len(term) for term, _ in rows if len(term) <= col_max), default=0)
+        column = max((width(term) for term, _ in rows if width(term) <= col_max), default=0)
         for term, text in rows:
-            if len(term) > column:
+            if width(term) > column:
                 self._write_wrapped("", term)
             words, _, extra = re.sub(r"^\[", "  [", text).partition("  [")
             said = translated(words) + (f" [{translated(extra[:-1])}]" if extra else "")
-            self._write_wrapped(padded("" if len(term) > column else term, column + 2), said)
+            self._write_wrapped(padded("" if width(term) > column else term, column + 2), said)
 
     def _write_wrapped(self, start: str, text: str) -> None:
         line = " " * self.current_indent + start
-        margin = len(line)
+        margin = width(line)
         for word in text.split():
-            if len(line) > margin and width(line + word) > self._columns:
+            if width(line) > margin and width(line + word) > self._columns:
                 self.write(line.rstrip() + "\n")
                 line = " " * margin
             line += f"{word} "

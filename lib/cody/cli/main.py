@@ -15,9 +15,11 @@ import click
 from cody import __version__
 from cody.base.core.bugs import as_cody_error
 from cody.base.core.errors import CodyError
+from cody.base.core.paths import user_folders
+from cody.base.core.snapshot import read_snapshot
 from cody.base.messages import Message, joined, msg, use_language
-from cody.cli import verbs
-from cody.cli.help import HelpFormatter
+from cody.cli import overview, verbs
+from cody.cli.help import HelpFormatter, translated
 from cody.cli.output import print_json, warn
 
 INTERRUPTED = 130
@@ -33,6 +35,15 @@ class Verbs(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{verbs.__name__}.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Every day"):
+            formatter.write_dl([*overview.DAILY.items()])
+        with formatter.section("More commands"):
+            groups = overview.GROUPS.items()
+            formatter.write_dl([(translated(name), verbs) for name, verbs in groups])
+        formatter.write_paragraph()
+        formatter.write_text("`cody COMMAND --help` explains each.")
 
 
 @click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
@@ -71,6 +82,8 @@ def main() -> NoReturn:
 
 
 def _users_language() -> str:
+    if snapshot := read_snapshot(user_folders()):  # which spares loading the config's models
+        return str(snapshot["session"]["language"])
     from cody.base.config.user import Settings, load_config
 
     try:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # A verb (or any), the word that makes it loosen (or none), and its effect in messages/consent.py.
 # The first match counts.
-_LOOSENING = (
+LOOSENING = (
     ("apply", "--force-check", "force"),
     ("", "--accept-old-failures", "old_failures"),
     ("", "--accept-test-changes", "test_changes"),
@@ -57,8 +57,8 @@ _LOOSENING = (
     ("doctor", "--yes", "live"),
     ("", "--emergency", "emergency"),
 )
-_TELLING_WORDS = {word if word[:1] == "-" else verb for verb, word, _ in _LOOSENING}
-_ANY_VERBS_FLAGS = {word for verb, word, _ in _LOOSENING if not verb}
+_TELLING_WORDS = {word if word[:1] == "-" else verb for verb, word, _ in LOOSENING}
+_ANY_VERBS_FLAGS = {word for verb, word, _ in LOOSENING if not verb}
 _AS_SPACES = str.maketrans(dict.fromkeys("'\"`;&|()<>{}=\\", " "))
 
 
@@ -84,7 +84,7 @@ def loosening(arguments: Sequence[str]) -> str | None:
     if rest[-1:] in (["--help"], ["-h"]) and not any(word[:1] == "-" for word in rest[:-1]):
         return None
     words = {"", *(word.partition("=")[0] for word in rest)}
-    matches = (effect for v, word, effect in _LOOSENING if v in (verb, "") and word in words)
+    matches = (effect for v, word, effect in LOOSENING if v in (verb, "") and word in words)
     return next(matches, None)
 
 

@@ -57,7 +57,7 @@ def _folders() -> Folders:
     if folders:
         return folders
     full_python()
-    from cody.base.config.user import user_folders
+    from cody.base.core.paths import user_folders
 
     return user_folders()
 

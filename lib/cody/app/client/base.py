@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from cody.app.notify.updates import after_change
 from cody.app.report.dashboard_place import dashboard_warning
 from cody.base.config.base import to_nano
-from cody.base.config.user import load_config, user_folders
+from cody.base.config.user import load_config
 from cody.base.core.bugs import as_cody_error
 from cody.base.core.errors import CodyError
-from cody.base.core.paths import Folders
+from cody.base.core.paths import Folders, user_folders
 from cody.base.core.roots import has_policy, is_repository, project_root, repository_root
 from cody.base.messages import joined, msg
 from cody.base.store.records import Run

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from cody.app.client import pulls, work
 from cody.app.client.base import Connection, Dollars, nano
-from cody.app.client.supervising import detach
 from cody.app.client.work import new_task
 from cody.app.notify.updates import after_batch, after_change
 from cody.app.report.digest import Digest, digest_of
@@ -254,6 +253,8 @@ def run_queue(
     on_begun: Callable[[], None] = lambda: None,
     on_run: Callable[[Run], None] = lambda run: None,
 ) -> QueueRun:
+    from cody.app.client.supervising import detach
+
     with only_runner(services.folders) as is_only:
         if not is_only:
             return QueueRun([], 0, "busy", {}, None, None)
@@ -286,6 +287,8 @@ def run_queue(
 
 
 def detach_runner(services: Services, order: QueueOrder) -> QueueRun:
+    from cody.app.client.supervising import detach
+
     if is_held(services.folders.queue_lock):
         return QueueRun([], 0, "busy", {}, None, None)
     route = services.ledger.route()

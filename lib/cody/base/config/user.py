@@ -33,7 +33,7 @@ from cody.base.config.work import (
 )
 from cody.base.core.errors import CodyError
 from cody.base.core.files import read_text, stamp
-from cody.base.core.paths import Folders, relocated_folders
+from cody.base.core.paths import Folders, user_folders
 from cody.base.messages import msg
 
 
@@ -143,17 +143,6 @@ class Config:
                 file=self.folders.config_file,
             )
         )
-
-
-def user_folders() -> Folders:
-    if folders := relocated_folders():
-        return folders
-    import platformdirs
-
-    return Folders(
-        os.path.realpath(platformdirs.user_config_dir("cody", appauthor=False)),
-        os.path.realpath(platformdirs.user_state_dir("cody", appauthor=False)),
-    )
 
 
 def parse_settings(text: str, source: str) -> Settings:

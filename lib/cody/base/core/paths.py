@@ -41,6 +41,17 @@ def relocated_folders() -> Folders | None:
     return Folders(folder, folder)
 
 
+def user_folders() -> Folders:
+    if folders := relocated_folders():
+        return folders
+    import platformdirs
+
+    return Folders(
+        os.path.realpath(platformdirs.user_config_dir("cody", appauthor=False)),
+        os.path.realpath(platformdirs.user_state_dir("cody", appauthor=False)),
+    )
+
+
 def shipped(name: str) -> str:
     """`agents` or `docs`: inside the package in a wheel, beside `lib` in a checkout."""
     packaged = os.path.join(PACKAGE, "data", name)

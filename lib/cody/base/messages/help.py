@@ -477,5 +477,31 @@ KOREAN = {
     "Start at most this many tasks that use Codex.": (
         "Codex를 쓰는 작업을 이 수까지만 시작합니다."
     ),
+    "Every day": ("자주 쓰는 명령"),
+    "More commands": ("그 밖의 명령"),
+    "`cody COMMAND --help` explains each.": (
+        "각 명령의 설명은 `cody 명령 --help`로 볼 수 있습니다."
+    ),
+    "Hand a task to a worker, and get a patch with a verdict.": (
+        "작업을 워커에게 맡기고 판정이 붙은 패치를 받습니다."
+    ),
+    "Write down a backlog, and work through it within a total.": (
+        "할 일을 쌓아 두고 정한 총액 안에서 처리합니다."
+    ),
+    "Decide on the patches, on a page in your browser.": (
+        "브라우저 페이지에서 패치를 검토하고 결정합니다."
+    ),
+    "Test patches together, and write those that pass.": (
+        "패치를 함께 테스트하고 통과한 것을 반영합니다."
+    ),
+    "Take a patch or a landing back.": ("패치나 반영을 되돌립니다."),
+    "See the balance, and what waits for you.": ("잔액과 기다리는 일을 봅니다."),
+    "Getting started": ("시작하기"),
+    "Following runs": ("실행 살펴보기"),
+    "One patch": ("패치 하나"),
+    "Other work": ("다른 작업"),
+    "Credit": ("크레딧"),
+    "Rules and guards": ("규칙과 가드"),
+    "Upkeep": ("관리"),
 }
 MESSAGES = {english: (english, korean) for english, korean in KOREAN.items()}

@@ -5,8 +5,8 @@ import json
 import click
 
 from cody.base.config.edit import typed_value, value_of
-from cody.base.config.user import user_folders
 from cody.base.core.errors import CodyError
+from cody.base.core.paths import user_folders
 from cody.base.core.secrets import mask
 from cody.base.messages import msg
 from cody.cli.options import json_option

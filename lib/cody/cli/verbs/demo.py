@@ -5,8 +5,9 @@ import subprocess
 
 import click
 
-from cody.base.config.user import Config, Settings, load_config, user_folders
+from cody.base.config.user import Config, Settings, load_config
 from cody.base.core.errors import CodyError
+from cody.base.core.paths import user_folders
 from cody.base.core.text import shell_word
 from cody.base.messages import msg
 from cody.cli.options import json_option

@@ -6,9 +6,8 @@ from typing import Any
 import click
 
 from cody.base.config.project import load_project
-from cody.base.config.user import user_folders
 from cody.base.core.errors import CodyError
-from cody.base.core.paths import Folders
+from cody.base.core.paths import Folders, user_folders
 from cody.base.core.roots import project_roots
 from cody.base.core.text import one_line
 from cody.base.messages import joined, localized, msg

@@ -9,8 +9,8 @@ import click
 
 from cody.base.config.gauntlet import Gauntlet
 from cody.base.config.project import PROJECT_FILE, Project, load_project
-from cody.base.config.user import user_folders
 from cody.base.core.errors import CodyError
+from cody.base.core.paths import user_folders
 from cody.base.messages import current_language, msg
 from cody.cli.options import json_option
 from cody.cli.output import print_json, say, style

@@ -11,7 +11,6 @@ from typing import Any
 
 import click
 
-from cody.base.config.user import user_folders
 from cody.base.core.errors import CodyError
 from cody.base.core.findings import (
     ADVISED,
@@ -22,6 +21,7 @@ from cody.base.core.findings import (
     WITNESSED,
     Finding,
 )
+from cody.base.core.paths import user_folders
 from cody.base.core.roots import PROJECT_FILE
 from cody.base.core.text import one_line, padded
 from cody.base.messages import joined, localized, msg

@@ -6,8 +6,8 @@ import click
 
 from cody.app.proposals.settings import proposed_settings
 from cody.base.config.project import load_project
-from cody.base.config.user import load_config, user_folders
-from cody.base.core.paths import PACKAGE, Folders
+from cody.base.config.user import load_config
+from cody.base.core.paths import PACKAGE, Folders, user_folders
 from cody.base.core.roots import GUARDED_MARK, PROJECT_FILE, PROJECT_RULES
 from cody.base.messages import msg
 from cody.cli.options import json_option

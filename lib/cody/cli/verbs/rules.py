@@ -87,7 +87,7 @@ def _load(files: tuple[str, ...]) -> Layer:
 
 
 def _in_force() -> list[Layer]:
-    from cody.base.config.user import user_folders
+    from cody.base.core.paths import user_folders
     from cody.guards.layers import policy_at, without_faults
 
     policy = without_faults(policy_at(user_folders(), "."))

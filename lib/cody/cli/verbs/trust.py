@@ -6,8 +6,9 @@ import click
 
 from cody.base.config.mcp import are_trusted, named_servers, trust_servers
 from cody.base.config.project import distrust, load_project, trust
-from cody.base.config.user import load_config, user_folders
+from cody.base.config.user import load_config
 from cody.base.core.errors import CodyError
+from cody.base.core.paths import user_folders
 from cody.base.messages import localized, msg
 from cody.cli.options import confirm, json_option
 from cody.cli.output import print_json, row, say
