@@ -45,8 +45,13 @@ def run(project: Project, scenario: Scenario, exit_code: int) -> dict[str, Any]:
     finished = scenario.cody("run", TASK, *project.options, "--json", expect=None)
     result = json.loads(finished.stdout)
     told = (result.get(key) for key in ("error", "reason", "test_output", "gauntlet", "findings"))
-    assert finished.returncode == exit_code, "\n".join({str(it): 0 for it in told if it})
+    lines = [*dict.fromkeys(str(it) for it in told if it), *_reasons(result)]
+    assert finished.returncode == exit_code, "\n".join([*lines, f"exit {finished.returncode}"])
     return result
+
+
+def _reasons(result: dict[str, Any]) -> list[str]:
+    return [reason["message"] for reason in (result.get("proof") or {}).get("reasons", [])]
 
 
 def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
@@ -59,10 +64,11 @@ def try_patches(project: Project, scenario: Scenario, mode: str) -> None:
     scenario.cody("apply", wrong["run_id"], expect=7)
 
     command = _command_for(bug.path, scenario.repo) or wrong["test_command"]
-    scenario.script(edit(bug.path, bug.planted, bug.right), bash(f"{command} && echo ALL-GREEN"))
+    own_tests = bash(f"({command} && echo ALL-GREEN) 2>&1 | tail -n 30")
+    scenario.script(edit(bug.path, bug.planted, bug.right), own_tests)
     scenario.script(done())
     right = run(project, scenario, 0)
-    assert right["can_apply"] and right["proof"]["verdict"] == "proven", right["proof"]["reasons"]
+    assert right["can_apply"] and right["proof"]["verdict"] == "proven", _reasons(right)
     assert right["files"] == [bug.path], f"the patch has {right['files']}"
     assert right["sandbox"]["worker"] == right["sandbox"]["tests"] == (mode != "plain"), right
     assert "ALL-GREEN" in scenario.results()[-1], f"the worker's tests: {scenario.results()[-1]}"

@@ -22,7 +22,8 @@ class Project:
     install: str = "true"  # what its user has run before they meet cody
     options: tuple[str, ...] = ()  # of `cody run`
     active: str | None = None  # an environment in the user's home that they have activated
-    sparse: tuple[str, ...] = ()
+    left_out: str | None = None  # large files that no test of the bug needs, as in .gitignore
+    submodules: tuple[tuple[str, str], ...] = ()  # each path, with its repository
 
     @property
     def name(self) -> str:
@@ -51,15 +52,16 @@ PROJECTS = (
             "src/cachetools/keys.py",
             "        return _HashedTuple(args)\n",
             "        return _HashedTuple(args[:0])\n",
-            "        return _HashedTuple(args[:1])\n",
+            "        return _HashedTuple(args[1:])\n",
         ),
     ),
     Project(
         "python-poetry/tomlkit",
         "d8ed1e3cdb02",
-        "Poetry, with its environment elsewhere",
+        "Poetry, with its environment elsewhere, and a submodule",
         Bug("tomlkit/_utils.py", "offset = -offset", "offset = +offset", "offset = -2 * offset"),
         "poetry install -q",
+        submodules=(("tests/toml-test", "toml-lang/toml-test"),),
     ),
     Project(
         "more-itertools/more-itertools",
@@ -109,6 +111,17 @@ PROJECTS = (
         ),
     ),
     Project(
+        "jd/tenacity",
+        "c650fb452046",
+        "a fresh clone, with its test tools in an extra",
+        Bug(
+            "tenacity/stop.py",
+            "attempt_number >= self.max_attempt_number",
+            "attempt_number > self.max_attempt_number",
+            "attempt_number + 1 >= self.max_attempt_number",
+        ),
+    ),
+    Project(
         "miguelgrinberg/microblog",
         "a975ef648643",
         "a Flask application with a database",
@@ -117,13 +130,14 @@ PROJECTS = (
     Project(
         "tldr-pages/tldr",
         "08e345f42639",
-        "38,000 files",
+        "38,000 files, and tests inside a script",
         Bug(
             "scripts/_common.py",
             'd.name.startswith("pages") and',
             'd.name.startswith("images") and',
             'd.name.startswith("pictures") and',
         ),
+        options=("--setup", "pip install pytest", "--test", "python -m pytest scripts/_common.py"),
     ),
     Project(
         "unjs/defu",
@@ -183,7 +197,19 @@ PROJECTS = (
         "f4dcf11c595c",
         "a Turborepo workspace",
         Bug("packages/sourcemap-codec/src/vlq.ts", "shift += 5;", "shift += 4;", "shift += 6;"),
-        sparse=("/*", "!benchmark/"),
+        left_out="benchmark/",
+    ),
+    Project(
+        "eslint/js",
+        "508d3dbe2e93",
+        "an npm workspace with a build step",
+        Bug(
+            "packages/eslint-scope/lib/reference.js",
+            "return this.flag === Reference.RW;",
+            "return this.flag !== Reference.RW;",
+            "return this.flag === Reference.READ;",
+        ),
+        left_out="packages/espree/tests/fixtures/libraries/",
     ),
     Project(
         "humanwhocodes/humanfs",
@@ -220,6 +246,12 @@ PROJECTS = (
         "4d1d9082551e",
         "Go",
         Bug("ordinals.go", 'suffix = "nd"', 'suffix = "th"', 'suffix = "rd"'),
+    ),
+    Project(
+        "spf13/pflag",
+        "5fdac2d16c16",
+        "Go",
+        Bug("count.go", "*i = *i + 1", "*i = *i + 2", "*i = *i + 3"),
     ),
     Project(
         "servo/rust-fnv",

@@ -33,13 +33,16 @@ def prepared(project: Project, user: User, source: str) -> Path:
     """
     _equip(user)
     repo = user.folder / "my projects" / project.name
-    owner = project.repository.partition("/")[0]
-    _call(
-        "git", "clone", "-q", "--no-checkout", source.format(owner=owner, name=project.name), repo
-    )
-    if project.sparse:
-        user.git(repo, "sparse-checkout", "set", "--no-cone", *project.sparse)
+    _call("git", "clone", "-q", "--no-checkout", _address(project.repository, source), repo)
+    if project.left_out:
+        user.git(repo, "sparse-checkout", "set", "--no-cone", "/*", f"!{project.left_out}")
     user.git(repo, "checkout", "-q", "-B", "main", project.commit)
+    if project.left_out:
+        user.git(repo, "rm", "-rq", "--cached", "--sparse", f"*{project.left_out}*")
+        commit(user, repo, "Leave large files out")
+    for path, repository in project.submodules:
+        user.git(repo, "config", f"submodule.{path}.url", _address(repository, source))
+        user.git(repo, "-c", "protocol.file.allow=always", "submodule", "update", "--init", path)
     caches = {name: str(CACHE / folder) for name, folder in DOWNLOADS.items()}
     user.run("sh", "-c", project.install, cwd=repo, env=caches)
     if project.active:
@@ -61,6 +64,11 @@ def commit(user: User, repo: Path, message: str) -> None:
     user.git(repo, "commit", "-q", "-m", message)
 
 
+def _address(repository: str, source: str) -> str:
+    owner, _, name = repository.partition("/")
+    return source.format(owner=owner, name=name)
+
+
 def _equip(user: User) -> None:
     others = user.env["PATH"].split(os.pathsep)[1:]
     programs = filter(None, map(shutil.which, ("node", "go", "cargo", "mvn")))
@@ -69,6 +77,8 @@ def _equip(user: User) -> None:
     user.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
     user.env |= mirror_variables() | {"POETRY_KEYRING_ENABLED": "false"}
     copy_mirror_files(user.home)
+    with (user.home / ".npmrc").open("a", encoding="utf-8") as npmrc:
+        npmrc.write("\nmanage-package-manager-versions=false\n")  # keep to the pinned pnpm
 
 
 def _tools() -> Path:

@@ -61,6 +61,14 @@ def propose(user, files, tools=()):
         (PACKAGE | {"pyproject.toml": EXTRA}, "", 'pip install -e ".[tests]"', "python -m", None),
         (PACKAGE | {"uv.lock": LOCK}, "", "pip install -e . pytest pytest-cov", "python -m", 8),
         (UNITTEST, "", None, "python -m unittest discover -s tests", None),
+        (UNITTEST | {"requirements.txt": "# none\n"}, "", None, "python -m unittest", None),
+        (
+            UNITTEST | {"requirements.txt": "flask\n"},
+            "",
+            "pip install -r requirements.txt",
+            "python -m unittest",
+            None,
+        ),
     ],
 )
 def test_python(user, files, tools, setup, test, crap):

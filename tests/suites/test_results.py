@@ -1,7 +1,7 @@
 """Which tests passed and failed.
 
-`outputs/` holds what pytest 9, unittest 3.11, Jest 29, Vitest 3, Node 20, Go and Cargo printed for
-one small suite, with the folder's name changed to /shop.
+`outputs/` holds what pytest 9, unittest 3.11, Jest 29, Vitest 3, Node 20, tape 5, Go and Cargo
+printed for one small suite, with the folder's name changed to /shop.
 """
 
 import os
@@ -57,6 +57,7 @@ def read(output, command="make test", exit_code=1, junit=()):
         ("vitest", ("gone.test.js", *JS), 2, 4, None),
         ("node-tap", NODE, 1, 4, None),
         ("node-spec", NODE, 1, 4, None),
+        ("tape", ("rounds",), 3, 4, None),
         ("go", GO, 0, None, None),
         ("go-v", GO, 3, 5, None),
         ("cargo", ("tests::rounds",), 1, 2, "stopped_early"),

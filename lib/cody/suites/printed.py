@@ -25,6 +25,8 @@ _NODE_OPENS = re.compile(r"( *)(?:# Subtest:|▶) (.*)")
 _NODE_TAP = re.compile(r"( *)(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?")
 _NODE_SPEC = re.compile(r"( *)([✔✖﹣⚠]) (.*) \([\d.]+ms\)( # .*)?")
 _NODE_FILE = re.compile(r"\S.*\.[cm]?[jt]s")
+_TAPE_ASSERTION = re.compile(r"(ok|not ok) \d+ .*?( # (?:SKIP|TODO).*)?")
+_TAPE_TOTAL = re.compile(r"# pass  \d+")
 _GO_TEST = re.compile(r" *--- (PASS|FAIL|SKIP): (\S+) \(.*")
 _GO_PACKAGE = re.compile(r"(ok  |FAIL)\t(\S+)[\t ].*")
 _CARGO = re.compile(
@@ -39,9 +41,13 @@ _OUTCOMES: dict[str, TestOutcome] = {
 
 
 def printed_cases(lines: Sequence[str]) -> list[Case]:
-    """The tests of the runners that print each one: `node --test`, `go test -v` and Cargo."""
-    is_node = any(line.startswith(("# pass ", "ℹ pass ")) for line in lines)
-    return [*(_node(lines) if is_node else ()), *_go(lines), *_cargo(lines)]
+    """The tests of the runners that print each one: `node --test`, tape, `go test -v` and Cargo."""
+    cases = [*_go(lines), *_cargo(lines)]
+    if any(_matches(_TAPE_TOTAL, lines)):
+        return [*_tape(lines), *cases]
+    if any(line.startswith(("# pass ", "ℹ pass ")) for line in lines):
+        return [*_node(lines), *cases]
+    return cases
 
 
 def printed_failures(lines: Sequence[str]) -> list[Case]:
@@ -108,6 +114,20 @@ def _node(lines: Sequence[str]) -> Iterator[Case]:
             elif not _is_told_by(case, inner, " > "):
                 yield case
             inner = [*inner, case] if indent else []
+
+
+def _tape(lines: Sequence[str]) -> list[Case]:
+    """A test is a comment line, with the assertions below it."""
+    outcomes: dict[str, TestOutcome] = {}
+    title = "tape"
+    for line in lines:
+        if line.startswith("# SKIP "):
+            outcomes.setdefault(line.removeprefix("# SKIP "), "skipped")
+        elif line.startswith("# "):
+            title = line.removeprefix("# ")
+        elif (found := _TAPE_ASSERTION.fullmatch(line)) and not found[2]:
+            outcomes[title] = "failed" if outcomes.get(title) == "failed" else _OUTCOMES[found[1]]
+    return [Case(name, outcome) for name, outcome in outcomes.items()]
 
 
 def _before_repeats(lines: Sequence[str]) -> Iterator[str]:

@@ -23,6 +23,7 @@ _JUNIT_PLACES = """*.xml */*.xml target/surefire-reports/*.xml */target/surefire
     */*/target/surefire-reports/*.xml */*/build/test-results/*/*.xml
     build/test-results/*/*.xml */build/test-results/*/*.xml"""
 _TOX_TABLES = ("testenv", "env_run_base", "tool.tox.env_run_base")
+_THROUGH_TOX = ("PYTEST_ADDOPTS", "PYTHONPATH")
 _SETS_PYTHONPATH = re.compile(r"(?:^|(?<=[\s;&]))PYTHONPATH=")
 
 
@@ -72,7 +73,7 @@ def _variables(own: Path, env: Mapping[str, str]) -> dict[str, str]:
 
     # pytest expands the variable, which the Python hook sets apart for each process.
     report = shlex.quote(f"--junitxml={own.as_posix()}/$CODY_REPORT.xml")
-    passed = (f"{table}.pass_env+=PYTEST_ADDOPTS" for table in _TOX_TABLES)
+    passed = (f"{table}.pass_env+={name}" for table in _TOX_TABLES for name in _THROUGH_TOX)
     return {
         "PYTEST_ADDOPTS": added("PYTEST_ADDOPTS", f"{report} --continue-on-collection-errors"),
         "PYTHONPATH": added("PYTHONPATH", str(own), os.pathsep),

@@ -24,7 +24,8 @@ _INSTALLS = {
 _CALL = re.compile(r"(?:npm run|pnpm run|yarn run|pnpm|yarn) ([\w:.-]+)$")
 _LINTER = re.compile(
     r"((npm run|pnpm run|yarn run|pnpm|yarn|npx) )?"
-    r"(\S*(lint|types?|typescript|typecheck|format)(:\S*)?|prettier|standard|xo|tsc|tsd|tstyche)(\s|$)"
+    r"(\S*(lint|types?|typescript|typecheck|format)(:\S*)?|prettier|standard|xo|tsd|tstyche"
+    r"|tsc.* --noEmit)(\s|$)"
 )
 _LAUNCHER = re.compile(r"^(?:pnpm exec|pnpm|yarn|npx) ")
 _COUNTED = re.compile(r"\b(jest|vitest|mocha|tape)\b|\bnode\b.* --test\b")

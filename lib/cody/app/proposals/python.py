@@ -171,5 +171,16 @@ def _unittest(root: Path, files: list[str], python: str) -> Toolchain | None:
     folder = os.path.dirname(tests[0])
     start = f" discover -s {folder}" if folder and f"{folder}/__init__.py" not in files else ""
     python = "poetry run python" if os.path.isabs(python) else python
+    setup = None if users_venv(root) else _plain_install(root)
     needs = "pip install pytest pytest-cov, and run the tests with pytest"
-    return Toolchain(f"{python} -m unittest{start}", "mutmut", coverage_needs=needs)
+    command = f"{'python' if setup else python} -m unittest{start}"
+    return Toolchain(command, "mutmut", setup, coverage_needs=needs)
+
+
+def _plain_install(root: Path) -> str | None:
+    """What installs the packages that the project itself needs, if it needs any."""
+    if re.search(r"(?m)^\s*[^#\s]", text_of(root / "requirements.txt")):
+        return "pip install -r requirements.txt"
+    file = root / "pyproject.toml"
+    project: dict[str, Any] = parse_toml(text_of(file), file)
+    return "pip install -e ." if project.get("project", {}).get("dependencies") else None
