@@ -32,6 +32,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-forks", action="store_true", help="start Python anew for each command")
+    parser.addoption("--rewrite-guides", action="store_true", help="write today's output into them")
 
 
 def pytest_configure(config):

@@ -131,12 +131,7 @@ PROJECTS = (
         "tldr-pages/tldr",
         "08e345f42639",
         "38,000 files, and tests inside a script",
-        Bug(
-            "scripts/_common.py",
-            'd.name.startswith("pages") and',
-            'd.name.startswith("images") and',
-            'd.name.startswith("pictures") and',
-        ),
+        Bug("scripts/_common.py", 'locale = "en"\n', 'locale = "de"\n', 'locale = "ko"\n'),
         options=("--setup", "pip install pytest", "--test", "python -m pytest scripts/_common.py"),
     ),
     Project(

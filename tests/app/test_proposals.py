@@ -59,6 +59,10 @@ def propose(user, files, tools=()):
             *("", "pip install -r requirements/t.txt -e .", "python -m pytest -q", None),
         ),
         (PACKAGE | {"pyproject.toml": EXTRA}, "", 'pip install -e ".[tests]"', "python -m", None),
+        (
+            PACKAGE | {"pyproject.toml": EXTRA + '[dependency-groups]\ndev = ["pytest"]\n'},
+            *("", 'pip install -e ".[tests]"', "python -m", None),
+        ),
         (PACKAGE | {"uv.lock": LOCK}, "", "pip install -e . pytest pytest-cov", "python -m", 8),
         (UNITTEST, "", None, "python -m unittest discover -s tests", None),
         (UNITTEST | {"requirements.txt": "# none\n"}, "", None, "python -m unittest", None),

@@ -19,6 +19,7 @@ from cody.gauntlet.tools import INSTALL, find_tool
 _PYTEST = re.compile(r"(?i)(?<![\w-])pytest(?![\w-])")
 _COV = re.compile(r"(?i)\bpytest[-_]cov\b")
 _TOX = "tox -e py"
+_DEV = " --group dev"  # uv installs that one anyway
 
 
 def python_toolchain(root: Path, files: list[str]) -> Toolchain:
@@ -104,28 +105,28 @@ def _is_installable(root: Path) -> bool:
 
 def _locked(root: Path) -> Toolchain | None:
     if _PYTEST.search(lock := text_of(root / "uv.lock")) and find_tool("uv", root):
-        option, packages = _group_with_pytest(root)
-        has_coverage = bool(_COV.search(packages or lock))
-        option += (
-            " --all-packages" if "[tool.uv.workspace]" in text_of(root / "pyproject.toml") else ""
-        )
+        groups = _groups_with_pytest(root)
+        option = _DEV if _DEV in groups else next(iter(groups), "")
+        has_coverage = bool(_COV.search(groups.get(option, lock)))
+        option = "" if option == _DEV else option
+        if "[tool.uv.workspace]" in text_of(root / "pyproject.toml"):
+            option += " --all-packages"
         return _pytest("uv run pytest", f"uv sync --frozen{option}", has_coverage)
     if _PYTEST.search(lock := text_of(root / "poetry.lock")) and find_tool("poetry", root):
         return _pytest("poetry run pytest", "poetry install", bool(_COV.search(lock)))
     return None
 
 
-def _group_with_pytest(root: Path) -> tuple[str, str]:
-    """The option that selects the dependency group or extra with pytest, and its packages."""
+def _groups_with_pytest(root: Path) -> dict[str, str]:
+    """The options that select a dependency group or an extra with pytest, and its packages."""
     file = root / "pyproject.toml"
     project: dict[str, Any] = parse_toml(text_of(file), file)
     groups = project.get("dependency-groups", {})
     extras = project.get("project", {}).get("optional-dependencies", {})
     options = {f" --group {name}": packages for name, packages in groups.items()}
     options |= {f" --extra {name}": packages for name, packages in extras.items()}
-    options = {"": options.pop(" --group dev", []), **options}  # uv installs that one anyway
     usable = (it for it in options if _PYTEST.search(str(options[it])) and _is_plain(it))
-    return next(((option, str(options[option])) for option in usable), ("", ""))
+    return {option: str(options[option]) for option in usable}
 
 
 def _is_plain(words: str) -> bool:
@@ -151,15 +152,16 @@ def _pip(root: Path, files: list[str]) -> Toolchain | None:
     name = min(
         (it for it in texts if _PYTEST.search(texts[it])), key=lambda it: len(texts[it]), default=""
     )
-    option, packages = _group_with_pytest(root)
+    groups = _groups_with_pytest(root)
+    option = next((it for it in groups if "--extra" in it), "")
     wanted = [f"-r {it}" for it in dict.fromkeys(["requirements.txt", name]) if it in texts]
     if name:
         wanted += ["-e ."] if _is_installable(root) else []
-    elif "--extra" in option:
+    elif option:
         wanted.append(f'-e ".[{option.split()[1]}]"')
     else:
         return None
-    has_coverage = bool(_COV.search(texts.get(name, packages)))
+    has_coverage = bool(_COV.search(texts.get(name) or groups[option]))
     return _pytest("python -m pytest", f"pip install {' '.join(wanted)}", has_coverage)
 
 

@@ -73,7 +73,8 @@ def run_row(run: RunView) -> Row:
     facts = "  ".join([run.run_id, fine_usd(from_dollars(run.cost_usd)), one_line(run.title, 60)])
     if run.proof and run.verdict and run.status in state.FINISHED:
         why = [it.message for it in run.proof.reasons if it.verdict in ("read", "failing")]
-        return Row(run.verdict.text, joined("\n", [facts, *why[:1]]), run.verdict.tone)
+        label = msg("labels.to_read") if run.proof.verdict == "read" else run.verdict.text
+        return Row(label, joined("\n", [facts, *why[:1]]), run.verdict.tone)
     return Row(run.status_word, joined("\n", [facts, run.reason or ""]), run.tone)
 
 

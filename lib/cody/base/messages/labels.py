@@ -50,4 +50,5 @@ MESSAGES = {
         "Left out",
         "반영 제외",
     ),
+    "to_read": ("to read", "읽어야 함"),
 }
