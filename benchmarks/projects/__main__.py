@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -111,7 +112,7 @@ def _reported(project: Project, scenario: Scenario, mode: str) -> bool:
     started, fault = time.monotonic(), ""
     try:
         try_patches(project, scenario, mode)
-    except AssertionError as error:
+    except (AssertionError, subprocess.TimeoutExpired) as error:
         fault = f"\n{str(error)[-2_000:]}"
         scenario.turns.clear()
     seconds = time.monotonic() - started

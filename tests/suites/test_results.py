@@ -117,3 +117,12 @@ def test_mangled_output_never_raises_and_never_hides_a_failing_exit():
         result = read(text)
         assert not result.ok
         assert result.failed or result.doubt
+
+
+@posix_only
+def test_a_runner_may_delete_its_reports_folder(tmp_path):
+    test = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n"
+    write_files(tmp_path, {"test_a.py": test})
+    command = f"rm -r {{reports}} && '{sys.executable}' -m unittest"
+    result = run_suite(Shell(tmp_path, {"PATH": os.defpath}), command, 60, tmp_path / "s").result
+    assert (result.ok, result.has_names, result.passed) == (True, True, 1)

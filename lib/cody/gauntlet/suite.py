@@ -84,7 +84,8 @@ def judge_tests(context: GateContext, reports: Reports) -> GateResult:
         raise CannotJudge(msg("gauntlet.no_command"))
     # coverage.py's own data file stays out of the project, where cody asked for the coverage.
     data = {"COVERAGE_FILE": str(reports.folder / "data")} if adds_cov(command) else {}
-    reporters = prepare_reporters(context.shell, reports.folder, context.watched)
+    own = context.new_folder("hooks")
+    reporters = prepare_reporters(context.shell, reports.folder, own, context.watched)
     line = reporters.command(instrumented(command, context.settings))
     run = read_run(command, context.run(line, **reporters.variables, **data), reporters)
     result, before = run.result, context.baseline

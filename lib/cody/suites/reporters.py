@@ -33,13 +33,10 @@ class Reporters:
 
     root: Path
     folder: Path  # what `{reports}` stands for
+    own_folder: Path  # apart from that one, which Vitest empties
     variables: dict[str, str]
     watched: Sequence[Watched]
     earlier_xml: Mapping[Path, list[int] | None]
-
-    @property
-    def own_folder(self) -> Path:
-        return self.folder / "cody"
 
     def command(self, line: str) -> str:
         """Fill in `{reports}`, and keep the Python hook on a path that the line sets itself."""
@@ -53,14 +50,15 @@ class Reporters:
         return sorted([*changed, *self.folder.glob("*.xml")])
 
 
-def prepare_reporters(shell: Shell, folder: Path, watched: Sequence[Watched] = ()) -> Reporters:
-    """Write the hooks into the empty `folder`, anew for each run, since tests can change them."""
-    own = folder / "cody"
-    own.mkdir()
+def prepare_reporters(
+    shell: Shell, folder: Path, own: Path, watched: Sequence[Watched] = ()
+) -> Reporters:
+    """Write the hooks into the empty `own`, anew for each run, since tests can change them."""
     shutil.copyfile(INJECTED / "python_hook.py", own / "sitecustomize.py")
     shutil.copyfile(INJECTED / "node_hook.cjs", own / "hook.cjs")
     write_plan(own, watched)
-    return Reporters(shell.cwd, folder, _variables(own, shell.env), watched, _xml_stamps(shell.cwd))
+    variables = _variables(own, shell.env)
+    return Reporters(shell.cwd, folder, own, variables, watched, _xml_stamps(shell.cwd))
 
 
 def with_reports(command: str, folder: Path) -> str:

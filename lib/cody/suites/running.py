@@ -34,8 +34,8 @@ def run_suite(
     shell: Shell, command: str, timeout: float, scratch: Path, watched: Sequence[Watched] = ()
 ) -> SuiteRun:
     """Run the tests. `{reports}` in the command stands for an empty folder under `scratch`."""
-    with temporary_folder(scratch) as folder:
-        reporters = prepare_reporters(shell, folder, watched)
+    with temporary_folder(scratch) as folder, temporary_folder(scratch) as own:
+        reporters = prepare_reporters(shell, folder, own, watched)
         shell = replace(shell, env={**shell.env, **reporters.variables}, output_kept=WHOLE_OUTPUT)
         return read_run(command, shell.run(reporters.command(command), timeout), reporters)
 

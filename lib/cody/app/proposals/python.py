@@ -149,20 +149,24 @@ def _pip(root: Path, files: list[str]) -> Toolchain | None:
     """From the smallest requirements file that has pytest, or else from an extra."""
     named = [it for it in files if re.fullmatch(r"[\w-]*requirements[\w-]*(/[\w-]+)?\.txt", it)]
     texts = {name: text_of(root / name) for name in named}
-    name = min(
-        (it for it in texts if _PYTEST.search(texts[it])), key=lambda it: len(texts[it]), default=""
-    )
-    groups = _groups_with_pytest(root)
-    option = next((it for it in groups if "--extra" in it), "")
-    wanted = [f"-r {it}" for it in dict.fromkeys(["requirements.txt", name]) if it in texts]
-    if name:
-        wanted += ["-e ."] if _is_installable(root) else []
-    elif option:
-        wanted.append(f'-e ".[{option.split()[1]}]"')
+    wanted = ["-r requirements.txt"] if "requirements.txt" in texts else []
+    if with_pytest := [it for it in texts if _PYTEST.search(texts[it])]:
+        name = min(with_pytest, key=lambda it: len(texts[it]))
+        wanted += [f"-r {name}", *(["-e ."] if _is_installable(root) else [])]
+        packages = texts[name]
+    elif extra := _extra_with_pytest(root):
+        name, packages = extra
+        wanted.append(f'-e ".[{name}]"')
     else:
         return None
-    has_coverage = bool(_COV.search(texts.get(name) or groups[option]))
-    return _pytest("python -m pytest", f"pip install {' '.join(wanted)}", has_coverage)
+    setup = f"pip install {' '.join(dict.fromkeys(wanted))}"
+    return _pytest("python -m pytest", setup, bool(_COV.search(packages)))
+
+
+def _extra_with_pytest(root: Path) -> tuple[str, str] | None:
+    """Its name, and its packages."""
+    groups = _groups_with_pytest(root)
+    return next(((it.split()[1], groups[it]) for it in groups if "--extra" in it), None)
 
 
 def _unittest(root: Path, files: list[str], python: str) -> Toolchain | None:
@@ -173,14 +177,16 @@ def _unittest(root: Path, files: list[str], python: str) -> Toolchain | None:
     folder = os.path.dirname(tests[0])
     start = f" discover -s {folder}" if folder and f"{folder}/__init__.py" not in files else ""
     python = "poetry run python" if os.path.isabs(python) else python
-    setup = None if users_venv(root) else _plain_install(root)
+    setup = _plain_install(root)
     needs = "pip install pytest pytest-cov, and run the tests with pytest"
     command = f"{'python' if setup else python} -m unittest{start}"
     return Toolchain(command, "mutmut", setup, coverage_needs=needs)
 
 
 def _plain_install(root: Path) -> str | None:
-    """What installs the packages that the project itself needs, if it needs any."""
+    """What installs the packages that the project itself needs, unless the user has."""
+    if users_venv(root):
+        return None
     if re.search(r"(?m)^\s*[^#\s]", text_of(root / "requirements.txt")):
         return "pip install -r requirements.txt"
     file = root / "pyproject.toml"
