@@ -1,4 +1,4 @@
-"""What releases offered and stored: format 1 is 0.1.0's, and format 2 is 0.2.0's.
+"""What releases offered and stored: format 1 is 0.1.0's, 2 is 0.2.0's, and 3 has verdicts.
 
 Each fixture was written by that release itself.
 """
@@ -27,6 +27,7 @@ WRITTEN = {
     "format-1": ("/tmp/format-1", 1_798_269_100),
     "format-1-every-state": ("/tmp/format-1", 1_798_283_600),
     "format-2": ("/tmp/format-2", 1_798_540_600),
+    "format-3": ("/tmp/format-3", 1_798_771_800),
 }
 
 
@@ -42,7 +43,7 @@ def unpack(scenario, name):
         file.write_text(file.read_text().replace(*places))
     with contextlib.closing(sqlite3.connect(scenario.user.folders.ledger)) as ledger, ledger:
         ledger.execute("UPDATE runs SET record = replace(record, ?, ?)", places)
-        if name == "format-2":
+        if not name.startswith("format-1"):
             ledger.execute("UPDATE queue SET root = replace(root, ?, ?)", places)
             ledger.execute("UPDATE queued_tasks SET task = replace(task, ?, ?)", places)
     scenario.user.env["CODY_AGENT_TIME_SHIFT_SEC"] = str(at - time.time())
@@ -90,6 +91,21 @@ def test_the_landing_the_child_and_the_queue_of_format_2_go_on(scenario):
 
     assert sorted(it.name for it in scenario.repo.glob("*.txt")) == ["child.txt", "later.txt"]
     assert (scenario.repo / "cart.py").read_text() == MENDED
+
+
+def test_the_verdicts_and_reviews_of_format_3_still_count(scenario):
+    unpack(scenario, "format-3")
+    assert scenario.json("status")["balance_usd"] == 199.9948
+    queued, waiting, expecting, proven, *landed = scenario.json("runs")["runs"]
+    assert (waiting["questions"], [it["status"] for it in landed]) == ([WHICH], ["applied"] * 2)
+    assert (proven["proof"]["verdict"], proven["review_passed"]) == ("proven", True)
+    assert scenario.rules(expecting["run_id"]) == ["changed-expectations"]
+
+    scenario.cody("undo", landed[0]["run_id"], "--alone")
+    scenario.script(write("later.txt", "text"), done())
+    assert scenario.json("queue", "run")["started"] == [queued["run_id"]]
+    assert scenario.json("land", "--proven")["landed"] == [proven["run_id"]]
+    assert [it.name for it in scenario.repo.glob("*.txt")] == ["one.txt"]
 
 
 def fields(value):
