@@ -25,7 +25,7 @@ LOOSENING = (
     ("", "--accept-test-changes", "test_changes"),
     ("prepare", "", "setup_patch"),
     ("", "--setup", "setup"),
-    ("", "--install-packages", "setup"),
+    ("", "--install-packages", "packages"),
     ("apply", "--reviewed", "review"),
     ("apply", "", "files"),
     ("land", "--reviewed", "review"),

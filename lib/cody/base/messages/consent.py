@@ -53,4 +53,8 @@ MESSAGES = {
         "hands the comments of people without write access to a worker",
         "쓰기 권한이 없는 사람의 의견을 워커에게 전달합니다",
     ),
+    "packages": (
+        "installs the packages that a worker asks for, and runs their code",
+        "워커가 요청하는 패키지를 설치하고 그 코드를 실행합니다",
+    ),
 }
