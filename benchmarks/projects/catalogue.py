@@ -211,12 +211,12 @@ PROJECTS = (
         "af66c6d05379",
         "an npm workspace, installed",
         Bug(
-            "packages/core/src/path.js",
-            "return this.#steps.length;",
-            "return this.#steps.length + 1;",
-            "return this.#steps.length - 1;",
+            "packages/memory/src/memory-hfs-volume.js",
+            "return object ? object.id : undefined;",
+            "return object ? object.name : undefined;",
+            "return object ? object.kind : undefined;",
         ),
-        "npm ci --loglevel=error",
+        "npm install --ignore-scripts --loglevel=error && npm run build",  # its lock is stale
     ),
     Project(
         "google/uuid",

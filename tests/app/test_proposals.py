@@ -116,6 +116,7 @@ LINTED = {"test": "pnpm lint && pnpm vitest run", "lint": "eslint"}
             "npm run unit",
             None,
         ),
+        (manifest({"test": "vitest run --typecheck"}) | INSTALLED, "npm install", "npm test", None),
         (manifest({"test": "tsc && node --test"}, "c8") | INSTALLED, None, "npm test", "c8 "),
         (
             JEST | INSTALLED | {"node_modules/.pnpm/ui@file+ui/i.js": "", "pnpm-lock.yaml": ""},

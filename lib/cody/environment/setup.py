@@ -20,6 +20,7 @@ from cody.base.core.errors import CodyError
 from cody.base.core.faults import fault_point
 from cody.base.core.files import MB
 from cody.base.core.paths import Folders
+from cody.base.core.text import colourless
 from cody.base.messages import joined, msg
 from cody.base.store.records import Environment
 from cody.confine.closed import closed_paths
@@ -251,6 +252,6 @@ class Setup:
         if finished.exit_code is None:
             too_slow = msg("setup.too_slow", command=shown, seconds=f"{timeout:g}")
             said = finished.passed_limit or too_slow
-        last_lines = [line[:300] for line in finished.output.strip().splitlines()[-12:]]
+        last_lines = [line[:300] for line in colourless(finished.output).strip().splitlines()[-12:]]
         hints = closed_paths(finished.output, shell.confinement)
         raise CodyError(joined("\n", [said, *last_lines, *hints]), code="setup_failed")

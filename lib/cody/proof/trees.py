@@ -12,6 +12,7 @@ from pathlib import Path
 
 from cody.base.core.files import write_atomically
 from cody.base.core.suites import SuiteResult
+from cody.base.core.text import colourless
 from cody.base.messages import joined, msg
 from cody.base.store.evidence import Record, StoredText
 from cody.confine.closed import closed_paths
@@ -121,7 +122,7 @@ class TreeRunner:
         seen = Observation(
             result=run.result,
             exit_code=finished.exit_code,
-            text=joined("\n", [finished.output[-OUTPUT_KEPT:].strip(), ending, *hints]),
+            text=joined("\n", [colourless(finished.output)[-OUTPUT_KEPT:].strip(), ending, *hints]),
             hints=[*filter(None, [finished.passed_limit]), *hints],
             findings=[] if finished.ok else finding_lines(finished.output, self.shell.cwd),
             unexecuted=run.unexecuted,

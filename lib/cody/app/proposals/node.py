@@ -38,6 +38,8 @@ def node_toolchain(root: Path, files: list[str]) -> Toolchain:
     if scripts.get("test", "echo").startswith("echo") and (every := _every_package(root, package)):
         return Toolchain(every, "stryker", setup, is_counted=False)
     test, runner = _test_command(scripts)
+    if "--typecheck" in runner:  # Vitest then writes into its own package, which a link forbids
+        setup = _install(root, package)
     more = f"{test} --" if test.startswith("npm") else test
     declared = {*package.get("devDependencies", {}), *package.get("dependencies", {})}
     if "vitest" in runner and not re.search(r"\brun\b", runner):
