@@ -147,7 +147,7 @@ PROJECTS = (
         Bug(
             "src/utils.ts",
             'return input.startsWith("/");',
-            'return input.endsWith("/");',
+            'return input.startsWith("~");',
             'return input.includes("/");',
         ),
         "pnpm install --frozen-lockfile",
@@ -216,7 +216,7 @@ PROJECTS = (
             "return object ? object.name : undefined;",
             "return object ? object.kind : undefined;",
         ),
-        "npm install --ignore-scripts --loglevel=error && npm run build",  # its lock is stale
+        "npm install --ignore-scripts --silent && npm run build --workspaces --if-present",
     ),
     Project(
         "google/uuid",
