@@ -28,7 +28,7 @@ def test_a_batch_survives_its_runner_and_lands_in_one_step(scenario):
         scenario.cody("queue", "run", expect=None)
     shown = scenario.cody("queue", "run", "--total", "10").stdout
 
-    assert "3 tasks for $0.0032: 2 needs reading, 1 waiting" in shown
+    assert "3 tasks for $0.0032: 2 to read, 1 waiting" in shown
     assert f"cody land {base} {child}" in shown
     digest = scenario.json("queue", "digest")
     assert [run["builds_on"] for run in digest["runs"]] == [[], [base], []]

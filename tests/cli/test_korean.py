@@ -6,6 +6,7 @@ import pytest
 from cody.base.core.text import width
 from cody.base.messages import use_language
 from cody.base.messages.help import KOREAN
+from cody.cli import overview
 from cody.cli.help import HelpFormatter
 from cody.cli.main import cody
 
@@ -21,7 +22,8 @@ def contexts(command=cody, name="cody", parent=None):
 
 
 def test_every_help_text_is_translated_and_fits_the_terminal():
-    texts = {"Usage", "Options", "Commands", "required"}
+    texts = {"Usage", "Options", "Commands", "required", "Every day", "More commands"}
+    texts |= {*overview.DAILY.values(), *overview.GROUPS, "`cody COMMAND --help` explains each."}
     use_language("ko")
     try:
         for context in contexts():

@@ -105,7 +105,7 @@ def test_which_review_stands(reviews, passed):
 )
 def test_a_roles_tools(user, head, tools, edits):
     write_files(user.state, {"agents/mine.md": f"---\n{head}\n---\nLook."})
-    (role,) = load_roles(["mine"], load_project(user.home, user.folders), user.folders)
+    (role,) = load_roles(["mine"], load_project(user.home, user.folders), user.folders, "claude")
     assert (role.tools, role.edits) == (tuple(tools.split()), edits)
 
 

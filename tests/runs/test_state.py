@@ -63,7 +63,7 @@ def test_every_status_against_every_action(row):
     for action, target in zip(ACTIONS, targets, strict=True):
         run = run_in(status)
         if target == "-":
-            with pytest.raises(CodyError, match=r"Next: cody \w+"):
+            with pytest.raises(CodyError, match=r"Next: (cody \w+|git pull)"):
                 state.move(run, action)
             assert (run.status, run.unsaved_events) == (status, [])
             assert action not in state.actions(run)

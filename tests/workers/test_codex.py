@@ -68,7 +68,7 @@ def test_the_login_is_still_valid_after_a_refresh_and_stays_out_of_the_run(scena
     assert set(server.logins) == {f"Bearer {codex.token('new', 2**32)}"}
     kept = json.loads((user.home / ".codex/auth.json").read_text())
     assert kept["tokens"]["refresh_token"] == "renewed-1234"
-    assert not any(b"renewed-1234" in content for content, _ in tree_bytes(user.state).values())
+    assert not any(word in str(tree_bytes(user.state)) for word in ("renewed-1234", "/.codex/auth"))
 
 
 def test_rule_files_reach_it_and_the_result_claims_no_more(scenario, server):

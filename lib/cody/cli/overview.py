@@ -1,4 +1,4 @@
-"""The verbs as `cody --help` lists them. It loads none of them, which would take half a second."""
+"""The verbs as `cody --help` lists them. It loads none of them, which would be slow."""
 
 DAILY = {
     "run": "Hand a task to a worker, and get a patch with a verdict.",
