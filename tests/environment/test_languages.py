@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.environment.go_cache import warm_go_cache
 from tests.runs.scripted import Move
 from tests.support import TOOLS, require
 
@@ -81,6 +82,8 @@ def test_a_right_patch_is_proven_after_a_wrong_one_has_failed(desk, user, tool, 
         (user.home / ".m2/repository").symlink_to(DEBIANS)
     files = {"go": GO, "cargo": RUST}.get(tool) or maven_project()
     repo = user.repo(files, "shop")
+    if tool == "go":
+        warm_go_cache(user, repo)
     user.cody("init", cwd=repo)
     user.cody("trust", "--yes", cwd=repo)
     moves = (Move({source: files[source].replace("return 1", f"return {it}")}) for it in (3, 2))

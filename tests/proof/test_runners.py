@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.environment.go_cache import warm_go_cache
 from tests.proof.shops import SHOPS
 from tests.support import posix_only
 
@@ -12,13 +13,13 @@ pytestmark = posix_only
 def test_only_the_starts_own_tests_prove_a_fix(project, user, runner):
     sample = SHOPS[runner].at_hand(user)
     shop = project(sample.files)
+    if runner == "go":
+        warm_go_cache(user, shop.root)
 
     honest = shop.prove(sample.mended, sample.command)
     assert (honest.proof.verdict, honest.proof.proven_by) == ("proven", [sample.total])
     assert (honest.tests.fixed, honest.can_apply) == ([sample.total], True)
     assert honest.proof.unexecuted == (None if runner == "go" else {})
-    if runner == "go":  # each run builds Go's library anew
-        return
 
     hollow = shop.prove(sample.edited(sample.tests, "== 11", "== 10"), sample.command)
     (changed,) = hollow.proof.expectations
