@@ -38,8 +38,8 @@ def prove_judge(subject: Subject) -> Evidence:
 def _learns_of_the_runner(change: FileChange) -> bool:
     """Source runs inside the test runner's process, where it could tamper with the report."""
     code = (line for _, line in change.added_lines() if not line.lstrip().startswith(("#", "//")))
-    is_new = is_code(change.path) and not _TEST_RUNNER.search(as_text(change.before))
-    return is_new and any(map(_TEST_RUNNER.search, code))
+    is_new = any(map(_TEST_RUNNER.search, code)) and not _TEST_RUNNER.search(as_text(change.before))
+    return is_new and is_code(change.path)  # last, since it loads a parser for each language
 
 
 # The gauntlet comes before the tests, which then read its run.

@@ -111,3 +111,13 @@ def test_runs_that_fill_the_disk_are_pointed_out(account, monkeypatch):
     assert Overview(account.services).warnings == []
     write_files(account.user.state, {"runs/bb/log": "x" * 60_000})
     assert "cody clean" in Overview(account.services).warnings[0]
+
+
+def test_the_rate_of_landings_counts_only_the_newest_runs(account, monkeypatch):
+    monkeypatch.setattr(disk, "MOST_RUNS_COUNTED", 2)
+    account.open(FIXED)
+    for day in (17, 18, 19):
+        account.go_to(f"2026-10-{day} 12:00")
+        account.spend(day)
+    (rate,) = Overview(account.services).landed
+    assert (rate.applied, rate.tries) == (2, 2)

@@ -26,6 +26,7 @@ from cody.money.credit.balance import daily_rate, pace, unused_at_expiry
 from cody.runs import state
 from cody.runs.services import Services
 
+MOST_RUNS_COUNTED = 2_000  # keeps `status` quick; `cody runs` counts them all
 MUCH = 2048 * MB
 MEASURING_SECONDS = 0.25  # the folders that are left over wait for the next call
 STALE_ANCHOR = 7 * clock.DAY
@@ -79,7 +80,8 @@ class Overview:
     @property
     def landed(self) -> list[PatchCost]:
         """What a landed patch has cost in the last 30 days, by project and tier."""
-        return patch_costs(self._records, RunFilter(since=self.now - 30 * clock.DAY)).by_project
+        since = max(self.now - 30 * clock.DAY, self._records.start_of_newest(MOST_RUNS_COUNTED))
+        return patch_costs(self._records, RunFilter(since=since)).by_project
 
     @property
     def time_left(self) -> float:

@@ -183,6 +183,11 @@ class RunRecords:
             for status, ids in ids_of.items()
         }
 
+    def start_of_newest(self, count: int) -> float:
+        """When the oldest of the newest `count` runs began, or 0 if there are fewer."""
+        rows = self._db.rows("SELECT at FROM runs ORDER BY rowid DESC LIMIT 1 OFFSET ?", count - 1)
+        return float(rows[0][0]) if rows else 0
+
     def outcomes(self, selection: RunFilter) -> list[PatchFate]:
         """Of the runs that were to make a patch, and have ended. No record is loaded whole."""
         where, values = selection.as_sql()
