@@ -27,4 +27,4 @@ if unknown := set(sys.argv[1:]) - set(PARTS):
 for part in sys.argv[1:] or PARTS:
     for what, ratio, target in importlib.import_module(f"benchmarks.{part}").measure():
         verdict = f"at most {target:g}{'' if ratio <= target else ', MISSED'}"
-        print(f"{ratio:6.2f}  {verdict if target < math.inf else '':<20}{what}", flush=True)
+        print(f"{ratio:6.2f}  {verdict if target < math.inf else '':<22}{what}", flush=True)

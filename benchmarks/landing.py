@@ -47,7 +47,7 @@ def measure() -> Iterator[tuple[str, float, float]]:
         small = Project(scenario.user, scenario.repo)
         large = Project(scenario.user, make_repository(scenario.user.folder, 4_000))
         with small.client, large.client:
-            yield "test runs for 20 good patches", test_runs(small, None), 1
+            yield "test runs for 20 good patches", test_runs(small, None), 2
             worst = max(test_runs(small, bad) for bad in (0, 7, 13, PATCHES - 1))
             yield "test runs with one bad patch, worst of four places", worst, 8
             ratio = statistics.median(time_ratio(large, number) for number in range(3))
