@@ -22,10 +22,11 @@ def can_fork(env):
     return sys.platform == "linux" and early == {"LANG": "C.UTF-8"}
 
 
-def start_server():
+def start_server(*more):
+    """Each fork runs the main program's file anew, so a program names that among `more`."""
     from multiprocessing import forkserver
 
-    forkserver.set_forkserver_preload(["tests.preloaded"])
+    forkserver.set_forkserver_preload(["tests.preloaded", *more])
     with mock.patch.dict(os.environ, LANG="C.UTF-8", PYTHONPATH=str(Path(__file__).parents[1])):
         forkserver.ensure_running()
 
@@ -41,7 +42,8 @@ def forked_cody(arguments, *, cwd, env, input, timeout, **decoding):
         process.join(timeout)
         if process.is_alive():
             process.kill()
-        assert process.exitcode is not None, f"cody {arguments} did not end"
+            process.join()
+            raise subprocess.TimeoutExpired(arguments, timeout)
         output = [Path(folder, name).read_text(**decoding) for name in ("stdout", "stderr")]
     return subprocess.CompletedProcess(arguments, process.exitcode, *output)
 

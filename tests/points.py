@@ -1,6 +1,7 @@
 """Faults at the named points of `core.faults`. A test fails if its point is never reached."""
 
 import os
+import subprocess
 from contextlib import contextmanager
 from unittest import mock
 
@@ -44,3 +45,30 @@ def fault(user, point, action="kill", visit=1):
         finally:
             planned.resume()
     assert planned.happened(), f"{point} was not reached {visit} times"
+
+
+class Moments:
+    """Random moments to kill a command at. Their range follows the time that it takes."""
+
+    def __init__(self, chance):
+        self.chance, self.range, self.missed = chance, 1.0, False
+
+    def kill(self, user, *words, cwd):
+        self.missed = False
+        seconds = self.chance.uniform(0, self.range)
+        try:
+            ended = user.cody(*words, cwd=cwd, expect=None, timeout=seconds)
+        except subprocess.TimeoutExpired:
+            self.range *= 1.02
+        else:
+            assert ended.returncode != 70, ended.stderr
+            self.missed, self.range = True, self.range * 0.85
+
+
+def kill_in(user, cwd, point, visit, *words):
+    """Give a command, and kill it at a named point or at one of some `Moments`."""
+    if isinstance(point, Moments):
+        point.kill(user, *words, cwd=cwd)
+        return
+    with fault(user, point, visit=visit):
+        user.cody(*words, cwd=cwd, expect=None)

@@ -5,18 +5,28 @@ import importlib
 import pkgutil
 
 import coverage
+from pydantic import BaseModel
 
-from cody.base.config.project import ProjectSettings
-from cody.base.config.user import Settings
-from cody.base.store.records import Run
-from cody.cli import verbs
+import cody
 
-for name in ("tests.forking", "cody.cli.main", "cody.runs.flow", "cody.landing.land", "httpx"):
+# All but the programs of their own, and what only one platform or an extra can import.
+APART = ("cody.__main__", "cody.hooks", "cody.testing", "cody.suites.injected", "cody.confine.")
+APART += ("cody.web", "cody.base.store.server", "cody.money.credit.shared", "cody.gauntlet.")
+
+
+def build_models(base):
+    for model in base.__subclasses__():
+        if model.__module__.startswith("cody."):
+            model.model_rebuild()
+        build_models(model)
+
+
+for name in ("tests.forking", "httpx"):
     importlib.import_module(name)
-for verb in pkgutil.iter_modules(verbs.__path__, f"{verbs.__name__}."):
-    importlib.import_module(verb.name)
-for model in (Settings, ProjectSettings, Run):
-    model.model_rebuild()
+for module in pkgutil.walk_packages(cody.__path__, "cody."):
+    if not module.name.startswith(APART):
+        importlib.import_module(module.name)
+build_models(BaseModel)
 if measuring := coverage.Coverage.current():
     measuring.save()  # or each fork would save the imports again
 gc.freeze()

@@ -163,10 +163,10 @@ class User:
         write_files(self.state, {"config.toml": config, "secrets.env": key})
         (self.state / "secrets.env").chmod(0o600)
 
-    def run(self, *command, cwd=None, input="", env=None, expect=0):
+    def run(self, *command, cwd=None, input="", env=None, expect=0, timeout=240):
         """Run a program to its end. `expect=None` takes any exit code."""
         words, env = [str(word) for word in command], {**self.env, **(env or {})}
-        options = {"cwd": cwd or self.home, "env": env, "input": input, "timeout": 240}
+        options = {"cwd": cwd or self.home, "env": env, "input": input, "timeout": timeout}
         options |= {"encoding": "utf-8", "errors": "replace"}
         if self.forks and words[: len(CODY)] == CODY and can_fork(env):
             finished = forked_cody(words[len(CODY) :], **options)

@@ -5,9 +5,12 @@ import contextlib
 import hashlib
 import io
 import json
+import shutil
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import require, write_files
 
 PACKAGES = {"double": ({"helper": "1.0.0"}, 2), "triple": ({}, 3), "helper": ({}, 1)}
 
@@ -59,3 +62,30 @@ def npm_registry():
             yield server
         finally:
             server.shutdown()
+
+
+def manifest(**dependencies):
+    return json.dumps({"name": "shop", "dependencies": dependencies}, indent=2) + "\n"
+
+
+def using(name, wanted, version="1.0.0"):
+    test = f"require('node:test')('{name}', () => assert(require('./{name}s')(1) === {wanted}));"
+    return {
+        "package.json": manifest(**{name: version}),
+        f"{name}s.js": f"module.exports = require('{name}');\n",
+        f"{name}.test.js": f"const assert = require('node:assert');\n{test}\n",
+    }
+
+
+@contextlib.contextmanager
+def npm_project(user, repo):
+    """Makes the repository a locked project without packages. Yields the user's registry."""
+    require(shutil.which("npm"), "npm is not installed")
+    with npm_registry() as server:
+        settings = f"registry={server.url}\naudit=false\nupdate-notifier=false\n"
+        write_files(user.home, {".npmrc": settings})
+        lock = {"name": "shop", "lockfileVersion": 3, "packages": {"": {"name": "shop"}}}
+        files = {"package.json": manifest(), "package-lock.json": json.dumps(lock, indent=2)}
+        files["old.test.js"] = "require('node:test')('old', () => {});\n"
+        write_files(repo, files | {".gitignore": "node_modules\n"})
+        yield server

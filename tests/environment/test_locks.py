@@ -1,41 +1,19 @@
 """A patch that needs a new package, with the real npm."""
 
 import json
-import shutil
 
 import pytest
 
 from cody.workspace.copy.manifests import merged_manifest
-from tests.environment.registry import npm_registry
+from tests.environment.registry import manifest, npm_project, using
 from tests.runs.scripted import Move
-from tests.support import require, write_files
 
 TESTS = "node --test"
 
 
-def manifest(**dependencies):
-    return json.dumps({"name": "shop", "dependencies": dependencies}, indent=2) + "\n"
-
-
-def using(name, wanted, version="1.0.0"):
-    test = f"require('node:test')('{name}', () => assert(require('./{name}s')(1) === {wanted}));"
-    return {
-        "package.json": manifest(**{name: version}),
-        f"{name}s.js": f"module.exports = require('{name}');\n",
-        f"{name}.test.js": f"const assert = require('node:assert');\n{test}\n",
-    }
-
-
 @pytest.fixture
 def registry(desk):
-    require(shutil.which("npm"), "npm is not installed")
-    with npm_registry() as server:
-        settings = f"registry={server.url}\naudit=false\nupdate-notifier=false\n"
-        write_files(desk.user.home, {".npmrc": settings})
-        lock = {"name": "shop", "lockfileVersion": 3, "packages": {"": {"name": "shop"}}}
-        files = {"package.json": manifest(), "package-lock.json": json.dumps(lock, indent=2)}
-        files["old.test.js"] = "require('node:test')('old', () => {});\n"
-        write_files(desk.repo, files | {".gitignore": "node_modules\n"})
+    with npm_project(desk.user, desk.repo) as server:
         yield server
 
 

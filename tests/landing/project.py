@@ -38,6 +38,7 @@ class Project:
             build_on(services.runs, run, on)
             parents = start_layers(services, run)
             edit(create_workspace(self.root, folder.path, options, parents).copy, edits)
+            folder.task.write_text("A task")
             folder.freeze_patch(run)
             kinds = {"judge": True, "tests": passed} if test else {"judge": True}
             made_up = [

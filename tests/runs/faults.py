@@ -12,7 +12,7 @@ import psutil
 
 from cody.testing.api import Turn
 from tests.backlog.workers import writer
-from tests.points import fault
+from tests.points import Moments, fault, kill_in
 from tests.runs.scenario import MEND, TESTS, billed, ending
 from tests.support import CODY, ROOT, bash, done, tree_bytes, until, write_files
 from tests.workspace.trees import POEM, exactly
@@ -20,17 +20,17 @@ from tests.workspace.trees import POEM, exactly
 FILES = 150
 # With how often an apply or undo of the large patch reaches each.
 APPLY_POINTS = {
-    "journal_written": 1,
-    "file_removed": FILES // 3,
-    "file_written": 2 * FILES // 3,
-    "files_written": 1,
-    "recorded": 1,
+    "apply.journal_written": 1,
+    "apply.file_removed": FILES // 3,
+    "apply.file_written": 2 * FILES // 3,
+    "apply.files_written": 1,
+    "apply.recorded": 1,
 }
 
 
 def kill_in_a_run(scenario, victim, seconds):
     """Returns the status that the run was left in, or None if it had not begun."""
-    before, known = tree_bytes(scenario.repo), len(scenario.json("runs", "--limit", "999")["runs"])
+    before, known = tree_bytes(scenario.repo), scenario.json("runs")["count"]
     scenario.turns.clear()
     scenario.script(MEND, bash("ls", stall=0.2), Turn(tools=done().tools, stall=0.2))
     supervisor = scenario.start("run", "a task", "--test", TESTS)
@@ -41,26 +41,26 @@ def kill_in_a_run(scenario, victim, seconds):
         with contextlib.suppress(psutil.Error):
             process.kill()
     supervisor.wait(120)
-    return _left_by_kill(scenario, before, known)
+    return left_by_kill(scenario, before, known)
 
 
 def kill_at(scenario, point):
     """Kill the supervisor at a named point. Returns as `kill_in_a_run` does."""
-    before, known = tree_bytes(scenario.repo), len(scenario.json("runs")["runs"])
+    before, known = tree_bytes(scenario.repo), scenario.json("runs")["count"]
     scenario.turns.clear()
     with fault(scenario.user, point):
         scenario.script(MEND, done())
         scenario.cody("run", "a task", "--test", TESTS, expect=None)
-    return _left_by_kill(scenario, before, known)
+    return left_by_kill(scenario, before, known)
 
 
-def _left_by_kill(scenario, before, known):
-    runs = scenario.json("runs", "--limit", "999")["runs"]
-    assert "running" not in [run["status"] for run in runs]
+def left_by_kill(scenario, before, known):
+    listed = scenario.json("runs", "--limit", "1")
+    assert not scenario.json("runs", "--status", "running")["runs"]
     until(lambda: not scenario.leftovers(), 5)
     assert scenario.spent() >= billed(scenario.api)
     assert tree_bytes(scenario.repo) == before
-    return runs[0]["status"] if len(runs) > known else None
+    return listed["runs"][0]["status"] if listed["count"] > known else None
 
 
 def workers_of(supervisor):
@@ -86,10 +86,9 @@ class LargePatch:
         self.state = "after"
 
     def kill_next_verb(self, point, visit=1):
-        """Kill `apply` or `undo` at a named point. Returns the verb, and whether it took effect."""
+        """Kill `apply` or `undo`. Returns the verb, and whether it took effect."""
         scenario, verb = self.scenario, "undo" if self.state == "after" else "apply"
-        with fault(scenario.user, f"apply.{point}", visit=visit):
-            scenario.cody(verb, self.id, expect=None)
+        kill_in(scenario.user, scenario.repo, point, visit, verb, self.id)
 
         status = scenario.json("show", self.id, expect=None)["status"]
         before, self.state = self.state, "after" if status == "applied" else "before"
@@ -129,11 +128,10 @@ def kill_in_a_rebase(shop, point, visit=1):
     write_files(shop.root, {"poem": POEM})
     name = shop.finish({"poem": POEM.replace("line 1\n", "first\n")}, test="exit 0")
     write_files(shop.root, {"poem": POEM + "mine\n"})
-    with fault(shop.user, point, visit=visit):
-        shop.cody("rebase", name, expect=None)
+    kill_in(shop.user, shop.root, point, visit, "rebase", name)
     assert poem.read_text() == POEM + "mine\n"
     is_done = shop.client.check(name).ok
-    assert is_done == (point == "copy.dropping")
+    assert isinstance(point, Moments) or is_done == (point == "copy.dropping")
     shop.client.apply(shop.client.rebase(name).run_id)
     assert poem.read_text() == POEM.replace("line 1\n", "first\n") + "mine\n"
     return "completed" if is_done else "repeated"
@@ -143,8 +141,7 @@ def kill_in_a_landing(shop, point, visit=1):
     """Three patches land wholly or not at all, and can be landed and undone afterwards."""
     before = exactly(shop.root)
     names = [shop.finish({f"new/{number}": "text"}, test="exit 0") for number in range(3)]
-    with fault(shop.user, point, visit=visit):
-        shop.cody("land", *names, expect=None)
+    kill_in(shop.user, shop.root, point, visit, "land", *names)
     (status,) = set(shop.status(*names))
     if status != "applied":
         assert exactly(shop.root) == before
@@ -194,7 +191,8 @@ def kill_the_runner(scenario, point, visit=1):
     """Each of two tasks is still done exactly once."""
     requests = len(scenario.api.requests)
     scenario.script(*[writer()] * 4)
-    ids = [scenario.json("queue", "add", f"Write t{n}")["run_ids"][0] for n in range(2)]
+    added = (scenario.json("queue", "add", f"Write t{n}", "--no-review") for n in range(2))
+    ids = [it["run_ids"][0] for it in added]
     with fault(scenario.user, point, visit=visit):
         scenario.cody("queue", "run", "--max-unreviewed", "0", expect=None)
     started = scenario.json("queue", "run", "--max-unreviewed", "0")["started"]
@@ -211,8 +209,7 @@ def kill_in_a_migration(user, point, visit=1):
     with contextlib.closing(sqlite3.connect(user.folders.ledger)) as ledger:
         ledger.executescript((kept / "ledger.sql").read_text("utf-8"))
         charges = ledger.execute("SELECT id, amount FROM charges").fetchall()
-    with fault(user, point, visit=visit):
-        user.cody("status", expect=None)
+    kill_in(user, None, point, visit, "status")
     assert user.json("ledger", "verify")["ok"] and user.json("runs")["count"] == 4
     with contextlib.closing(sqlite3.connect(user.folders.ledger)) as ledger:
         assert (

@@ -30,9 +30,9 @@ def test_a_killed_worker_fails_the_run_and_its_work_is_kept(scenario):
 def test_kills_of_apply_and_undo_at_named_points(scenario):
     require_sandbox()
     patch = LargePatch(scenario)
-    assert patch.kill_next_verb("file_written", 70) == ("undo", "rolled back")
-    assert patch.kill_next_verb("recorded") == ("undo", "completed")
-    assert patch.kill_next_verb("files_written") == ("apply", "rolled back")
+    assert patch.kill_next_verb("apply.file_written", 70) == ("undo", "rolled back")
+    assert patch.kill_next_verb("apply.recorded") == ("undo", "completed")
+    assert patch.kill_next_verb("apply.files_written") == ("apply", "rolled back")
 
 
 def test_a_huge_file_fails_the_run_with_its_name_and_can_be_revised_away(scenario):

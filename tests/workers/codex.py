@@ -47,6 +47,12 @@ def token(name, expires):
     return f"e30.{body}.made-up"
 
 
+MENDS = patch(
+    "*** Update File: cart.py\n@@\n-    return sum(prices) - discount_percent\n"
+    "+    return sum(prices) * (100 - discount_percent) / 100"
+)
+
+
 class Responses(BaseHTTPRequestHandler):
     """An item of the script may be a function that gives it, or the time of a limit's reset."""
 

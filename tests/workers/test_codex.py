@@ -9,12 +9,8 @@ from cody.testing.api import Turn
 from tests.runs.scenario import MEND, TESTS, text_of
 from tests.support import done, tree_bytes, write_files
 from tests.workers import codex
-from tests.workers.codex import answer, patch, shell
+from tests.workers.codex import MENDS, answer, patch, shell
 
-MENDS = patch(
-    "*** Update File: cart.py\n@@\n-    return sum(prices) - discount_percent\n"
-    "+    return sum(prices) * (100 - discount_percent) / 100"
-)
 FLAGS = ("--worker", "codex", "--test", TESTS)
 
 

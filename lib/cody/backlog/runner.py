@@ -77,10 +77,9 @@ class Runner:
             seen = self._signs(at_work)
             recover(self.services)
             running = set(self.services.queue.running())
+            started_before = len(self.scheduler.started)
             why = why if why in _FINAL else self._step()
-            at_work = self._report(
-                at_work, running if why else running | {*self.scheduler.started[-1:]}
-            )
+            at_work = self._report(at_work, self.scheduler.started[started_before:])
             if why is None:
                 continue
             if not running and why not in _PASSING:
@@ -96,9 +95,15 @@ class Runner:
             return "stopped"
         return self.scheduler.start_next(self.batch)
 
-    def _report(self, before: set[str], now: set[str]) -> set[str]:
+    def _report(self, before: set[str], started: list[str]) -> set[str]:
+        """Tell of each end, then of each start. Returns the runs that are still at work."""
+        # Read after the step, since the end that made room for it may have come a moment before.
+        now = {*self.services.queue.running(), *started}
         for run_id in (*(before - now), *(now - before)):
-            self.on_run(self.services.runs.find(run_id))
+            run = self.services.runs.find(run_id)
+            self.on_run(run)
+            if run.status != "running":
+                now.discard(run_id)
         return now
 
     def _end_batch(self, why: str) -> None:

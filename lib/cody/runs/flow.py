@@ -11,6 +11,7 @@ from pathlib import Path
 
 from cody.base.core import clock
 from cody.base.core.errors import CodyError
+from cody.base.core.faults import fault_point
 from cody.base.core.files import write_atomically
 from cody.base.core.secrets import mask
 from cody.base.messages import msg
@@ -204,6 +205,7 @@ class Flow:
                 msg("runs.running_gauntlet" if criteria.gauntlet else "runs.running_tests")
             )
         proving.prove_run(run, criteria, self.runner, self.plan.proofs)
+        fault_point("proof.made")
         self.leg.stop_if_cancelled()
         self.leg.services.runs.save(run)
         return self._complaint()
@@ -261,6 +263,7 @@ class Flow:
             if cut.why in ("cancelled", "unmetered", "unguarded"):
                 raise
             review = Review(patch_hash=self.run.patch_hash or "", passed=None, text=str(cut))
+        fault_point("review.given")
         proving.add_review(self.run, review)
         self.leg.services.runs.save(self.run)
         return review
