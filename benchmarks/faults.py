@@ -114,7 +114,7 @@ def main() -> None:
     parser.add_argument("--share", type=float, default=1, help="of each part's kills")
     options = parser.parse_args()
     User.forks = True  # nothing is timed here
-    start_server("benchmarks.faults")
+    start_server("tests.runs.step_faults", "tests.forge.github", "tests.landing.project")
     for what in options.parts or KILLS:
         wanted, chance = round(KILLS[what] * options.share), random.Random(options.seed)
         left = Counter[str]()

@@ -17,7 +17,7 @@ STEPS = 60
 if __name__ == "__main__":
     first, weeks = map(int, [*sys.argv[1:], *("0", "5")[len(sys.argv[1:]) :]])
     User.forks, outcomes = True, Counter[str]()
-    start_server("benchmarks.week")
+    start_server("tests.runs.week")
     for seed in range(first, first + weeks):
         with new_scenario() as scenario, mock.patch.dict(os.environ, scenario.user.env, clear=True):
             outcomes += live(scenario, seed, STEPS)

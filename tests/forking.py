@@ -23,7 +23,7 @@ def can_fork(env):
 
 
 def start_server(*more):
-    """Each fork runs the main program's file anew, so a program names that among `more`."""
+    """Each fork runs the main program's file anew, so a program names its imports in `more`."""
     from multiprocessing import forkserver
 
     forkserver.set_forkserver_preload(["tests.preloaded", *more])

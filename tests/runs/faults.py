@@ -7,13 +7,14 @@ import sqlite3
 import subprocess
 import time
 from functools import partial
+from pathlib import Path
 
 import psutil
 
 from cody.testing.api import Turn
 from tests.backlog.workers import writer
 from tests.points import Moments, fault, kill_in
-from tests.runs.scenario import MEND, TESTS, billed, ending
+from tests.runs.scenario import MEND, TESTS, billed, ending, processes_in
 from tests.support import CODY, ROOT, bash, done, tree_bytes, until, write_files
 from tests.workspace.trees import POEM, exactly
 
@@ -57,10 +58,15 @@ def kill_at(scenario, point):
 def left_by_kill(scenario, before, known):
     listed = scenario.json("runs", "--limit", "1")
     assert not scenario.json("runs", "--status", "running")["runs"]
-    until(lambda: not scenario.leftovers(), 5)
+    _nothing_stays(scenario.user)
     assert scenario.spent() >= billed(scenario.api)
     assert tree_bytes(scenario.repo) == before
     return listed["runs"][0]["status"] if listed["count"] > known else None
+
+
+def _nothing_stays(user):
+    until(lambda: not processes_in(user.state), 5)
+    assert not list(Path(user.folders.at_work).glob("*"))
 
 
 def workers_of(supervisor):
@@ -131,6 +137,7 @@ def kill_in_a_rebase(shop, point, visit=1):
     kill_in(shop.user, shop.root, point, visit, "rebase", name)
     assert poem.read_text() == POEM + "mine\n"
     is_done = shop.client.check(name).ok
+    _nothing_stays(shop.user)
     assert isinstance(point, Moments) or is_done == (point == "copy.dropping")
     shop.client.apply(shop.client.rebase(name).run_id)
     assert poem.read_text() == POEM.replace("line 1\n", "first\n") + "mine\n"
@@ -143,6 +150,7 @@ def kill_in_a_landing(shop, point, visit=1):
     names = [shop.finish({f"new/{number}": "text"}, test="exit 0") for number in range(3)]
     kill_in(shop.user, shop.root, point, visit, "land", *names)
     (status,) = set(shop.status(*names))
+    _nothing_stays(shop.user)
     if status != "applied":
         assert exactly(shop.root) == before
         shop.client.land(names)

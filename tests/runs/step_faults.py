@@ -56,7 +56,7 @@ def kill_in_a_review(scenario, shop, point, visit=1):
     """A rejection is kept or is asked for again. The patch stays, and no approval is made up."""
     rejection = Turn(tools=[("StructuredOutput", {"summary": "No.", "verdict": "do_not_apply"})])
     terms = {"tier": "L2", "model": "claude-sonnet-5-6", "effort": "high", "budget": 5 * USD}
-    name = shop.finish({"cart.py": MENDED}, test=TESTS, **terms)
+    name = shop.finish({"cart.py": MENDED}, test=TESTS, timeout=60, **terms)
     before, known = tree_bytes(scenario.repo), scenario.json("runs")["count"]
     scenario.script(rejection)
     kill_in(scenario.user, scenario.repo, point, visit, "review", name)

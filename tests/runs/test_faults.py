@@ -4,11 +4,23 @@ import json
 import shutil
 import sys
 
-from tests.runs import faults
+import pytest
+
+from tests.landing.project import Project
+from tests.runs import faults, step_faults
 from tests.runs.faults import LargePatch, kill_at, workers_of
 from tests.runs.scenario import HANG, MEND, TESTS, billed, ending
 from tests.runs.week import live
-from tests.support import bash, done, posix_only, require, require_sandbox, tree_bytes
+from tests.support import (
+    bash,
+    done,
+    posix_only,
+    require,
+    require_sandbox,
+    tree_bytes,
+    until,
+    write_files,
+)
 
 
 def test_kills_of_the_supervisor_at_named_points(scenario):
@@ -99,3 +111,27 @@ def test_a_kill_of_setup(scenario):
 def test_some_days_of_a_users_work(scenario):
     outcomes = live(scenario, seed=2, steps=14)
     assert outcomes["run"] and outcomes["kill"] and outcomes["land"] + outcomes["apply"], outcomes
+
+
+@posix_only
+@pytest.mark.parametrize("verb", ["review", "land", "rebase"])
+def test_the_next_command_ends_what_a_killed_one_had_started(scenario, verb):
+    scenario.configure('[worker]\nsandbox = "off"')  # since bubblewrap dies with its parent
+    run = scenario.run(MEND, done(), flags=("--test", "test ! -e slow || sleep 100"))
+    write_files(scenario.repo, {"slow": ""})
+    scenario.script(HANG)
+    command = scenario.start(verb, run["run_id"])
+    until(lambda: {"claude", "sleep"} & {it.info["name"] for it in scenario.leftovers()})
+    command.kill()
+    command.wait()
+
+    assert scenario.json("show", expect=None)["files"] == ["cart.py"]
+    assert not scenario.leftovers() and scenario.spent() >= billed(scenario.api)
+
+
+def test_kills_in_a_proof_and_in_pr(scenario, github):
+    assert step_faults.kill_in_a_proof(scenario, "tests.set_aside", 4) == "proven by a revision"
+    shop = Project(scenario.user, scenario.repo)
+    github.host("acme/shop", shop.root)
+    with shop.client:
+        assert step_faults.kill_in_a_pull_request(shop, github, "pr.opened") == "found again"

@@ -43,6 +43,7 @@ class RunFolder:
         self.rules = self.path / "rules"  # all that is handed to the worker to read
         self.skills = self.rules / "project-skills"
         self._lock = Path(folders.run_lock(run_id))
+        self._mark = Path(folders.at_work, run_id)
 
     @contextlib.contextmanager
     def owned(self, patience: float = LOCK_PATIENCE) -> Iterator[None]:
@@ -100,8 +101,14 @@ class RunFolder:
 
     @contextlib.contextmanager
     def temp(self) -> Iterator[Path]:
-        """A temporary folder, outside the run's, since Claude Code ignores a long TMPDIR."""
+        """A temporary folder for the commands that the lock's holder runs.
+
+        It is outside the run's, since Claude Code ignores a long TMPDIR. A mark tells recovery
+        that a kill may have left the folder and those commands behind.
+        """
         try:
+            self._mark.parent.mkdir(mode=0o700, exist_ok=True)
+            self._mark.touch()
             yield Path(tempfile.mkdtemp(prefix=f"cody-{self.id}-")).resolve()
         finally:
             self.remove_temp()
@@ -110,6 +117,8 @@ class RunFolder:
         for folder in Path(tempfile.gettempdir()).glob(f"cody-{self.id}-*"):
             with contextlib.suppress(CodyError):
                 remove_folder(folder)
+        with contextlib.suppress(OSError):
+            self._mark.unlink()
 
     def remove(self) -> None:
         if self.path.exists():

@@ -28,7 +28,8 @@ def recover(services: Services) -> list[str]:
     """Deal with dead supervisors, expired questions and interrupted applies. Returns the news."""
     live = services.runs.newest(("running", "waiting"))
     due = {run.id for run in live if run.status == "running" or state.has_expired(run)}
-    due |= {path.name for path in Path(services.folders.rollbacks).glob("*")}
+    for marks in (services.folders.rollbacks, services.folders.at_work):
+        due |= {path.name for path in Path(marks).glob("*")}
     news = []
     for run_id in due | held_runs(services.ledger):
         try:
@@ -61,13 +62,13 @@ def _take_over(services: Services, run_id: str) -> None:
 
     folder = RunFolder(services.folders, run_id)
     with contextlib.suppress(Busy), folder.owned():
+        end_tree(run_id)
+        folder.remove_temp()
         run = services.runs.get(run_id)  # it may have ended by itself since the first look
         if run and state.has_expired(run):
             state.stop(run, "unanswered", msg("runs.unanswered"))
             services.runs.save(run)
         elif run and run.status == "running":
-            end_tree(run.id)
-            folder.remove_temp()
             with contextlib.suppress(Exception):  # it may have no copy; its hold is freed anyway
                 folder.freeze_patch(run)
             state.stop(run, "supervisor_died", msg("runs.supervisor_died"))

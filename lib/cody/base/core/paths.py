@@ -23,6 +23,7 @@ class Folders:
         self.repositories = os.path.join(state, "repositories")
         self.journals = os.path.join(state, "journals")
         self.rollbacks = os.path.join(state, "resolving")  # runs as they were before a resolve
+        self.at_work = os.path.join(state, "at-work")  # a mark for each folder where commands run
 
     def run(self, run_id: str) -> str:
         return os.path.join(self.runs, run_id)
