@@ -1,10 +1,11 @@
-"""A user's week, drawn from a seed: runs, edits, git, landings, undos, revisions and kills.
+"""A user's week, drawn from a seed: runs, reviews, edits, git, landings, pull requests and kills.
 
-The real `claude` does the work. After each step, cody's promises are checked.
+The real `claude`, `codex` and `gh` do the work. After each step, cody's promises are checked.
 """
 
 import contextlib
 import json
+import os
 import random
 from collections import Counter
 from pathlib import Path
@@ -12,8 +13,10 @@ from pathlib import Path
 import cody
 from cody.base.core.faults import MARK
 from cody.base.core.money import USD
-from tests.runs.scenario import WHICH, billed
+from tests.forge.github import scripted_github
+from tests.runs.scenario import WHICH, billed, tool
 from tests.support import KEY, bash, done, tree_bytes, write_files
+from tests.workers import codex
 from tests.workspace.trees import POEM, files
 
 FILES = ("a.txt", "b.txt", "c.txt")
@@ -22,18 +25,21 @@ TEST = "! grep -qs BROKEN *.txt && ! (grep -qs LEFT *.txt && grep -qs RIGHT *.tx
 WORDS = ("fine",) * 5 + ("LEFT", "RIGHT", "BROKEN")
 KILL_POINTS = {
     "run": ("leg.held", "copy.listed", "leg.worker_ended", "leg.recorded", "copy.dropping"),
+    "review": ("leg.worker_ended", "review.given"),
+    "pr": ("pr.pushed", "pr.opened"),
     "rebase": ("rebase.merged", "rebase.swapping", "rebase.swapped"),
     "land": ("land.tested", "apply.journal_written", "apply.file_written", "apply.recorded"),
     "undo": ("apply.journal_written", "apply.file_written", "apply.recorded"),
 }
 STEPS = {"run": 6, "edit": 2, "git": 1, "land": 3, "apply": 2, "undo": 2, "follow": 4, "kill": 4}
+STEPS |= {"review": 2, "pr": 2, "codex": 1, "night": 1, "lesson": 1}
 FLOOR, BUDGET = 100, 1
 
 
 class Week:
-    def __init__(self, scenario, client, seed):
+    def __init__(self, scenario, client, codex_server, seed):
         self.scenario, self.client, self.dice = scenario, client, random.Random(seed)
-        self.repo = scenario.repo
+        self.repo, self.codex_server = scenario.repo, codex_server
         self.landed = []  # for each apply or landing that stands: the tree before it, and after
         self.outcomes = Counter()
 
@@ -42,6 +48,8 @@ class Week:
         before, applied = tree_bytes(self.repo), self._applied()
         tree = files(self.repo)
         self.scenario.turns.clear()
+        self.codex_server.script.clear()
+        self.has_pushed = name == "pr"
         try:
             getattr(self, name)()
             self.outcomes[name] += 1
@@ -53,6 +61,8 @@ class Week:
             self.landed.append((tree, files(self.repo)))
         elif now < applied:
             self._check_undo(tree)
+        elif self.has_pushed:  # which adds objects and the remote's refs to .git
+            assert files(self.repo) == tree, f"{name} changed the project"
         elif name not in ("edit", "git"):
             assert tree_bytes(self.repo) == before, f"{name} changed the project"
         self._check_promises()
@@ -60,6 +70,26 @@ class Week:
     def run(self):
         self._script()
         self.client.run("A task", test=TEST, budget=BUDGET)
+
+    def codex(self):
+        self._script()
+        self.client.run("A task", test=TEST, worker="codex")
+
+    def night(self):
+        self._script()
+        self._script_verdict()
+        self.client.queue_add("A task", test=TEST, budget=BUDGET)
+        self.client.queue_run(jobs=1, total=BUDGET)
+
+    def review(self):
+        self._script_verdict()
+        self.client.review(self._any_run().run_id, budget=BUDGET)
+
+    def pr(self):
+        self.client.pr([self._any_run().run_id])
+
+    def lesson(self):
+        self.client.add_lesson(f"Keep line {self.dice.random()} short.")
 
     def edit(self):
         file, line = self.repo / self.dice.choice(FILES), self.dice.randrange(20)
@@ -74,7 +104,7 @@ class Week:
         self.scenario.user.run("git", *line.split(), cwd=self.repo, expect=None)
 
     def land(self):
-        if self.client.land().landed:
+        if self.client.land(proven=self.dice.random() < 0.3).landed:
             self.scenario.user.run("sh", "-c", TEST, cwd=self.repo)
 
     def apply(self):
@@ -99,7 +129,11 @@ class Week:
     def kill(self):
         verb = self.dice.choice([*KILL_POINTS])
         words = {"run": ["A task", "--test", TEST, "--budget", BUDGET], "land": ["--all"]}
-        self._script()
+        words["pr"], self.has_pushed = ["last"], verb == "pr"
+        if verb == "review":
+            self._script_verdict()
+        else:
+            self._script()
         (self.scenario.user.state / MARK).unlink(missing_ok=True)
         fault = {"CODY_FAULT": f"{self.dice.choice(KILL_POINTS[verb])} kill 1"}
         ended = self.scenario.cody(verb, *words.get(verb, []), env=fault, expect=None)
@@ -109,7 +143,13 @@ class Week:
         dice = self.dice
         change = f"{dice.randint(1, 20)}s/.*/{dice.choice(WORDS)} {dice.random()}/"
         asked = [WHICH] if dice.random() < 0.15 else []
-        self.scenario.script(bash(f"sed -i '{change}' {dice.choice(FILES)}"), done("Done.", asked))
+        line = f"sed -i '{change}' {dice.choice(FILES)}"
+        self.scenario.script(bash(line), done("Done.", asked))
+        self.codex_server.script += [codex.shell(line), codex.answer()]
+
+    def _script_verdict(self):
+        verdict = self.dice.choice(["apply", "apply", "do_not_apply"])
+        self.scenario.script(tool("StructuredOutput", summary="Read it.", verdict=verdict))
 
     def _runs(self):
         return self.client.runs(limit=0).runs
@@ -156,9 +196,15 @@ def live(scenario, seed, steps):
     write_files(scenario.repo, dict.fromkeys(FILES, POEM))
     for line in ("add -A", "commit -qm Poems"):
         scenario.user.git(scenario.repo, *line.split())
-    with contextlib.closing(cody.Client(scenario.repo, folders=scenario.user.folders)) as client:
+    with (
+        scripted_github(scenario.user) as github,
+        codex.installed_codex(scenario.user, scenario.repo) as codex_server,
+        contextlib.closing(cody.Client(scenario.repo, folders=scenario.user.folders)) as client,
+    ):
+        os.environ.update(scenario.user.env)
+        github.host("acme/shop", scenario.repo)
         client.anchor(200)  # the first change writes the first snapshot
-        week = Week(scenario, client, seed)
+        week = Week(scenario, client, codex_server, seed)
         for _ in range(steps):
             week.step()
     return week.outcomes
