@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import random
 import statistics
@@ -10,11 +11,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from unittest import mock
 
 from cody.confine.variables import system_environment
 from cody.workspace.copy.create import CopyOptions, create_workspace
 
 ROUNDS = {4_000: 5, 40_000: 3}
+LATER_TARGETS = {4_000: 1.0, 40_000: 0.3}
 WORDS = [f"name_{number}" for number in range(3_000)] + ["return", "self", "if", "=", "("] * 300
 
 
@@ -24,14 +27,11 @@ def measure() -> list[tuple[str, float, float]]:
         with tempfile.TemporaryDirectory() as folder:
             root = make_repository(Path(folder).resolve(), files)
             ratios = [one_round(root, number) for number in range(rounds)]
-        first, later = map(statistics.median, zip(*ratios, strict=True))
+        first, later, unwritten = map(statistics.median, zip(*ratios, strict=True))
         rows += [
             (f"first copy of {files:,} files / git worktree add", first, 3.0),
-            (
-                f"later copy of {files:,} files / git worktree add",
-                later,
-                0.8 if files > 4_000 else 1.0,
-            ),
+            (f"later copy of {files:,} files / git worktree add", later, LATER_TARGETS[files]),
+            ("the same without writing any file of the copy", unwritten, math.inf),
         ]
     return rows
 
@@ -51,7 +51,7 @@ def make_repository(folder: Path, files: int) -> Path:
     return root
 
 
-def one_round(root: Path, number: int) -> tuple[float, float]:
+def one_round(root: Path, number: int) -> tuple[float, float, float]:
     """Each round has a record of its own, so its first copy starts from nothing."""
     out = root.with_name(f"round{number}")
 
@@ -63,7 +63,10 @@ def one_round(root: Path, number: int) -> tuple[float, float]:
 
     first = copy("first")
     worktree = seconds(lambda: git(root, "worktree", "add", "-q", "--detach", str(out / "git")))
-    return first / worktree, copy("later") / worktree
+    later = copy("later")
+    with mock.patch("cody.workspace.copy.create.check_out"):
+        unwritten = copy("unwritten")
+    return first / worktree, later / worktree, unwritten / worktree
 
 
 def edit(root: Path, label: str) -> None:

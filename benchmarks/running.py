@@ -5,11 +5,14 @@ from __future__ import annotations
 import contextlib
 import json
 import math
+import os
 import statistics
 import subprocess
+import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from functools import partial
 from types import SimpleNamespace
 
 import psutil
@@ -32,6 +35,8 @@ from tests.runs.scenario import MEND, Scenario, billed, tool
 from tests.support import KEY, done, pinned_claude, write_files
 
 Row = tuple[str, float, float]
+LIBRARIES = """import click, filelock, httpx, psutil, pydantic, sqlite3
+class Model(pydantic.BaseModel): field: int"""
 LOOK = tool("Glob", pattern="*.py")
 
 
@@ -86,7 +91,14 @@ def median_ratio(
 def whole_run() -> Iterator[Row]:
     with new_scenario() as scenario:
         ratio = median_ratio(scenario, [MEND, done()], 15, lambda: scenario.cody("run", "A task"))
+
+        def least() -> None:
+            subprocess.run([sys.executable, "-I", "-c", LIBRARIES], check=True)
+            claude(scenario)
+
+        floor = median_ratio(scenario, [MEND, done()], 15, least)
     yield "a whole two-request run / claude -p, direct", ratio, 1.9
+    yield "importing a supervisor's libraries, then claude -p / claude -p", floor, math.inf
 
 
 def through_the_meter() -> Iterator[Row]:
@@ -98,8 +110,23 @@ def through_the_meter() -> Iterator[Row]:
             with Meter(spender, services.live, scenario.user.state / "bound.json") as meter:
                 claude(scenario, meter=meter)
 
-        ratio = median_ratio(scenario, [LOOK] * 99 + [done()], 9, metered)
+        def flushed(turn: Turn, body: object) -> Turn:
+            """Wait for the disk once, as a reservation must before its request leaves."""
+            with (scenario.user.state / "flushed").open("ab", buffering=0) as file:
+                file.write(bytes(4096))
+                os.fsync(file.fileno())
+            return turn
+
+        def least() -> None:
+            delayed = [partial(flushed, turn) for turn in scenario.turns]
+            scenario.turns.clear()
+            scenario.script(*delayed)
+            claude(scenario)
+
+        turns = [LOOK] * 99 + [done()]
+        ratio, floor = (median_ratio(scenario, turns, 9, it) for it in (metered, least))
     yield "100 requests through the meter / direct", ratio, 1.12
+    yield "100 direct requests that each wait for one flush / direct", floor, math.inf
 
 
 def peak_memory(scale: int) -> int:

@@ -1,7 +1,8 @@
-"""The CPU time of `cody status`: the median of interleaved starts."""
+"""The CPU time of the commands that only read: the median of interleaved starts."""
 
 from __future__ import annotations
 
+import math
 import statistics
 import sys
 import tempfile
@@ -9,24 +10,35 @@ from pathlib import Path
 
 from benchmarks.hooks import BARE, cpu_seconds
 from benchmarks.ledger import used_ledger
-from tests.support import User
+from tests.support import CODY, User
 
 ROUNDS = 25
-LEDGERS = {"a thousand": 1_000, "a million": 1_000_000}
+TARGET = 10.0
+VERBS = {"status": b"pace", "runs": b"applied", "questions": b"No ", "--help": b"Every day"}
+LIBRARIES = "import click, dataclasses, json, sqlite3\n"
+ONE_MODEL = "import pydantic\nclass Model(pydantic.BaseModel): field: int"
+FLOORS = {
+    "importing click and SQLite": LIBRARIES,
+    "that, and one pydantic model": LIBRARIES + ONE_MODEL,
+}
 
 
 def measure() -> list[tuple[str, float, float]]:
     with tempfile.TemporaryDirectory() as folder:
-        starts = {
-            BARE: ([sys.executable, "-I", "-S", "-c", "pass"], b"", User(Path(folder)).env, b"")
-        }
-        for name, charges in LEDGERS.items():
-            user = User(Path(folder, name))
-            used_ledger(user, charges).close()
-            starts[name] = ([sys.executable, "-I", "-m", "cody", "status"], b"", user.env, b"pace")
+        user, busy = User(Path(folder, "usual")), User(Path(folder, "busy"))
+        for owner, charges in ((user, 1_000), (busy, 1_000_000)):
+            with used_ledger(owner, charges) as services:
+                services.publish()
+        starts = {BARE: ([sys.executable, "-I", "-S", "-c", "pass"], b"", user.env, b"")}
+        for verb, printed in VERBS.items():
+            starts[f"cody {verb}"] = ([*CODY, verb], b"", user.env, printed)
+        starts["cody status with a million charges"] = ([*CODY, "status"], b"", busy.env, b"pace")
+        for name, program in FLOORS.items():
+            starts[name] = ([sys.executable, "-I", "-c", program], b"", user.env, b"")
         rounds = [{name: cpu_seconds(*starts[name]) for name in starts} for _ in range(ROUNDS)]
     cpu = {name: statistics.median(each[name] for each in rounds) for name in starts}
+    bare = cpu.pop(BARE)
     return [
-        (f"cody status with {name} charges, against {BARE}", cpu[name] / cpu[BARE], 15.0)
-        for name in LEDGERS
+        (f"{name} / {BARE}", seconds / bare, math.inf if name in FLOORS else TARGET)
+        for name, seconds in cpu.items()
     ]

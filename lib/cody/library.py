@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.app.report.run_view import RunView
 from cody.app.report.status_view import StatusView
 from cody.base.core.errors import CodyError

@@ -4,7 +4,7 @@ import itertools
 import os
 import time
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.base.config.user import load_config
 from cody.base.store.evidence import Evidence
 from cody.base.store.records import Run

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.base.core.errors import CodyError, Refused
 from cody.hooks.slash import apply_arguments
 from tests.workspace.trees import POEM, edit, exactly, files

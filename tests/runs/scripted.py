@@ -3,7 +3,7 @@
 import collections
 from dataclasses import dataclass, field
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.testing import sample
 from cody.workers.known import WORKERS
 from cody.workers.protocol import Abilities, Answer, CutShort, Turn

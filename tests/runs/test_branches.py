@@ -3,7 +3,8 @@
 import pytest
 
 from cody import CodyError
-from cody.app.client import Client, supervising
+from cody.app.client import supervising
+from cody.app.client.facade import Client
 from cody.runs.orders import Watcher
 from tests.runs.scenario import MENDED, TESTS
 from tests.runs.scripted import MENDS, Move

@@ -109,7 +109,7 @@ def test_a_kill_of_setup(scenario):
 
 @posix_only
 def test_some_days_of_a_users_work(scenario):
-    outcomes = live(scenario, seed=2, steps=14)
+    outcomes = live(scenario, seed=0, steps=14)
     assert outcomes["run"] and outcomes["kill"] and outcomes["land"] + outcomes["apply"], outcomes
 
 

@@ -31,7 +31,7 @@ def complete_run_id(
     context: click.Context, parameter: click.Parameter, typed: str
 ) -> list[CompletionItem]:
     """The newest runs whose id starts so, each with its status and task."""
-    from cody.app.client import Client
+    from cody.app.client.facade import Client
 
     try:
         with Client() as client:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.app.report.proof import verdict_rows
 from cody.app.report.run_view import RunView
 from cody.app.report.views import Row, Tone

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.app.client.supervising import signals_cancel
 from cody.app.client.work import Watching
 from cody.app.report.run_view import RunView

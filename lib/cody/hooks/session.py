@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from cody.app.client import Client
+    from cody.app.client.facade import Client
     from cody.base.core.paths import Folders
     from cody.hooks.payload import Answer
 
@@ -82,6 +82,6 @@ class Session:
 
 def session_client(session: Session) -> Client:
     full_python()
-    from cody.app.client import Client
+    from cody.app.client.facade import Client
 
     return Client(session.payload.get("cwd") or ".", folders=session.folders, offline=True)

@@ -20,7 +20,7 @@ from cody.hooks.snapshot import users_language
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.app.client import Client
+    from cody.app.client.facade import Client
     from cody.base.core.paths import Folders
 
 _VALUED_IN_APPLY = ("--force-check", "--only", "--branch")

@@ -17,7 +17,7 @@ from cody.hooks.session import Session, session_client, sessions_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cody.app.client import Client
+    from cody.app.client.facade import Client
     from cody.base.core.paths import Folders
     from cody.base.store.records import Run
 

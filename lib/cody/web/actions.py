@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.app.client.reviewing import Comment, with_comments
 from cody.app.report.result import commit_lines
 from cody.app.report.run_view import RunView

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.app.report.dashboard import templating
 from cody.base.core.bugs import as_cody_error
 from cody.base.core.errors import CodyError
@@ -47,7 +47,7 @@ class Pages:
         self._client = client
         self._templates = templating.templates(
             client.language,
-            client.zone,
+            client.zone(),
             _HERE / "templates",
             reword=lambda text: for_page(text, self._title_of),
         )

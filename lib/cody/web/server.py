@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.base.core.errors import CodyError
 from cody.base.messages import localized, msg
 from cody.web.pages import PUBLIC, Pages

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.base.config.user import load_config
 from cody.base.store.money_types import Labels, Usage
 from cody.base.store.server_rows import ServerRows

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.base.config.key import typed_url
 from cody.base.core.clock import DAY, HOUR
 from cody.base.core.errors import CodyError

@@ -21,7 +21,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.base.config.user import parse_settings
 from cody.base.core.clock import DAY, HOUR
 from cody.base.core.money import CENT, USD

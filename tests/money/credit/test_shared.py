@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.app.notify.notices import queue_notices
 from cody.base.core import clock
 from cody.base.core.clock import DAY

@@ -5,12 +5,15 @@ from __future__ import annotations
 import contextlib
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cody.app.report.digest import Digest
 from cody.base.core import clock
 from cody.base.store.outbox import Outbox
 from cody.base.store.records import Run
 from cody.runs.services import Services
+
+if TYPE_CHECKING:
+    from cody.app.report.digest import Digest
 
 
 def after_change(services: Services, ended: Run | None = None) -> None:

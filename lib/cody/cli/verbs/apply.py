@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.app.client.patches import AppliedView
 from cody.app.report.result import commit_lines, file_lines
 from cody.app.report.views import Row

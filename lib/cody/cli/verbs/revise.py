@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cody.app.client import Client
+from cody.app.client.facade import Client
 from cody.cli.options import budget, complete_run_id, given_text
 from cody.cli.results import open_client
 from cody.cli.working import (
