@@ -67,6 +67,8 @@ class GitHub:
                 return 404, {"message": f"{login[1]} is not a user"}
             return 200, {"permission": self.permissions[login[1]]}
         if (method, rest) == ("POST", "pulls"):
+            if not body:  # from a gh whose caller was killed
+                return 422, {"message": "Invalid request."}
             number = len(self.pulls) + 1
             pull = {"number": number, "node_id": f"PR_{number}", "state": "open", "merged": False}
             pull |= {"html_url": f"http://{HOST}/{name}/pull/{number}", "repository": name}

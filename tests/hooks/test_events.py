@@ -25,7 +25,7 @@ def test_each_event_is_served_without_a_costly_import(host, name):
     done = host.user.run(*command, input=host.payload(name, **changes).decode(), env=ATTENDED)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "cody.hooks.session" in loaded
-    assert loaded.isdisjoint({"site", "re", "json", "typing", "enum"})
+    assert loaded.isdisjoint({"site", "re", "json", "typing", "enum", "collections"})
 
 
 def test_a_convenience_can_tighten_the_guards_answer_and_never_loses_it(user, monkeypatch):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import sys
 
@@ -161,6 +160,8 @@ def host_of(payload: Payload, arguments: list[str]) -> Claude:
 
 def record_successes(transcript: str, history: str) -> None:
     """Add to the history each command that has ended with 0 since the last call."""
+    import contextlib
+
     bookmark = history + ".read"
     with contextlib.suppress(*DAMAGED), open(transcript, "rb") as file:
         read_to = read_note(bookmark)
@@ -176,6 +177,8 @@ def record_successes(transcript: str, history: str) -> None:
 
 
 def _successful_command(line: bytes) -> str | None:
+    import contextlib
+
     with contextlib.suppress(*DAMAGED):
         item = fastjson.loads(line)["payload"]["item"] if b'"CommandExecution"' in line else {}
         if item.get("type") == "CommandExecution" and item["exit_code"] == 0:
@@ -185,6 +188,8 @@ def _successful_command(line: bytes) -> str | None:
 
 def is_interactive(transcript: str) -> bool:
     """Whether the session began in Codex's terminal interface, not in `exec` or as a subagent."""
+    import contextlib
+
     with contextlib.suppress(*DAMAGED), open(transcript, "rb") as file:
         start = fastjson.loads(file.readline(READ_LIMIT))["payload"]
         return start["originator"] == "codex-tui" and isinstance(start["source"], str)
