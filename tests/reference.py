@@ -21,8 +21,14 @@ OPENING = """\
 
 <!-- Written by `python -m tests.reference`. -->
 
-A run's `ID` may be a unique start of it, or `last`. With `--json`, a failure prints
-`{"ok": false, "error": "..."}`. [Runs](runs.md#exit-codes) has the exit codes.
+```sh
+cody run --help                # one command's options
+cody show 3f2a --json          # an ID may be a unique start of it, or `last`
+cody config set worker.tier L1 # change one setting
+```
+
+Every command but {without_json} takes `--json`. A failure then prints
+`{{"ok": false, "error": "..."}}`. [Runs](runs.md#exit-codes) has the exit codes.
 """
 
 
@@ -37,17 +43,36 @@ def commands(group, parent):
         if isinstance(command, click.Group):
             yield from commands(command, context)
         elif not command.hidden:
-            yield from described(command, context)
+            yield context
 
 
-def described(command, context):
-    words = [word for word in command.collect_usage_pieces(context) if word != "[OPTIONS]"]
-    yield f"\n### `{' '.join([context.command_path, *words])}`\n"
-    yield " ".join(command.help.split()) + "\n"
-    for option in command.params:
+def options_of(context):
+    """Each option's line, under its first name."""
+    lines = {}
+    for option in context.command.params:
         if isinstance(option, click.Option) and not option.hidden:
             value = "" if option.is_flag else " " + option.make_metavar(context)
-            yield f"- `{', '.join(option.opts)}{value}`: {option.help or ''}".rstrip(": ")
+            line = f"- `{', '.join(option.opts)}{value}`: {option.help or ''}"
+            lines[option.opts[0]] = line.rstrip(": ")
+    return lines
+
+
+def described(contexts):
+    """An option that several commands share is explained once, under the first that has it."""
+    explained = {"- `--json`: Print JSON.": None}
+    for context in sorted(contexts, key=lambda it: it.command_path != "cody run"):
+        command, shared, own = context.command, {}, []
+        for name, line in options_of(context).items():
+            if line not in explained:
+                explained[line] = context.command_path.removeprefix("cody ")
+                own.append(line)
+            elif explained[line]:
+                shared.setdefault(explained[line], []).append(f"`{name}`")
+        words = [word for word in command.collect_usage_pieces(context) if word != "[OPTIONS]"]
+        yield f"\n### `{' '.join([context.command_path, *words])}`\n"
+        yield " ".join(command.help.split()) + ("\n" if own or shared else "")
+        yield from own
+        yield from (f"- As for `{verb}`: {', '.join(names)}." for verb, names in shared.items())
 
 
 def tables_in(annotation):
@@ -58,7 +83,7 @@ def tables_in(annotation):
 
 def default_of(model, name):
     field = model.model_fields[name]
-    if field.is_required() or field.default_factory or field.default in (None, [], {}):
+    if field.is_required() or field.default_factory or field.default in (None, "", [], {}):
         return ""
     value = field.default
     if (field.alias or "").endswith("_usd") and not field.validate_default:
@@ -73,17 +98,24 @@ def settings(model, prefix=""):
             many = {dict: ".NAME", list: "[]"}.get(typing.get_origin(field.annotation), "")
             yield from settings(tables[0], f"{key}{many}.")
         else:
-            yield f"| `{key}` | {cell(default_of(model, name))} | {cell(field.description)} |"
+            default = default_of(model, name)
+            yield key, f"- `{key}`{default and f' ({default})'}: {field.description}"
 
 
 def page():
-    head = "| Key | Default | Meaning |\n| --- | --- | --- |"
+    contexts = list(commands(cody, click.Context(cody, info_name="cody")))
+    plain = [it.command_path for it in contexts if "--json" not in options_of(it)]
+    own, projects = dict(settings(Settings)), dict(settings(ProjectSettings))
+    shared = {key: line for key, line in projects.items() if own.get(key) == line}
     lines = [
-        *(OPENING, "## Commands", *commands(cody, click.Context(cody, info_name="cody"))),
-        "\n## config.toml\n\nYour own settings. `cody config path` says where the file is.\n",
-        *(head, *settings(Settings)),
+        OPENING.format(without_json=", ".join(f"`{it}`" for it in plain)),
+        *("## Commands", *described(contexts)),
+        "\n## config.toml\n\nYour own settings. `cody config path` finds the file.\n",
+        *(line for key, line in own.items() if key not in shared),
         "\n## cody.toml\n\nA repository's settings, at its root.\n",
-        *(head, *settings(ProjectSettings)),
+        *(line for key, line in projects.items() if key not in shared),
+        "\n## In either file\n",
+        *shared.values(),
     ]
     return "\n".join(lines) + "\n"
 

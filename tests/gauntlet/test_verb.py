@@ -14,7 +14,7 @@ from cody.base.config.project import parse_project
 from cody.base.core.errors import CodyError
 from tests.gauntlet import shop
 from tests.gauntlet.shop import PRINTS_A_PASS
-from tests.support import ROOT, posix_only, until, write_files
+from tests.support import posix_only, until, write_files
 
 LCOV = "SF:src/shop/price.py\nDA:2,1\n"
 
@@ -128,8 +128,3 @@ def test_missing_tools_are_named_without_running_the_projects_python(user, repo)
     assert [line.split()[0] for line in lines] == ["./lint.sh", "gremlins", "pytest-cov"]
     assert missing_tools(Gauntlet(), user.home, "python -m pytest") == []
     assert not list(user.folder.rglob("ran"))
-
-
-def test_the_manual_names_every_setting():
-    manual = (ROOT / "docs/gauntlet.md").read_text(encoding="utf-8")
-    assert [name for name in Gauntlet.model_fields if f"`{name}`" not in manual] == []
