@@ -11,13 +11,19 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 75
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.10", "3.13"]
+        include:
+          - python: "3.10"
+          - python: "3.13"
+          - python: "3.11"
+            gauntlet: true
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
           # install.py and cody_ask must start on 3.9. The last one named is the default.
@@ -30,6 +36,11 @@ jobs:
       - name: Let bubblewrap use user namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
+        if: ${{ !matrix.gauntlet }}
+      - run: bash .ci/run --gauntlet "$BASE"
+        if: ${{ matrix.gauntlet }}
+        env:
+          BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
 
   others:
     strategy:

@@ -92,3 +92,11 @@ def test_a_sandbox_in_which_every_command_fails_is_found(scenario):
 
     assert failed.keys() == {"worker"}
     assert "no namespace for you" in failed["worker"]
+
+
+@pytest.mark.parametrize(("setup", "status"), [("", "fail"), ('setup = "npm ci"', "warn")])
+def test_a_missing_tool_is_no_failure_where_setup_may_bring_it(user, setup, status):
+    policy = f'test = "true"\n{setup}\n[gauntlet]\nduplicates = true\ncrap = false'
+    repo = user.repo({"cody.toml": policy})
+    user.cody("trust", "--yes", cwd=repo)
+    assert "jscpd" in details(user.json("doctor", cwd=repo, expect=1), status)["project"]

@@ -218,3 +218,11 @@ def test_a_kill_at_each_point_leaves_the_tree_wholly_before_or_wholly_after(proj
     assert killed("apply.recorded", "undo") == ({"undone"}, before)
     shop.client.clean(99, delete=True)
     assert not shop.landings()
+
+
+def test_the_next_step_of_a_queued_patch_merges_and_follows_a_conflict(project):
+    shop = project({"a": "1\n"})
+    first, second = (shop.finish({"a": text}, was_queued=True) for text in ("2\n", "3\n"))
+    assert shop.client.show(second).next.endswith(f"cody land {second}")
+    assert shop.client.land().landed == [first]
+    assert shop.client.status().next == f"cody rebase {second} --resolve"

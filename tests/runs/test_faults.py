@@ -3,10 +3,12 @@
 import json
 import shutil
 import sys
+import threading
 
 import pytest
 
 from tests.landing.project import Project
+from tests.points import fault
 from tests.runs import faults, step_faults
 from tests.runs.faults import LargePatch, kill_at, workers_of
 from tests.runs.scenario import HANG, MEND, TESTS, billed, ending
@@ -135,3 +137,12 @@ def test_kills_in_a_proof_and_in_pr(scenario, github):
     github.host("acme/shop", shop.root)
     with shop.client:
         assert step_faults.kill_in_a_pull_request(shop, github, "pr.opened") == "found again"
+
+
+def test_a_command_waits_for_a_run_that_is_only_tidying_up(scenario):
+    scenario.script(MEND, done())
+    with fault(scenario.user, "copy.dropping", "pause") as tidying:
+        scenario.start("run", "a task", "--test", TESTS)
+        tidying.wait()
+        threading.Timer(1, tidying.resume).start()  # later than `land` waits for a busy run
+        assert len(scenario.json("land", "--all")["landed"]) == 1

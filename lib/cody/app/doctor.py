@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from cody.app.proposals.settings import missing_tools
 from cody.base.config.key import outside_secrets, read_key
-from cody.base.config.project import PROJECT_FILE, load_project
+from cody.base.config.project import PROJECT_FILE, load_project, setup_command
 from cody.base.config.tiers import tier_named, tiers_in_force
 from cody.base.config.user import Config
 from cody.base.core.errors import CodyError
@@ -153,9 +153,10 @@ def _project(config: Config) -> str:
     settings = project.settings
     if project.files and not project.trusted:
         raise Caution(msg("doctor.untrusted", file=PROJECT_FILE))
-    if missing := settings.gauntlet and missing_tools(
-        settings.gauntlet, project.root, project.test
-    ):
+    gauntlet = settings.gauntlet
+    if missing := gauntlet and missing_tools(gauntlet, project.root, project.test):
+        if setup_command(config, project):  # which may well install them for a run
+            raise Caution(joined("\n", [msg("doctor.only_in_copy"), *missing]))
         raise CodyError(joined("\n", missing))
     if project.test:
         return msg("doctor.tests", command=project.test)

@@ -284,6 +284,7 @@ class Flow:
 def end_leg(leg: Leg) -> Run:
     """Save the outcome, drop the copy and settle. Those who wait for the run wait for all three."""
     leg.run.ended_at = clock.now()
+    leg.folder.mark_as_closing()
     leg.services.runs.save(leg.run)
     leg.folder.drop_idle_copy()
     return settle(leg.services, leg.run)

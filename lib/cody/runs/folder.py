@@ -43,6 +43,7 @@ class RunFolder:
         self.rules = self.path / "rules"  # all that is handed to the worker to read
         self.skills = self.rules / "project-skills"
         self._lock = Path(folders.run_lock(run_id))
+        self._closing = self._lock.with_suffix(".closing")
         self._mark = Path(folders.at_work, run_id)
 
     @contextlib.contextmanager
@@ -50,17 +51,27 @@ class RunFolder:
         """Hold the run's lock, which allows changing the run. The OS frees it at death."""
         self._lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = filelock.FileLock(self._lock)
+        while not lock.is_locked:
+            was_closing = self._closing.exists()
+            try:
+                lock.acquire(patience)
+            except filelock.Timeout:
+                if not (was_closing or self._closing.exists()):
+                    raise Busy(msg("runs.busy", run=self.id)) from None
         try:
-            lock.acquire(patience)
-        except filelock.Timeout:
-            raise Busy(msg("runs.busy", run=self.id)) from None
-        try:
+            self._closing.unlink(missing_ok=True)
             yield
         finally:
             lock.release()
-            if not self.path.exists():
-                with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError):
+                self._closing.unlink(missing_ok=True)
+                if not self.path.exists():
                     self._lock.unlink()
+
+    def mark_as_closing(self) -> None:
+        """Have others wait for the lock and not give up, since only tidying is left to do."""
+        with contextlib.suppress(OSError):
+            self._closing.touch()
 
     def workspace(self, run: Run) -> Workspace:
         if run.kind == "ask":

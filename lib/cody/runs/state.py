@@ -242,7 +242,16 @@ def _next_for_finished(run: Run) -> str:
         return msg("result.next_untested", run=run.id)
     if stored or not run.files:
         return msg("result.next_failing", run=run.id)
-    applying: str = _with_flag(run, f"cody apply {run.id}")
+    return _next_for_sound(run)
+
+
+def _next_for_sound(run: Run) -> str:
+    """For a finished patch whose evidence is good."""
+    if run.delivery.left_out:
+        return f"cody rebase {run.id} --resolve"
+    # The files have usually changed since a queued task's copy, and only `land` merges.
+    is_for_landing = run.terms.was_queued and (waits_for_acceptance(run) or not _obstacles(run))
+    applying: str = _with_flag(run, f"cody {'land' if is_for_landing else 'apply'} {run.id}")
     if waits_for_acceptance(run):
         return msg("proof.next_expectations", apply=applying)
     if _obstacles(run):

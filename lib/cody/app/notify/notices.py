@@ -67,7 +67,7 @@ def _is_told_alone(queue: QueueRows, run: Run) -> bool:
 
 def queue_batch_notice(services: Services, digest: Digest) -> None:
     asked = [run.next or "" for run in digest.runs if run.questions]
-    details = joined("\n", [digest.ending[0].text, *asked[:10], digest.land or ""])
+    details = joined("\n", [digest.ending[-1].text, *asked[:10], digest.land or ""])
     balance = usd(services.ledger.route().standing["balance"])
     figures = {"headline": digest.headline, "details": details, "balance": balance}
     notice = worded("batch", services.config.settings.language, **figures)

@@ -50,17 +50,20 @@ class Digest(View):
         rows = [run_row(run) for run in self.runs[:RUNS_SHOWN]]
         if len(self.runs) > RUNS_SHOWN:
             rows.append(Row("", msg("result.and_more", n=len(self.runs) - RUNS_SHOWN)))
-        for run in self.runs:
-            if run.questions:
-                asked = joined("\n", [question_lines(run.questions), run.next or ""])
-                rows.append(Row(msg("labels.questions"), asked))
         return rows + self.ending
 
     @property
     def ending(self) -> list[Row]:
-        """Why the runner stopped."""
+        """The open questions, and why the runner stopped."""
+        rows = [
+            Row(
+                msg("labels.questions"), joined("\n", [question_lines(it.questions), it.next or ""])
+            )
+            for it in self.runs
+            if it.questions
+        ]
         why = msg(f"queue.stopped_{self.stopped_because or 'not'}", n=self.queued)
-        return [Row(msg("labels.queue"), why)]
+        return [*rows, Row(msg("labels.queue"), why)]
 
     @property
     def text(self) -> str:

@@ -13,14 +13,10 @@ MESSAGES = {
     ),
     "on": ("cody is on.", "cody를 켰습니다."),
     "expiry": (
-        "A date (2027-01-15), `monthly 15` for the day that it renews, or `never`.",
-        "날짜(2027-01-15), 매달 갱신되는 날이면 `monthly 15`, 만료가 없으면 `never`입니다.",
+        'A date (2027-01-15), "monthly 15" for the day that it renews, or `never`.',
+        '날짜(2027-01-15), 매달 갱신되는 날이면 "monthly 15", 만료가 없으면 `never`입니다.',
     ),
     "no_expiry": ("{typed!r} is no expiry. {forms}", "{typed!r} 값은 만료일이 아닙니다. {forms}"),
-    "no_terminal": (
-        "There is no terminal to ask in. Pass at least --amount USD.",
-        "물어볼 터미널이 없습니다. 적어도 --amount USD를 주세요.",
-    ),
     "ask_kind": ("Kind of credit", "크레딧의 종류"),
     "ask_grant": ("Amount in dollars", "금액(달러)"),
     "ask_cycle": ("When does it expire", "만료일"),
@@ -38,4 +34,9 @@ MESSAGES = {
     ),
     "kind_plan": ("plan", "플랜"),
     "kind_purchased": ("purchased", "구매"),
+    "no_terminal": (
+        "There is no terminal to ask in. Pass at least --amount USD, and pipe the key in with "
+        "--key-stdin.",
+        "물어볼 터미널이 없습니다. 적어도 --amount USD를 주고, 키는 --key-stdin으로 넘기세요.",
+    ),
 }

@@ -91,4 +91,10 @@ MESSAGES = {
         "{backend}, 워커와 테스트에 적용됩니다. 시험 명령이 읽기, 쓰기, 연결을 모두 하지 "
         "못했습니다",
     ),
+    "only_in_copy": (
+        "A run gets its tools from `setup`. To use `cody gauntlet` here too, install these into "
+        "the project's environment:",
+        "실행은 `setup`에서 도구를 받습니다. 여기서도 `cody gauntlet`을 쓰려면 프로젝트 환경에 "
+        "다음을 설치하세요:",
+    ),
 }

@@ -396,8 +396,8 @@ KOREAN = {
         "플랜에 딸린 크레딧인지, 직접 산 크레딧인지입니다."
     ),
     "A cycle's credit.": "한 주기의 크레딧입니다.",
-    "A date (2027-01-15), `monthly 15` for the day that it renews, or `never`.": (
-        "날짜(2027-01-15), 매달 갱신되는 날이면 `monthly 15`, 만료가 없으면 `never`입니다."
+    'A date (2027-01-15), "monthly 15" for the day that it renews, or `never`.': (
+        '날짜(2027-01-15), 매달 갱신되는 날이면 "monthly 15", 만료가 없으면 `never`입니다.'
     ),
     "Kept unspent. Half by default.": "쓰지 않고 남겨 둘 금액입니다. 기본값은 절반입니다.",
     "What is left now, if some is used.": "일부를 이미 썼다면 지금 남은 금액입니다.",

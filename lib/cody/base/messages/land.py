@@ -165,10 +165,11 @@ MESSAGES = {
     ),
     "unresolved": (
         "Run {run} was not resolved ({why}). It keeps its old patch, and the attempt cost "
-        "{spent}. Try `cody rebase {run} --resolve --budget USD` again, or `cody discard {run}`.",
+        "{spent}. Try `cody rebase {run} --resolve` again. Or make the change of "
+        "`cody diff {run}` by hand, and then use `cody discard {run}`.",
         "실행 {run}의 충돌을 해결하지 못했습니다({why}). 이전 패치는 그대로이고, 이번 시도에 "
-        "{spent}이(가) 들었습니다. `cody rebase {run} --resolve --budget USD`로 다시 시도하거나 "
-        "`cody discard {run}`으로 버리세요.",
+        "{spent}이(가) 들었습니다. `cody rebase {run} --resolve`로 다시 시도하거나, "
+        "`cody diff {run}`의 변경을 직접 반영한 뒤 `cody discard {run}`으로 버리세요.",
     ),
     "not_caught_up": (
         "The worker saw the files as they were. {error}",

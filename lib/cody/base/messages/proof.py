@@ -193,8 +193,8 @@ MESSAGES = {
         "ID를 적으세요.",
     ),
     "not_proven": (
-        "{n:patch is|patches are} not proven, and left for you to read: {runs}",
-        "입증되지 않아 직접 읽도록 남겨 둔 패치 {n:,}개: {runs}",
+        "{n:patch is|patches are} not proven: {runs}. After reading, use `cody land ID`.",
+        "입증되지 않은 패치 {n:,}개: {runs}. 읽은 뒤 `cody land ID`를 쓰세요.",
     ),
     "headline_expectations": (
         "finished, and changes what tests expect",

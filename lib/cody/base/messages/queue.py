@@ -182,7 +182,6 @@ MESSAGES = {
         "Queue these {n:,} for spare credit with `cody queue suggest --add`.",
         "`cody queue suggest --add`로 이 {n:,}건을 남는 크레딧용 대기열에 넣을 수 있습니다.",
     ),
-    "already_added": ("{n:,} had been added before.", "{n:,}건은 이미 추가되어 있습니다."),
     "added": ("Queued {n:task|tasks}: {ids}", "작업 {n}건을 대기열에 넣었습니다: {ids}"),
     "nothing_new": ("There is no new open task.", "새로 추가할 미완료 작업이 없습니다."),
     "mend_plan": (
@@ -225,5 +224,10 @@ MESSAGES = {
     "stopped_codex_runs": (
         "{n:,} queued; the limit of tasks that use Codex is reached. Raise --codex-runs.",
         "{n:,}건이 대기 중입니다. Codex 작업 수 한도에 도달했습니다. --codex-runs를 높이세요.",
+    ),
+    "already_added": (
+        '{n:,} had been added before. To do one again, give its text: cody queue add "…"',
+        "{n:,}건은 이미 추가한 적이 있습니다. 다시 하려면 그 내용을 직접 주세요: cody queue add "
+        '"…"',
     ),
 }

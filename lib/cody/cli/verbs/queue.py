@@ -66,7 +66,7 @@ def add(text: str | None, file: str | None, as_json: bool, **options: Any) -> No
         if as_json:
             return print_json({"ok": True, **added.as_json()})
         show_added(added.run_ids, added.already_added)
-        return show_ending(client, "cody queue run" if added.run_ids else None)
+        return show_ending(client, "cody queue run --total USD" if added.run_ids else None)
 
 
 @command.command("run")
