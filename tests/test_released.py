@@ -134,7 +134,7 @@ def test_its_flags_and_config_keys_are_still_there():
             command = command.get_command(click.Context(command), word)
         assert set(flags) <= {flag for option in command.params for flag in option.opts}, path
     for file, model in (("config.toml", Settings), ("cody.toml", ProjectSettings)):
-        assert set(RELEASED[file]) <= {row.split("`")[1] for row in reference.settings(model)}
+        assert set(RELEASED[file]) <= dict(reference.settings(model)).keys()
 
 
 @pytest.mark.parametrize(
