@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from cody.app.proposals.compiled import java_toolchain
 from cody.app.proposals.settings import proposed_settings
 from cody.base.config.project import parse_project
 from cody.base.core.errors import CodyError
@@ -151,3 +152,11 @@ def test_a_gate_without_its_tool_is_a_comment_with_the_install_line(user):
 def test_a_broken_manifest_is_named(user):
     with pytest.raises(CodyError, match=r"package\.json is not valid JSON"):
         propose(user, {"package.json": '{"a": 1,}', "a.js": ""})
+
+
+def test_gradle_gets_a_setup_until_the_user_has_built(user):
+    root = user.repo({"build.gradle": "", "gradlew": ""})
+    assert "gradlew" in java_toolchain(root, []).setup
+    for folder in (root / "build", user.home / ".gradle/caches"):
+        folder.mkdir(parents=True)
+    assert java_toolchain(root, []).setup is None

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cody.workspace.copy.manifests import merged_manifest
+from cody.workspace.copy.manifests import merged_manifest, values_of
 from tests.environment.registry import manifest, npm_project, using
 from tests.runs.scripted import Move
 
@@ -75,3 +75,9 @@ def test_manifests_merge_by_their_values(ours, theirs, merged):
     assert merged_manifest("pyproject.toml", text(ours), text('["a"]'), text(theirs)) == text(
         merged
     )
+
+
+def test_go_requirements_are_told_from_what_redirects_them():
+    text = b"module shop\nrequire (\n\ta.io/b v1.2.0 // indirect\n)\nreplace a.io/b => ../b\n"
+    needs, rest = values_of("go.mod", text)
+    assert needs == {("a.io/b v1.2.0",)} and ("replace a.io/b => ../b",) in rest

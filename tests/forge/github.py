@@ -74,6 +74,8 @@ class GitHub:
             pull |= {"html_url": f"http://{HOST}/{name}/pull/{number}", "repository": name}
             self.pulls.append(pull | body | {"head": {"label": body["head"], "sha": "0" * 40}})
             return 201, self.pulls[-1]
+        if rest.endswith("/annotations"):
+            return 200, [{"path": "a", "start_line": 1, "message": "Too long"}]
         if rest == "pulls":
             wanted = (query["head"], query["state"])
             return 200, [it for it in self.pulls if (it["head"]["label"], it["state"]) == wanted]

@@ -120,7 +120,12 @@ def test_feedback_has_every_page_and_only_the_words_of_writers(shop, github):
         {"id": at, "name": f"job{at}", "conclusion": end, "output": {"title": f"Output {at}"}}
         for at, end in enumerate(("success", None, "failure"))
     )
+    github.checks[-1]["output"]["annotations_count"] = 1
+    github.statuses += (
+        {"context": it, "state": it, "description": None} for it in ("pending", "failure")
+    )
     text = shop.client.pr_feedback(name)
+    assert "a:1: Too long" in text and "check failure fails" in text and "pending" not in text
     assert all(it in text for it in ("Point 0", "Point 4", "Review 2", "job2 fails.\nOutput 2"))
     assert not any(
         it in text for it in ("Point 3", "secrets", "Delete", "Review 0", "job0", "job1")
@@ -171,3 +176,9 @@ def test_an_issue_is_known_by_its_repository_and_number(desk):
         return len(desk.client.queue_add(issues, is_list=True, test=TESTS).run_ids)
 
     assert [add("acme/shop"), add("acme/site"), add("acme/shop")] == [1, 1, 0]
+
+
+def test_a_branch_that_the_remote_lacks_gives_way_to_the_default_one(shop, github):
+    shop.user.git(shop.root, "checkout", "-qb", "mine")
+    shop.client.pr([shop.finish({"a": "2\n"})])
+    assert github.pulls[0]["base"] == "main"

@@ -90,3 +90,9 @@ def test_the_examples_in_the_manual_load():
         add_rules(rules, text, "the manual")
     configs = [parse_project(text, "") for text in re.findall(r"(?s)```toml\n(.*?)```", page)]
     assert rules["rules"] and configs
+
+
+def test_trust_shows_each_thing_that_loosens(user):
+    policy = '[proof]\nsource = ["t/"]\n[guard]\nlog = "../out.txt"\nwitness_minutes = 60'
+    shown = user.cody("trust", "--yes", cwd=user.repo({"cody.toml": policy})).stdout
+    assert all(it in shown for it in ("t/", "../out.txt", "60 minutes")), shown

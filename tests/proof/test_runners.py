@@ -62,3 +62,13 @@ def test_rusts_own_tests_cannot_be_run_apart_from_its_source(project, user):
     hollow = shop.prove(cargo.edited("src/lib.rs", ", 11", ", 10"), cargo.command)
     assert (hollow.proof.changed_expectations, hollow.can_apply) == (["tests::total"], False)
     assert "shared-file" in [reason.code for reason in hollow.proof.reasons]
+
+
+def test_a_rewritten_doctest_proves_nothing(project):
+    source = 'def tax(n):\n    """\n    >>> tax(1)\n    2\n    """\n    return n + 1\n'
+    shop, command = project({"tax.py": source}), "python -m pytest -q --doctest-modules"
+    rewritten = shop.prove({"tax.py": source.replace("2", "3").replace("+ 1", "+ 2")}, command)
+    assert rewritten.proof.verdict == "read"
+    assert "shared-file" in [it.code for it in rewritten.proof.reasons]
+    tidied = shop.prove({"tax.py": source.replace("n + 1", "1 + n")}, command)
+    assert tidied.proof.verdict == "holds"

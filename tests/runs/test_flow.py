@@ -5,12 +5,13 @@ import dataclasses
 
 import pytest
 
+from cody import CodyError
 from cody.base.store.evidence import Evidence, Reason
 from cody.proof.prove import PROOFS
 from cody.runs import plan
 from tests.runs.scenario import MENDED, WHICH
 from tests.runs.scripted import APPROVES, MENDS, REJECTS, Move
-from tests.support import ROOT
+from tests.support import ROOT, write_files
 
 BREAKS = Move({"cart.py": "def total(prices, discount_percent=0):\n    return 0\n"})
 
@@ -111,3 +112,32 @@ def test_a_new_test_that_hangs_on_the_old_source_does_not_take_the_whole_time_li
     hangs = "import time, cart\nwhile cart.total([50], 10) != 45:\n    time.sleep(1)\n"
     run = desk.run(Move({"cart.py": MENDED, "test_more.py": hangs}))
     assert (run.proof.verdict, run.tests.notice_change) == ("proven", None)
+
+
+def test_a_roles_file_chooses_its_tools_and_needs_one(desk):
+    roles = {"narrow": "Read, Edit", "idle": "WebFetch"}
+    files = {f"agents/{name}.md": f"---\ntools: {it}\n---\nWork." for name, it in roles.items()}
+    write_files(desk.user.state, files)
+    desk.run(MENDS, roles=["narrow"])
+    assert set(desk.worker.briefs[0].tools) == {"Read", "Edit"}
+    with pytest.raises(CodyError, match="idle"):
+        desk.run(roles=["idle"])
+
+
+@pytest.mark.parametrize(
+    ("move", "status"),
+    [
+        (Move(cut="worker_error"), "ready"),
+        (Move(cut="budget"), "stopped"),
+        (Move(MENDS.edits, cut="worker_error"), "failed"),
+    ],
+)
+def test_a_fix_round_that_is_cut_short_never_makes_a_patch_pass(desk, move, status):
+    run = desk.run(BREAKS, move)
+    assert (run.status, run.files, run.can_apply) == (status, ["cart.py"], False)
+
+
+def test_only_a_finished_patch_can_be_reviewed(desk):
+    desk.run(Move(MENDS.edits, cut="budget"))
+    with pytest.raises(CodyError, match="cody revise"):
+        desk.client.review()

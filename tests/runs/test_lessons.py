@@ -1,6 +1,6 @@
 import pytest
 
-from cody import CodyError
+from cody import Client, CodyError
 from tests.runs.scripted import APPROVES, MENDS
 
 
@@ -32,3 +32,13 @@ def test_they_are_bounded_and_a_refused_one_costs_no_patch(project):
     with pytest.raises(CodyError, match="Remove one"):
         shop.client.discard(name, lesson="One more")
     assert shop.status(name) == ["ready"]
+
+
+def test_lessons_and_queued_tasks_follow_a_moved_project(desk):
+    desk.run(MENDS)
+    desk.client.add_lesson("Round down.")
+    (queued,) = desk.client.queue_add("More").run_ids
+    moved = desk.repo.rename(desk.repo.with_name("elsewhere"))
+    with Client(moved, folders=desk.user.folders) as client:
+        assert client.show(queued).root == str(moved)
+        assert client.lessons().lessons == ["Round down."]

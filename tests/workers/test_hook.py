@@ -8,7 +8,7 @@ from cody.base.core.errors import CodyError
 from cody.guards.verdicts import default_log, read_verdicts
 from cody.testing.api import Turn
 from cody.workers import hook
-from cody.workers.policy import hook_settings, write_policy
+from cody.workers.policy import hook_settings, limit_shell, write_policy
 from tests.guards.project import discipline
 from tests.support import (
     SESSION_KEY,
@@ -209,3 +209,27 @@ def test_a_worker_uses_the_projects_skills_and_no_others(user):
     worker = Worker(user)
     assert worker.denied("Skill", skill="project:release") == []
     assert worker.denied("Skill", skill="init") == ["worker-tool"]
+
+
+ROLE_LINES = [
+    "git diff",
+    "git diff --stat",
+    "git log",
+    "rm a",
+    "git diff > out",
+    "git diff && rm a",
+]
+
+
+@pytest.mark.parametrize(
+    ("limits", "denied"),
+    [
+        ({"only": ["git diff:*"], "never": []}, ROLE_LINES[2:]),
+        ({"only": None, "never": ["rm *"]}, ["rm a", "git diff && rm a"]),
+        ({"only": ["git *"], "never": ["git log"]}, ROLE_LINES[2:]),
+    ],
+)
+def test_a_roles_shell_is_held_to_the_commands_that_it_names(user, limits, denied):
+    worker = Worker(user)
+    limit_shell(worker.policy, limits)
+    assert worker.denies(ROLE_LINES) == denied
