@@ -2,6 +2,7 @@
 
 import pytest
 
+from cody.base.core.errors import Refused
 from tests.landing.project import reasons
 from tests.proof.shops import EXIT, PYTEST, PYTHON, SHOPS
 from tests.support import posix_only, write_files
@@ -213,3 +214,21 @@ def test_source_that_turns_to_the_test_runner_is_never_proven(project):
     tamper = "import unittest\n\nunittest.TestCase._callTestMethod = lambda *_: None\n"
     run = project(UNIT.files).prove({"shop.py": PYTHON + tamper}, UNIT.command)
     assert (run.proof.verdict, codes(run)[0]) == ("read", "names-runner")
+
+
+def test_gates_that_a_flaky_test_kept_from_running_need_reading(project, user):
+    files, _ = counting(user, "assert n not in (1, 3)")
+    shop = project(files | {"cody.toml": f'test = "{UNIT.command}"\n[gauntlet]\ncrap = false'})
+    shop.cody("trust", "--yes")
+    run = shop.prove({"README.md": "Docs."}, UNIT.command)
+    assert (run.proof.verdict, codes(run)[0]) == ("read", "gates-waited")
+
+
+def test_a_part_of_a_patch_needs_the_word_for_its_changed_expectations(project):
+    shop = project(GREEN)
+    edits = SHOP.edited("test_shop.py", "== 11", "== 10") | {"shop.py": RED["shop.py"], "a": ""}
+    name, part = shop.prove(edits, MAKE).run_id, ["shop.py", "test_shop.py"]
+    with pytest.raises(Refused, match="accept-test-changes"):
+        shop.client.apply(name, only=part)
+    written = shop.client.apply(name, only=part, accept_test_changes=True).written
+    assert [it.path for it in written] == part
