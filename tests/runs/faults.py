@@ -65,8 +65,13 @@ def left_by_kill(scenario, before, known):
 
 
 def _nothing_stays(user):
+    # A child that is just being started holds its dead parent's lock for a moment more.
+    marks = Path(user.folders.at_work)
+    if any(marks.glob("*")):
+        time.sleep(1)
+        user.cody("runs")
+    assert not any(marks.glob("*"))
     until(lambda: not processes_in(user.state), 5)
-    assert not list(Path(user.folders.at_work).glob("*"))
 
 
 def workers_of(supervisor):

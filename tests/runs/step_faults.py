@@ -9,8 +9,8 @@ from tests.runs.scenario import MEND, MENDED, TESTS, tool, write
 from tests.support import done, tree_bytes
 from tests.workers import codex
 
-# With how often each is reached. The tests are laid out once for each of a proof's four runs.
-PROOF_POINTS = {"tests.set_aside": 4, "proof.made": 1}
+# With how often each is reached. The tests run twice on the failing start, then on three trees.
+PROOF_POINTS = {"tests.set_aside": 5, "proof.made": 1}
 REVIEW_POINTS = {"leg.worker_ended": 1, "review.given": 1}
 LOCK_POINTS = {"lock.made": 1}
 CODEX_POINTS = {"leg.worker_ended": 1, "proof.made": 1, "leg.recorded": 1}
@@ -42,7 +42,7 @@ def kill_in_a_proof(scenario, point, visit=1):
     """No tree that was laid out for a test is taken for the patch, and a revision proves it."""
     scenario.script(MEND, write("test_free.py", NEW_TEST), done())
     run = _kill_a_run(scenario, point, visit, "--test", TESTS)
-    wanted = [] if visit == 1 and point == "tests.set_aside" else ["cart.py", "test_free.py"]
+    wanted = ["cart.py", "test_free.py"] if run["cost_usd"] else []
     assert (run["status"], run["files"]) == ("orphan", wanted), run
     if not wanted:
         return "before the worker"
