@@ -11,10 +11,12 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 from cody.confine.variables import system_environment
 from cody.workspace.copy.create import CopyOptions, create_workspace
+from cody.workspace.git.calls import Git
 
 ROUNDS = {4_000: 5, 40_000: 3}
 LATER_TARGETS = {4_000: 1.0, 40_000: 0.3}
@@ -31,7 +33,7 @@ def measure() -> list[tuple[str, float, float]]:
         rows += [
             (f"first copy of {files:,} files / git worktree add", first, 3.0),
             (f"later copy of {files:,} files / git worktree add", later, LATER_TARGETS[files]),
-            ("the same without writing any file of the copy", unwritten, math.inf),
+            ("the same with a new .git and no other file", unwritten, math.inf),
         ]
     return rows
 
@@ -51,6 +53,11 @@ def make_repository(folder: Path, files: int) -> Path:
     return root
 
 
+def without_checkout(git: Git, *words: str, run: Any = Git.run, **options: Any) -> bytes:
+    """As if a spare tree had every file already. Its `.git` could not be used again."""
+    return run(git, *(word for word in words if word != "-u"), **options)
+
+
 def one_round(root: Path, number: int) -> tuple[float, float, float]:
     """Each round has a record of its own, so its first copy starts from nothing."""
     out = root.with_name(f"round{number}")
@@ -64,7 +71,7 @@ def one_round(root: Path, number: int) -> tuple[float, float, float]:
     first = copy("first")
     worktree = seconds(lambda: git(root, "worktree", "add", "-q", "--detach", str(out / "git")))
     later = copy("later")
-    with mock.patch("cody.workspace.copy.create.check_out"):
+    with mock.patch.object(Git, "run", without_checkout):
         unwritten = copy("unwritten")
     return first / worktree, later / worktree, unwritten / worktree
 

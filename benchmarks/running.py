@@ -12,7 +12,6 @@ import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from functools import partial
 from types import SimpleNamespace
 
 import psutil
@@ -27,6 +26,8 @@ from cody.confine.backends import usual_backends
 from cody.environment.toolchains import toolchain_paths
 from cody.money.credit.spending import Spender
 from cody.money.meter.meter import Meter
+from cody.money.meter.relay import Client, LoopbackServer
+from cody.money.meter.upstream import Upstream
 from cody.runs.services import Services
 from cody.testing.api import Turn
 from cody.workers.claude.launch import Conversation, worker_launch
@@ -44,7 +45,7 @@ def measure() -> list[Row]:
     return [*whole_run(), *through_the_meter(), *memory(), *hungry_worker()]
 
 
-def claude(scenario: Scenario, *flags: str, meter: Meter | None = None) -> None:
+def claude(scenario: Scenario, *flags: str, meter: Meter | LoopbackServer | None = None) -> None:
     """With a worker's flags and sandbox, but without cody's hook."""
     repo, private = scenario.repo, scenario.user.folder / "private"
     talk = Conversation(pinned_claude(), private, "sonnet", "high", str(uuid.uuid4()), False)
@@ -101,6 +102,26 @@ def whole_run() -> Iterator[Row]:
     yield "importing a supervisor's libraries, then claude -p / claude -p", floor, math.inf
 
 
+@contextlib.contextmanager
+def bare_relay(scenario: Scenario) -> Iterator[LoopbackServer]:
+    """The least that a meter must do: read each request, wait for the disk once, and pass it on."""
+    upstream = Upstream(scenario.api.url)
+
+    def serve(client: Client) -> None:
+        json.loads(client.body)
+        with (scenario.user.state / "flushed").open("ab", buffering=0) as file:
+            file.write(bytes(4096))
+            os.fsync(file.fileno())
+        with upstream.post(client.path, client.headers, client.body) as response:
+            client.send(response.status_code, response.headers, response.read())
+
+    server = LoopbackServer(KEY, serve)
+    server.start()
+    with contextlib.closing(upstream):
+        yield server
+    server.stop()
+
+
 def through_the_meter() -> Iterator[Row]:
     with new_scenario() as scenario, Services(load_config(scenario.user.folders)) as services:
         ledger = services.ledger
@@ -110,23 +131,14 @@ def through_the_meter() -> Iterator[Row]:
             with Meter(spender, services.live, scenario.user.state / "bound.json") as meter:
                 claude(scenario, meter=meter)
 
-        def flushed(turn: Turn, body: object) -> Turn:
-            """Wait for the disk once, as a reservation must before its request leaves."""
-            with (scenario.user.state / "flushed").open("ab", buffering=0) as file:
-                file.write(bytes(4096))
-                os.fsync(file.fileno())
-            return turn
-
         def least() -> None:
-            delayed = [partial(flushed, turn) for turn in scenario.turns]
-            scenario.turns.clear()
-            scenario.script(*delayed)
-            claude(scenario)
+            with bare_relay(scenario) as server:
+                claude(scenario, meter=server)
 
         turns = [LOOK] * 99 + [done()]
         ratio, floor = (median_ratio(scenario, turns, 9, it) for it in (metered, least))
     yield "100 requests through the meter / direct", ratio, 1.12
-    yield "100 direct requests that each wait for one flush / direct", floor, math.inf
+    yield "the same through a relay that only parses and flushes / direct", floor, math.inf
 
 
 def peak_memory(scale: int) -> int:
