@@ -98,7 +98,8 @@ def test_the_rest_lands_when_one_patch_has_changed_and_one_goes_back_alone(proje
         assert shows(tab, "#outcome", "Tick the patches")
         tab.click(f".item[data-key='{second}'] a")
         edit(shop.root, {"a": "start\n" + LONG})
-        shop.client.rebase(changed)
+        patch = shop.client.rebase(changed).patch_hash
+        tab.wait_for(f".item[data-patch='{patch}'] .pick input")  # it has no box while it is tested
         tab.click(".all")
         tab.click(".land")
         assert shows(tab, "#outcome", "Landed 2 of 2")

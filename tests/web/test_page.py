@@ -62,11 +62,12 @@ def test_a_double_click_acts_once_and_a_changed_patch_is_refused(project, user, 
     name = shop.finish({"poem": "A\nb\nc\nd\ne\nf\n"})
     with served(user, shop.root) as ui:
         tab = ui.open(chromium, f"runs/{name}")
-        tab.click(".pick input")
         tab.click(".added", x=10)
         tab.type("Why a capital?")
         edit(shop.root, {"poem": "a\nb\nc\nd\ne\nF\n"})
-        shop.client.rebase(name)
+        box = f".item[data-patch='{shop.client.rebase(name).patch_hash}'] .pick input"
+        tab.wait_for(box)  # it has none while it is tested
+        tab.click(box)
         assert shows(tab, ".changed:not([hidden])", "has changed since you opened it")
         for button in ("[value=apply]", ".land"):
             tab.click(button)
